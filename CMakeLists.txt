@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(fogbell VERSION 0.1.0 LANGUAGES C)
+
+option(FOG_CHECK "Build the tests, with sanitizers and warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+set(CMAKE_RULE_MESSAGES OFF)
+set(CMAKE_TARGET_MESSAGES OFF)
+
+add_compile_definitions(_GNU_SOURCE FOG_VERSION="${PROJECT_VERSION}")
+# Fused multiply-add would make results depend on the processor.
+add_compile_options(-g -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
+                    -Wmissing-prototypes -Wformat=2 -Wvla)
+if(FOG_CHECK)
+    add_compile_options(-O1 -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET zlib libzstd libxxhash jansson libpsl libmd)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${cli_sources})
+
+add_library(libfogbell STATIC ${library_sources})
+set_target_properties(libfogbell PROPERTIES OUTPUT_NAME fogbell)
+target_include_directories(libfogbell PUBLIC src)
+target_link_libraries(libfogbell PUBLIC PkgConfig::LIBS OpenMP::OpenMP_C Threads::Threads m resolv)
+
+add_executable(fogbell ${cli_sources})
+target_link_libraries(fogbell PRIVATE libfogbell)
+
+if(FOG_CHECK)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

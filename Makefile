@@ -1,0 +1,31 @@
+# A thin front for CMake.  `make` only builds; the other targets first install the packages that they lack.
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all deps test check-build lint format clean
+
+all:
+	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
+	@cmake --build build -j $(JOBS)
+
+deps:
+	@scripts/deps.sh build
+
+test:
+	@scripts/deps.sh build test
+	@$(MAKE) all check-build lint
+	ctest --test-dir build/check -j $(JOBS) --verbose --no-tests=error
+
+# Tests run on a second build, with ASan, UBSan and warnings as errors.
+check-build:
+	@cmake -S . -B build/check -DFOG_CHECK=ON --log-level=WARNING >/dev/null
+	@cmake --build build/check -j $(JOBS)
+
+lint: check-build
+	scripts/lint.sh
+
+format:
+	find src lab bench tests -name '*.[ch]' | xargs clang-format -i
+
+clean:
+	rm -rf build

@@ -1,0 +1,26 @@
+/* Time.  An int64_t counts nanoseconds: since 1970 in UTC for a moment, or from one moment to another. */
+#pragma once
+
+#include <stdint.h>
+
+#define FOG_MICROSECOND INT64_C(1000)
+#define FOG_MILLISECOND INT64_C(1000000)
+#define FOG_SECOND INT64_C(1000000000)
+#define FOG_MINUTE (60 * FOG_SECOND)
+#define FOG_HOUR (60 * FOG_MINUTE)
+#define FOG_DAY (24 * FOG_HOUR)
+
+enum {
+    FOG_TIME_TEXT = sizeof "2026-03-01T10:00:02.120000+0000"
+};
+
+static inline double fog_seconds(int64_t nanoseconds)
+{
+    return (double)nanoseconds / FOG_SECOND;
+}
+
+/* A clock that never steps, for measuring. */
+int64_t fog_clock_steady(void);
+
+/* Writes a moment since 1970 as Suricata's EVE does, and returns 'text'. */
+const char *fog_time_text(int64_t time, char text[FOG_TIME_TEXT]);

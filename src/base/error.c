@@ -1,0 +1,47 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static void (*warning_handler)(const char *message);
+
+void fog_error_set(struct fog_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    va_end(arguments);
+}
+
+void fog_error_set_at(struct fog_error *err, const char *path, size_t line, const char *format, ...)
+{
+    char cause[sizeof err->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+
+    if (line) {
+        fog_error_set(err, "%s:%zu: %s", path, line, cause);
+    } else {
+        fog_error_set(err, "%s: %s", path, cause);
+    }
+}
+
+void fog_on_warning(void (*handler)(const char *message))
+{
+    warning_handler = handler;
+}
+
+void fog_warn(const char *format, ...)
+{
+    struct fog_error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    va_end(arguments);
+
+    if (warning_handler) {
+        warning_handler(warning.message);
+    }
+}

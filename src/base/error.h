@@ -1,0 +1,24 @@
+/* Errors and warnings.  The library never prints: it fills a fog_error, which the subcommand prints once, and it
+ * passes warnings to a handler. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define FOG_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+
+struct fog_error {
+    char message[1024];
+};
+
+void fog_error_set(struct fog_error *err, const char *format, ...) FOG_PRINTF(2, 3);
+/* Starts the message with "path:line: ", or with "path: " when 'line' is 0. */
+void fog_error_set_at(struct fog_error *err, const char *path, size_t line, const char *format, ...) FOG_PRINTF(4, 5);
+
+/* These yield false, for `return fog_fail(...)`.  They are macros so that the static analyser sees that too. */
+#define fog_fail(...) (fog_error_set(__VA_ARGS__), false)
+#define fog_fail_at(...) (fog_error_set_at(__VA_ARGS__), false)
+
+/* Warnings are dropped until a handler is set.  Any thread may call it. */
+void fog_on_warning(void (*handler)(const char *message));
+void fog_warn(const char *format, ...) FOG_PRINTF(1, 2);

@@ -1,0 +1,23 @@
+/* A file or standard input ("-"), read through a window and decompressed when its content is gzip or zstd.  Readers
+ * parse in place: they peek at the bytes, then skip those that they used. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+struct fog_input;
+
+struct fog_input *fog_input_open(const char *path, struct fog_error *err);
+void fog_input_close(struct fog_input *input);
+
+/* For messages: the path, or "standard input". */
+const char *fog_input_name(const struct fog_input *input);
+
+/* Points 'out' at all the unread bytes in the window: at least 'wanted', unless the input ends first.  They are valid
+ * until the next peek.  The window grows to 'wanted', so cap it.  Fails on a read error or damaged compression. */
+bool fog_input_peek(struct fog_input *input, size_t wanted, struct fog_cursor *out, struct fog_error *err);
+/* Consumes 'size' bytes of the last peek. */
+void fog_input_skip(struct fog_input *input, size_t size);
+
+/* Whether the input ended in the middle of a compressed stream.  What came before that was delivered. */
+bool fog_input_cut_short(const struct fog_input *input);

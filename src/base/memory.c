@@ -1,0 +1,37 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void *or_exit(void *memory)
+{
+    if (!memory) {
+        fputs("fogbell: out of memory\n", stderr);
+        _Exit(1);
+    }
+    return memory;
+}
+
+void *fog_alloc(size_t count, size_t item_size)
+{
+    return or_exit(calloc(FOG_MAX(count, 1), item_size));
+}
+
+void *fog_resize(void *items, size_t count, size_t item_size)
+{
+    return or_exit(reallocarray(items, FOG_MAX(count, 1), item_size));
+}
+
+void *fog_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+    if (needed <= *capacity) {
+        return items;
+    }
+    *capacity = FOG_MAX(needed, 2 * *capacity);
+    return fog_resize(items, *capacity, item_size);
+}
+
+char *fog_strdup(const char *text)
+{
+    return or_exit(strdup(text));
+}

@@ -1,0 +1,2 @@
+/* The subcommands, one file each.  argv[0] is the subcommand's name, and the result is the exit status. */
+#pragma once

@@ -1,0 +1,66 @@
+/* The table of subcommands, which also prints the help. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "cli/commands.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {0},
+};
+
+static void print_usage(FILE *to)
+{
+    fputs("fogbell finds attacks in network traffic with learned models.\n\n"
+          "Usage: fogbell COMMAND [ARGUMENT...]\n\nCommands:\n",
+          to);
+    for (const struct command *command = commands; command->name; command++) {
+        fprintf(to, "  %-9s %s\n", command->name, command->summary);
+    }
+    fputs("\n'fogbell COMMAND --help' describes one, and 'fogbell --version' prints the version.\n", to);
+}
+
+static void print_warning(const char *message)
+{
+    fprintf(stderr, "fogbell: warning: %s\n", message);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return CLI_USAGE;
+    }
+    const char *name = argv[1];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_usage(stdout);
+        return CLI_OK;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("fogbell " FOG_VERSION);
+        return CLI_OK;
+    }
+    for (const struct command *command = commands; command->name; command++) {
+        if (strcmp(name, command->name) == 0) {
+            return command->run(argc - 1, argv + 1);
+        }
+    }
+    fprintf(stderr, "fogbell: unknown command '%s'\nTry 'fogbell --help'.\n", name);
+    return CLI_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    fog_on_warning(print_warning);
+    int status = dispatch(argc, argv);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == CLI_OK) {
+        fprintf(stderr, "fogbell: cannot write the output: %s\n", strerror(errno));
+        return CLI_FAILED;
+    }
+    return status;
+}

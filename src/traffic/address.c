@@ -1,0 +1,34 @@
+#include "traffic/address.h"
+
+#include <stdio.h>
+
+bool fog_address_is_private(const struct fog_address *address)
+{
+    if (!fog_address_is_v4(address)) {
+        return (address->bytes[0] & 0xfe) == 0xfc || (address->bytes[0] == 0xfe && (address->bytes[1] & 0xc0) == 0x80);
+    }
+    uint32_t number = fog_address_low(address);
+    return number >> 24 == 10 || number >> 20 == 0xac1 /* 172.16/12 */ || number >> 16 == 0xc0a8 /* 192.168/16 */ ||
+           number >> 22 == 0x191 /* 100.64/10 */ || number >> 16 == 0xa9fe /* 169.254/16 */;
+}
+
+bool fog_address_parse(const char *text, struct fog_address *out)
+{
+    *out = fog_address_v4(0);
+    return inet_pton(AF_INET, text, out->bytes + 12) == 1 || inet_pton(AF_INET6, text, out->bytes) == 1;
+}
+
+const char *fog_address_text(const struct fog_address *address, char text[FOG_ADDRESS_TEXT])
+{
+    if (fog_address_is_v4(address)) {
+        return inet_ntop(AF_INET, address->bytes + 12, text, FOG_ADDRESS_TEXT);
+    }
+    return inet_ntop(AF_INET6, address->bytes, text, FOG_ADDRESS_TEXT);
+}
+
+const char *fog_mac_text(const struct fog_mac *mac, char text[FOG_ADDRESS_TEXT])
+{
+    const uint8_t *b = mac->bytes;
+    snprintf(text, FOG_ADDRESS_TEXT, "%02x:%02x:%02x:%02x:%02x:%02x", b[0], b[1], b[2], b[3], b[4], b[5]);
+    return text;
+}

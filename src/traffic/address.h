@@ -1,0 +1,78 @@
+/* Network addresses.  IPv4 is held as ::ffff:a.b.c.d, so one type serves both families. */
+#pragma once
+
+#include <arpa/inet.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum {
+    FOG_ADDRESS_TEXT = INET6_ADDRSTRLEN
+};
+
+struct fog_address {
+    uint8_t bytes[16];
+};
+
+struct fog_mac {
+    uint8_t bytes[6]; /* All zero where the link layer has none. */
+};
+
+/* 'number' is in host order: 0x0a000001 is 10.0.0.1. */
+static inline struct fog_address fog_address_v4(uint32_t number)
+{
+    struct fog_address address = {.bytes = {[10] = 0xff, [11] = 0xff}};
+    number = htonl(number);
+    memcpy(address.bytes + 12, &number, sizeof number);
+    return address;
+}
+
+static inline bool fog_address_is_v4(const struct fog_address *address)
+{
+    return memcmp(address->bytes, "\0\0\0\0\0\0\0\0\0\0\xff\xff", 12) == 0;
+}
+
+/* The last four bytes in host order: the whole of an IPv4 address. */
+static inline uint32_t fog_address_low(const struct fog_address *address)
+{
+    uint32_t number;
+    memcpy(&number, address->bytes + 12, sizeof number);
+    return ntohl(number);
+}
+
+static inline bool fog_address_equal(const struct fog_address *a, const struct fog_address *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+/* Multicast, or the broadcast address of every network. */
+static inline bool fog_address_is_group(const struct fog_address *address)
+{
+    if (fog_address_is_v4(address)) {
+        return address->bytes[12] >> 4 == 0xe || fog_address_low(address) == UINT32_MAX;
+    }
+    return address->bytes[0] == 0xff;
+}
+
+static inline bool fog_mac_equal(const struct fog_mac *a, const struct fog_mac *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+static inline bool fog_mac_is_group(const struct fog_mac *mac)
+{
+    return mac->bytes[0] & 1;
+}
+
+static inline bool fog_mac_is_known(const struct fog_mac *mac)
+{
+    return !fog_mac_equal(mac, &(struct fog_mac){0});
+}
+
+/* In a private, shared or link-local range. */
+bool fog_address_is_private(const struct fog_address *address);
+
+bool fog_address_parse(const char *text, struct fog_address *out);
+/* Both return 'text'. */
+const char *fog_address_text(const struct fog_address *address, char text[FOG_ADDRESS_TEXT]);
+const char *fog_mac_text(const struct fog_mac *mac, char text[FOG_ADDRESS_TEXT]);
