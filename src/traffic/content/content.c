@@ -1,14 +1,42 @@
 #include "traffic/content/content.h"
 
-#include "base/hash.h"
 #include "base/memory.h"
+#include "traffic/service.h"
 
 enum {
-    DIGESTED_BYTES = 64
+    DIGESTED_BYTES = 64,
+    PING_TIMESTAMP = 16, /* Most pings put the time first. */
 };
+
+/* Filler repeats a byte or counts upward, so each byte differs from the last by as much as that did. */
+static bool is_filler(struct fog_cursor payload)
+{
+    fog_cursor_take(&payload, PING_TIMESTAMP);
+    fog_cursor_limit(&payload, DIGESTED_BYTES);
+    size_t breaks = 0;
+    for (size_t i = 2; i < payload.left; i++) {
+        breaks +=
+            (uint8_t)(payload.next[i] - payload.next[i - 1]) != (uint8_t)(payload.next[i - 1] - payload.next[i - 2]);
+    }
+    return breaks <= payload.left / 4;
+}
+
+static bool is_tls_handshake(struct fog_cursor payload)
+{
+    return payload.left > 5 && payload.next[0] == 0x16 && payload.next[1] == 3 && payload.next[2] <= 4;
+}
 
 void fog_content_read(struct fog_packet *packet, struct fog_cursor payload)
 {
-    packet->content.digest = (uint32_t)fog_hash(payload.next, FOG_MIN(payload.left, DIGESTED_BYTES), 0);
-    packet->content.lead = payload.next[0];
+    struct fog_content *content = &packet->content;
+    content->digest = fog_digest(payload.next, FOG_MIN(payload.left, DIGESTED_BYTES), 0);
+    content->lead = payload.next[0];
+
+    if (packet->kind == FOG_PACKET_ECHO) {
+        content->marks = is_filler(payload) ? FOG_MARK_FILLER : 0;
+    } else if (packet->kind == FOG_PACKET_TCP && is_tls_handshake(payload)) {
+        content->service = FOG_SERVICE_TLS;
+    } else if (packet->kind != FOG_PACKET_PLAIN || !fog_content_read_dns(packet, payload)) {
+        (void)(fog_content_read_web(packet, payload) || fog_content_read_login(packet, payload));
+    }
 }

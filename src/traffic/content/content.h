@@ -2,8 +2,31 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/hash.h"
 #include "traffic/packet.h"
+
+enum fog_mark {
+    FOG_MARK_REFUSAL = 1 << 0,    /* Of a login. */
+    FOG_MARK_ACCEPTANCE = 1 << 1, /* Of a login, or of a request that may have held one. */
+    FOG_MARK_FILLER = 1 << 2,     /* An echo that holds a simple pattern, as ping's does. */
+};
 
 /* Fills 'content' and, for DNS, 'dns' and 'role'.  The rest of 'packet' is already decoded and those are zero.
  * 'payload' is the captured part of its payload, and is not empty. */
 void fog_content_read(struct fog_packet *packet, struct fog_cursor payload);
+
+/* The readers behind it.  Each returns whether the payload was its to read. */
+bool fog_content_read_dns(struct fog_packet *packet, struct fog_cursor payload);
+bool fog_content_read_web(struct fog_packet *packet, struct fog_cursor payload);
+bool fog_content_read_login(struct fog_packet *packet, struct fog_cursor payload);
+
+/* Never 0, which stands for none. */
+static inline uint32_t fog_digest(const void *bytes, size_t size, uint32_t earlier)
+{
+    return (uint32_t)fog_hash(bytes, size, earlier) | 1U << 31;
+}
+
+static inline bool fog_starts_with(struct fog_cursor payload, const char *text)
+{
+    return payload.left >= strlen(text) && memcmp(payload.next, text, strlen(text)) == 0;
+}

@@ -1,0 +1,107 @@
+#include "base/pool.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+enum {
+    CACHE_LINE = 64,
+    MOST_SLOTS = 1 << 27
+};
+
+void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
+{
+    /* The index is kept between a quarter and a half full. */
+    size_t capacity = FOG_MIN(budget / (slot_size + 4 * sizeof *pool->index), MOST_SLOTS);
+    size_t index_size = 2;
+    while (index_size < 2 * capacity) {
+        index_size *= 2;
+    }
+    *pool = (struct fog_pool){.index_mask = index_size - 1, .slot_size = slot_size, .capacity = capacity};
+
+    size_t index_bytes = index_size * sizeof *pool->index;
+    char *memory = fog_alloc(index_bytes + CACHE_LINE + (capacity + 1) * slot_size, 1);
+    pool->index = (struct fog_pool_entry *)memory;
+    pool->slots = memory + index_bytes + -(uintptr_t)(memory + index_bytes) % CACHE_LINE;
+    arc4random_buf(&pool->secret, sizeof pool->secret);
+}
+
+void fog_pool_free(struct fog_pool *pool)
+{
+    free(pool->index);
+}
+
+static struct fog_slot *slot_at(const struct fog_pool *pool, uint32_t number)
+{
+    return fog_pool_slot(pool, number);
+}
+
+static void enqueue(struct fog_pool *pool, struct fog_slot *slot, unsigned queue_number)
+{
+    struct fog_queue *queue = &pool->queues[queue_number];
+    slot->queue = queue_number;
+    slot->previous = queue->tail;
+    slot->next = 0;
+    *(queue->tail ? &slot_at(pool, queue->tail)->next : &queue->head) = slot->number;
+    queue->tail = slot->number;
+    queue->count++;
+}
+
+static void dequeue(struct fog_pool *pool, const struct fog_slot *slot)
+{
+    struct fog_queue *queue = &pool->queues[slot->queue];
+    *(slot->previous ? &slot_at(pool, slot->previous)->next : &queue->head) = slot->next;
+    *(slot->next ? &slot_at(pool, slot->next)->previous : &queue->tail) = slot->previous;
+    queue->count--;
+}
+
+void *fog_pool_add(struct fog_pool *pool, uint32_t hash, unsigned queue)
+{
+    uint32_t number = pool->first_free ? pool->first_free : ++pool->ever_used;
+    struct fog_slot *slot = slot_at(pool, number);
+    pool->first_free = pool->first_free ? slot->next : 0;
+    pool->count++;
+    memset(slot, 0, pool->slot_size);
+    slot->hash = hash;
+    slot->number = number;
+    enqueue(pool, slot, queue);
+
+    uint32_t at = hash & pool->index_mask;
+    while (pool->index[at].slot) {
+        at = (at + 1) & pool->index_mask;
+    }
+    pool->index[at] = (struct fog_pool_entry){hash, number};
+    return slot;
+}
+
+/* Shifts later entries back over the hole, so that the index needs no tombstones. */
+static void unindex(struct fog_pool *pool, const struct fog_slot *slot)
+{
+    uint32_t mask = pool->index_mask;
+    uint32_t hole = slot->hash & mask;
+    while (pool->index[hole].slot != slot->number) {
+        hole = (hole + 1) & mask;
+    }
+    for (uint32_t at = (hole + 1) & mask; pool->index[at].slot; at = (at + 1) & mask) {
+        if (((at - pool->index[at].hash) & mask) >= ((at - hole) & mask)) {
+            pool->index[hole] = pool->index[at];
+            hole = at;
+        }
+    }
+    pool->index[hole] = (struct fog_pool_entry){0};
+}
+
+void fog_pool_remove(struct fog_pool *pool, struct fog_slot *slot)
+{
+    dequeue(pool, slot);
+    unindex(pool, slot);
+    slot->next = pool->first_free;
+    pool->first_free = slot->number;
+    pool->count--;
+}
+
+void fog_pool_move(struct fog_pool *pool, struct fog_slot *slot, unsigned queue)
+{
+    dequeue(pool, slot);
+    enqueue(pool, slot, queue);
+}

@@ -1,0 +1,100 @@
+/* A fixed number of equal slots, found by hash and kept in first-in, first-out queues.
+ *
+ *   index   | . | h7 | h2 | . | h9 | . |     open addressing; holds hashes and slot numbers
+ *   slots   [ 1: h2 ] [ 2: h7 ] [ 3: h9 ]
+ *   queue 0   1 -> 3                          each slot is in exactly one queue, oldest first
+ *   queue 1   2
+ *
+ * The owner expires and evicts from the heads of the queues.  A table that evicted within a hash bucket would be a
+ * little faster, but what it forgot would depend on the hash key.  Memory is touched only as slots come into use. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    FOG_POOL_QUEUES = 8
+};
+
+/* The first member of every slot. */
+struct fog_slot {
+    uint32_t previous, next; /* Slot numbers start at 1, and 0 is none. */
+    uint32_t hash;
+    uint32_t number : 28;
+    uint32_t queue : 4;
+};
+
+struct fog_pool {
+    struct fog_pool_entry {
+        uint32_t hash, slot;
+    } * index;
+    uint32_t index_mask;
+    char *slots;
+    size_t slot_size;
+    uint32_t capacity, count, first_free, ever_used;
+    struct fog_queue {
+        uint32_t head, tail, count;
+    } queues[FOG_POOL_QUEUES];
+    uint64_t secret; /* A random seed for the owner's hashes, so that strangers cannot aim for collisions. */
+};
+
+/* Makes as many slots as fit in 'budget' bytes, with the index. */
+void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget);
+void fog_pool_free(struct fog_pool *pool);
+
+/* Returns a zeroed slot at the tail of 'queue'.  The pool must not be full. */
+void *fog_pool_add(struct fog_pool *pool, uint32_t hash, unsigned queue);
+void fog_pool_remove(struct fog_pool *pool, struct fog_slot *slot);
+/* To the tail of 'queue', which may be the one that it is in. */
+void fog_pool_move(struct fog_pool *pool, struct fog_slot *slot, unsigned queue);
+
+static inline bool fog_pool_is_full(const struct fog_pool *pool)
+{
+    return pool->count == pool->capacity;
+}
+
+static inline void *fog_pool_slot(const struct fog_pool *pool, uint32_t number)
+{
+    return pool->slots + number * pool->slot_size;
+}
+
+/* The head of 'queue', or NULL. */
+static inline void *fog_pool_oldest(const struct fog_pool *pool, unsigned queue)
+{
+    uint32_t head = pool->queues[queue].head;
+    return head ? fog_pool_slot(pool, head) : NULL;
+}
+
+/* The slot with 'hash' for which 'matches' holds, or NULL. */
+static inline void *fog_pool_find(const struct fog_pool *pool, uint32_t hash,
+                                  bool (*matches)(const void *slot, const void *key), const void *key)
+{
+    for (uint32_t at = hash & pool->index_mask; pool->index[at].slot; at = (at + 1) & pool->index_mask) {
+        void *slot = fog_pool_slot(pool, pool->index[at].slot);
+        if (pool->index[at].hash == hash && matches(slot, key)) {
+            return slot;
+        }
+    }
+    return NULL;
+}
+
+/* A lookup misses the cache twice.  Callers that know their hashes early hide that, first one miss, then the other. */
+static inline void fog_pool_prefetch_index(const struct fog_pool *pool, uint32_t hash)
+{
+    __builtin_prefetch(&pool->index[hash & pool->index_mask]);
+}
+
+static inline void fog_pool_prefetch_slot(const struct fog_pool *pool, uint32_t number)
+{
+    const char *slot = fog_pool_slot(pool, number);
+    for (size_t line = 0; line < 256; line += 64) {
+        __builtin_prefetch(slot + line);
+    }
+}
+
+static inline void fog_pool_prefetch_match(const struct fog_pool *pool, uint32_t hash)
+{
+    const struct fog_pool_entry *entry = &pool->index[hash & pool->index_mask];
+    fog_pool_prefetch_slot(pool, entry->hash == hash ? entry->slot : 0);
+}

@@ -1,0 +1,251 @@
+#include "traffic/flow/flow.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "traffic/content/content.h"
+#include "traffic/service.h"
+
+/* Packets of one handshake can be stored out of order, but not by more than this. */
+#define REORDERING FOG_SECOND
+/* A mirror port's copy follows its original closely; a retransmission takes longer. */
+#define COPY_DELAY (2 * FOG_MILLISECOND)
+
+/* Real TCP numbers move on by less than this from packet to packet, and random ones almost never do. */
+enum {
+    PLAUSIBLE_STEP = 1 << 17
+};
+
+static bool is_opening_syn(const struct fog_packet *packet)
+{
+    return packet->kind == FOG_PACKET_TCP && (packet->tcp.flags & (FOG_SYN | FOG_ACK | FOG_RST)) == FOG_SYN;
+}
+
+static bool is_to_group(const struct fog_packet *packet)
+{
+    return fog_address_is_group(&packet->tuple.address[FOG_DESTINATION]) ||
+           fog_mac_is_group(&packet->mac[FOG_DESTINATION]);
+}
+
+/* The higher, the likelier that a server is behind the port. */
+static int port_rank(uint16_t port)
+{
+    return (port < 1024) + fog_port_is_service(port) + !fog_port_is_ephemeral(port);
+}
+
+static bool tcp_sender_is_server(const struct fog_packet *packet)
+{
+    uint8_t flags = packet->tcp.flags;
+    if (flags & FOG_SYN) {
+        return flags & FOG_ACK;
+    }
+    if (!(flags & (FOG_ACK | FOG_RST))) {
+        return false; /* No connection has such packets, so this is a probe. */
+    }
+    int source = port_rank(packet->tuple.port[FOG_SOURCE]);
+    int destination = port_rank(packet->tuple.port[FOG_DESTINATION]);
+    return source == destination ? (flags & (FOG_ACK | FOG_RST)) == (FOG_ACK | FOG_RST) : source > destination;
+}
+
+/* Judged by the protocol where it tells, else by the ports.  The first packet seen is often not the first one sent. */
+static bool sender_is_server(const struct fog_packet *packet)
+{
+    if (packet->kind == FOG_PACKET_TCP) {
+        return tcp_sender_is_server(packet);
+    }
+    if (packet->kind != FOG_PACKET_ARP && is_to_group(packet)) {
+        return false;
+    }
+    if (packet->role != FOG_ROLE_UNKNOWN) {
+        return packet->role == FOG_ROLE_ANSWERS;
+    }
+    const uint16_t *port = packet->tuple.port;
+    return fog_protocol_has_ports(packet->tuple.protocol) && packet->payload && port[FOG_SOURCE] &&
+           fog_port_is_service(port[FOG_SOURCE]) && !fog_port_is_service(port[FOG_DESTINATION]);
+}
+
+#define SWAP_PAIR(pair)                                                                                                \
+    do {                                                                                                               \
+        __typeof__((pair)[0]) kept = (pair)[0];                                                                        \
+        (pair)[0] = (pair)[1];                                                                                         \
+        (pair)[1] = kept;                                                                                              \
+    } while (0)
+
+static void name_service(struct fog_flow *flow)
+{
+    if (fog_protocol_has_ports(flow->tuple.protocol) && !(flow->signs & FOG_SIGN_RECOGNISED)) {
+        flow->service = fog_service_of_port[flow->tuple.port[FOG_SERVER]];
+    }
+}
+
+void fog_flow_swap_sides(struct fog_flow *flow)
+{
+    SWAP_PAIR(flow->tuple.address);
+    SWAP_PAIR(flow->tuple.port);
+    SWAP_PAIR(flow->news.packets);
+    SWAP_PAIR(flow->news.bytes);
+    SWAP_PAIR(flow->news.payload);
+    SWAP_PAIR(flow->identity);
+    SWAP_PAIR(flow->sequence);
+    SWAP_PAIR(flow->acknowledged);
+    SWAP_PAIR(flow->crowd);
+    SWAP_PAIR(flow->tcp_flags);
+    unsigned clients = FOG_SIGN_SENT | FOG_SIGN_SYN | FOG_SIGN_DATA | FOG_SIGN_PROGRESS;
+    flow->signs = (flow->signs & ~(clients * 3)) | (flow->signs & clients) << 1 | (flow->signs >> 1 & clients);
+    flow->opener = !flow->opener;
+    flow->last_speaker = 0;
+    name_service(flow);
+}
+
+void fog_flow_begin(struct fog_flow *flow, const struct fog_packet *packet)
+{
+    flow->tuple = packet->tuple;
+    flow->first = flow->last = packet->time;
+    if (sender_is_server(packet)) {
+        fog_flow_swap_sides(flow);
+    }
+    name_service(flow);
+    if (packet->kind != FOG_PACKET_ARP) {
+        flow->signs |= is_to_group(packet) ? FOG_SIGN_TO_GROUP : 0;
+    } else if (fog_mac_is_known(&packet->mac[FOG_DESTINATION]) && !is_to_group(packet)) {
+        flow->signs |= FOG_SIGN_REACTION;
+    }
+}
+
+bool fog_flow_is_replaced_by(const struct fog_flow *flow, const struct fog_packet *packet)
+{
+    if (!is_opening_syn(packet)) {
+        return false;
+    }
+    bool closed = (flow->tcp_flags[FOG_CLIENT] | flow->tcp_flags[FOG_SERVER]) & (FOG_FIN | FOG_RST);
+    if (!fog_flow_shows(flow, FOG_SIGN_SYN, FOG_CLIENT)) {
+        return closed || packet->time - flow->first > REORDERING;
+    }
+    bool completed = flow->tcp_flags[FOG_CLIENT] & FOG_ACK;
+    if (fog_flow_side(flow, &packet->tuple) == FOG_SERVER) {
+        return closed || completed; /* Otherwise both sides open at once. */
+    }
+    return packet->tcp.sequence != flow->initial_sequence ||
+           (closed && completed && packet->identity != flow->identity[FOG_CLIENT] &&
+            packet->time - flow->first > COPY_DELAY);
+}
+
+bool fog_flow_is_backwards(const struct fog_flow *flow, const struct fog_packet *packet)
+{
+    if (flow->facts || packet->kind != FOG_PACKET_TCP || flow->signs & FOG_SIGN_SYN * 3) {
+        return false; /* Already reported, or no guess. */
+    }
+    if (fog_flow_side(flow, &packet->tuple) == FOG_SERVER) {
+        return is_opening_syn(packet);
+    }
+    /* A reset in answer to a lone empty packet: that was a probe from a service's port. */
+    return packet->tcp.flags & FOG_RST && !flow->news.packets[FOG_CLIENT] && !(flow->signs & FOG_SIGN_DATA * 3) &&
+           !(flow->tcp_flags[FOG_SERVER] & FOG_RST);
+}
+
+static void note_speaker(struct fog_flow *flow, unsigned side, uint32_t size)
+{
+    flow->signs |= FOG_SIGN_DATA << side;
+    bool new_turn = flow->last_speaker != side + 1;
+    flow->last_speaker = side + 1;
+    if (side == FOG_CLIENT) {
+        flow->news.requests += new_turn;
+        flow->turns += new_turn && flow->turns < UINT16_MAX;
+    } else if (new_turn) {
+        size = FOG_MIN(size, UINT16_MAX);
+        flow->same_replies += size == flow->last_reply && flow->same_replies < UINT16_MAX;
+        flow->last_reply = size;
+    }
+}
+
+/* 'sequence' is the next number that a side should send, and 'acknowledged' the last one that it acknowledged. */
+static void follow_numbers(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
+{
+    uint8_t flags = packet->tcp.flags, seen = flow->tcp_flags[side];
+    if (seen && !(flags & FOG_SYN)) {
+        uint32_t skipped = packet->tcp.sequence - flow->sequence[side];
+        uint32_t received = seen & flags & FOG_ACK ? packet->tcp.acknowledged - flow->acknowledged[side] : 0;
+        bool moved_on = fog_flow_shows(flow, FOG_SIGN_DATA, side) || received;
+        bool after_syn = seen & FOG_SYN && flags & FOG_ACK;
+        if (after_syn || (moved_on && skipped < PLAUSIBLE_STEP && received < PLAUSIBLE_STEP)) {
+            flow->signs |= FOG_SIGN_PROGRESS << side;
+        }
+        /* A FIN takes up one number, so one alone shows no data. */
+        if (!flow->tcp_flags[!side] && received > 1 && received < PLAUSIBLE_STEP) {
+            note_speaker(flow, !side, received);
+        }
+    }
+    flow->sequence[side] = packet->tcp.sequence + packet->payload + !!(flags & (FOG_SYN | FOG_FIN));
+    flow->acknowledged[side] = packet->tcp.acknowledged;
+}
+
+static void add_tcp(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
+{
+    uint8_t flags = packet->tcp.flags;
+    if (flags & FOG_RST) {
+        flow->tcp_flags[side] |= flags & ~FOG_ACK;
+        return;
+    }
+    follow_numbers(flow, packet, side);
+    flow->tcp_flags[side] |= flags;
+    flow->signs |= (flags & FOG_SYN ? FOG_SIGN_SENT | FOG_SIGN_SYN : FOG_SIGN_SENT) << side;
+    if (side == FOG_CLIENT) {
+        if (flags & FOG_SYN) {
+            flow->initial_sequence = packet->tcp.sequence;
+            flow->signs |= packet->tcp.has_options ? 0 : FOG_SIGN_BARE;
+        }
+        flow->signs = (flow->signs & ~FOG_SIGN_STALLED) | (packet->tcp.window ? 0 : FOG_SIGN_STALLED);
+    }
+}
+
+static void add_content(struct fog_flow *flow, const struct fog_content *content, unsigned side)
+{
+    if (content->service && !(flow->signs & FOG_SIGN_RECOGNISED)) {
+        flow->signs |= FOG_SIGN_RECOGNISED;
+        /* MQTT inside TLS is still MQTT. */
+        flow->service = content->service == FOG_SERVICE_TLS && flow->service ? flow->service : content->service;
+    }
+    if (content->password || content->marks & FOG_MARK_REFUSAL) {
+        flow->signs |= FOG_SIGN_LOGIN;
+    }
+    if (side == flow->opener) {
+        if (flow->digest) {
+            flow->news.inspected++;
+            flow->news.repeated += content->digest == flow->digest;
+            flow->news.same_lead += content->digest != flow->digest && content->lead == flow->lead;
+        }
+        flow->digest = content->digest;
+        flow->lead = content->lead;
+    }
+}
+
+bool fog_flow_add(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
+{
+    struct fog_flow_news *news = &flow->news;
+    bool is_copy =
+        packet->identity == flow->identity[side] && packet->identity && packet->time - flow->last < COPY_DELAY;
+    flow->identity[side] = is_copy ? 0 : packet->identity;
+    if (!(news->packets[FOG_CLIENT] | news->packets[FOG_SERVER]) || packet->time < news->first) {
+        news->first = packet->time;
+        flow->first = FOG_MIN(flow->first, packet->time);
+    }
+    flow->last = FOG_MAX(flow->last, packet->time);
+    news->packets[side]++;
+    news->bytes[side] += packet->on_wire;
+    news->payload[side] += packet->payload;
+    if (is_copy) {
+        return false;
+    }
+
+    if (packet->kind == FOG_PACKET_TCP) {
+        add_tcp(flow, packet, side);
+    } else {
+        flow->signs |= FOG_SIGN_SENT << side;
+    }
+    if (packet->payload && !(packet->kind == FOG_PACKET_TCP && packet->tcp.flags & (FOG_SYN | FOG_RST))) {
+        note_speaker(flow, side, packet->payload);
+    }
+    if (packet->content.digest) {
+        add_content(flow, &packet->content, side);
+    }
+    return true;
+}

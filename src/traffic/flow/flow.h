@@ -1,0 +1,118 @@
+/* One two-way flow, and how a packet changes it.  flow/table keeps the flows; activity and flow rows read them. */
+#pragma once
+
+#include "base/pool.h"
+#include "traffic/packet.h"
+
+/* The client is the side that opened the flow.  These index its addresses, ports and counts of what each side sent. */
+enum {
+    FOG_CLIENT,
+    FOG_SERVER
+};
+
+/* How a flow stands.  Where a capture has one direction only, TCP's numbers tell what the other side did. */
+enum fog_fact {
+    FOG_FLOW_EXISTS = 1 << 0,
+    FOG_FLOW_FAILED = 1 << 1,      /* The client got no answer but a refusal. */
+    FOG_FLOW_REFUSED = 1 << 2,     /* By a reset or an ICMP error. */
+    FOG_FLOW_EMPTY = 1 << 3,       /* A TCP attempt or connection that carried no data. */
+    FOG_FLOW_HALF_OPEN = 1 << 4,   /* The client never completed the handshake that the server accepted. */
+    FOG_FLOW_STRAY = 1 << 5,       /* TCP packets that belong to no connection. */
+    FOG_FLOW_BARE = 1 << 6,        /* Opened by a SYN without options, as tools and few real stacks send. */
+    FOG_FLOW_UNSOLICITED = 1 << 7, /* Answers to a client that asked nothing. */
+    FOG_FLOW_HELD = 1 << 8,        /* A TCP connection that is open now.  The next three are kinds of it. */
+    FOG_FLOW_SILENT = 1 << 9,      /* One side has yet to send data. */
+    FOG_FLOW_WAITING = 1 << 10,    /* The client spoke last. */
+    FOG_FLOW_STALLED = 1 << 11,    /* The client takes no more data. */
+    FOG_FLOW_FINISHED = 1 << 12,   /* A TCP connection that carried data and was closed. */
+
+    FOG_FLOW_WASTED = FOG_FLOW_FAILED | FOG_FLOW_EMPTY | FOG_FLOW_UNSOLICITED, /* Any of these: it served no one. */
+};
+
+/* Sums over the packets since the flow was last reported. */
+struct fog_flow_news {
+    int64_t first;
+    uint32_t packets[2], bytes[2], payload[2];
+    uint32_t requests;  /* Times that the client began to speak. */
+    uint32_t inspected; /* Payloads of the side that spoke first which were compared with the one before. */
+    uint32_t repeated;  /* Of those, the ones that were the same. */
+    uint32_t same_lead; /* The ones that differed but began alike, as the headers of a real protocol do. */
+};
+
+struct fog_flow {
+    _Alignas(64) struct fog_slot slot;
+    struct fog_tuple tuple; /* From client to server. */
+    int64_t first, last;
+    int64_t due; /* When the table next reports or ends it. */
+    struct fog_flow_news news;
+    uint64_t packets[2], bytes[2], payload[2]; /* Up to and including the latest report. */
+
+    uint32_t identity[2]; /* Of each side's last packet, or 0 if that was a copy. */
+    uint32_t sequence[2], acknowledged[2];
+    uint32_t initial_sequence;
+    uint32_t digest;                          /* Of the last payload of the side that spoke first. */
+    uint16_t signs;                           /* enum fog_sign */
+    uint16_t facts;                           /* enum fog_fact, as of the latest report... */
+    uint16_t previous;                        /* ...and of the one before. */
+    uint16_t last_reply, same_replies, turns; /* The size of the server's latest answer, and how often it recurred. */
+    uint16_t crowd[2];                        /* The table's counters for each address. */
+    uint8_t tcp_flags[2];                     /* All that each side has set. */
+    uint8_t service;                          /* enum fog_service */
+    uint8_t lead;
+    uint8_t opener;       /* The side that sent the first packet. */
+    uint8_t last_speaker; /* The side that last sent data, plus one. */
+};
+
+/* What the packets have shown so far.  The first four are for the client; shift them by one for the server. */
+enum fog_sign {
+    FOG_SIGN_SENT = 1 << 0,     /* Anything but a reset. */
+    FOG_SIGN_SYN = 1 << 2,      /* Its half of the handshake. */
+    FOG_SIGN_DATA = 1 << 4,     /* Seen, or acknowledged by the other side. */
+    FOG_SIGN_PROGRESS = 1 << 6, /* Its TCP numbers moved on as they do in a real connection. */
+    FOG_SIGN_UNREACHABLE = 1 << 8,
+    FOG_SIGN_BARE = 1 << 9,
+    FOG_SIGN_STALLED = 1 << 10,
+    FOG_SIGN_TO_GROUP = 1 << 11,   /* Sent to a broadcast or multicast address, so no answer is due. */
+    FOG_SIGN_REACTION = 1 << 12,   /* ICMP errors about another flow, or ARP requests for a neighbour already known. */
+    FOG_SIGN_RECOGNISED = 1 << 13, /* The content confirmed the service. */
+    FOG_SIGN_LOGIN = 1 << 14,      /* Credentials were offered or refused. */
+    FOG_SIGN_CROWDED = 1 << 15,    /* One of very many flows of one address that have carried nothing. */
+};
+
+/* Prepares a zeroed flow for its first packet, and settles which side is the client. */
+void fog_flow_begin(struct fog_flow *flow, const struct fog_packet *packet);
+/* Whether 'packet' opens a new connection on the addresses and ports of 'flow'. */
+bool fog_flow_is_replaced_by(const struct fog_flow *flow, const struct fog_packet *packet);
+/* Whether 'packet' shows that the guess at the client was wrong.  fog_flow_swap_sides() then mends it. */
+bool fog_flow_is_backwards(const struct fog_flow *flow, const struct fog_packet *packet);
+void fog_flow_swap_sides(struct fog_flow *flow);
+/* Counts a packet that 'side' sent.  Returns false for a mirror port's copy, which says nothing new. */
+bool fog_flow_add(struct fog_flow *flow, const struct fog_packet *packet, unsigned side);
+
+/* The side of 'flow' that sent a packet with 'tuple'. */
+static inline unsigned fog_flow_side(const struct fog_flow *flow, const struct fog_tuple *tuple)
+{
+    return flow->tuple.port[FOG_CLIENT] != tuple->port[FOG_SOURCE] ||
+           !fog_address_equal(&flow->tuple.address[FOG_CLIENT], &tuple->address[FOG_SOURCE]);
+}
+
+static inline bool fog_flow_shows(const struct fog_flow *flow, enum fog_sign sign, unsigned side)
+{
+    return flow->signs & sign << side;
+}
+
+/* From one report to the next: 1 if any of 'facts' came to hold, -1 if they ceased to, else 0. */
+static inline int fog_flow_change(const struct fog_flow *flow, unsigned facts)
+{
+    return !!(flow->facts & facts) - !!(flow->previous & facts);
+}
+
+static inline bool fog_protocol_has_ports(uint32_t protocol)
+{
+    return protocol == IPPROTO_TCP || protocol == IPPROTO_UDP || protocol == IPPROTO_SCTP;
+}
+
+static inline bool fog_protocol_is_icmp(uint32_t protocol)
+{
+    return protocol == IPPROTO_ICMP || protocol == IPPROTO_ICMPV6;
+}

@@ -1,0 +1,376 @@
+#include "traffic/flow/table.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "traffic/flow/outcome.h"
+
+/* In the order in which a full table gives them up. */
+enum queue {
+    IDLE_CROWD,
+    CLOSED,
+    NEW_CROWD,
+    IDLE,
+    NEW,
+    IDLE_CONNECTION,
+    BUSY,
+    N_QUEUES
+};
+
+static const int64_t stay[N_QUEUES] = {
+    [NEW] = FOG_SECOND,
+    [NEW_CROWD] = FOG_SECOND,
+    [BUSY] = 4 * FOG_SECOND,
+    [IDLE] = FOG_MINUTE,
+    [IDLE_CROWD] = FOG_MINUTE,
+    [CLOSED] = FOG_MINUTE,
+    [IDLE_CONNECTION] = 30 * FOG_MINUTE, /* Devices send keep-alives as seldom as every 20 minutes. */
+};
+
+/* Packets older than this are not out of order: the clock was set back, or another capture begins. */
+#define CLOCK_STEP FOG_MINUTE
+
+enum {
+    CROWD_COUNTERS = 1 << 14,
+    CROWD = 512,                 /* Unproven flows of one address. */
+    LOOKAHEAD = 64,              /* Packets whose lookups overlap. */
+    NEWS_LIMIT = UINT32_MAX / 2, /* Bytes after which a report cannot wait. */
+};
+
+struct fog_flow_table {
+    struct fog_pool pool;
+    struct fog_flow_reader reader;
+    struct fog_flow_totals totals;
+    int64_t now, next_due;
+    struct fog_flow_detail *details; /* By slot number; NULL unless the reader wants ended flows. */
+    struct fog_recent_flows *recent;
+    uint32_t unproven[CROWD_COUNTERS]; /* Flows, by a hash of either address. */
+};
+
+struct fog_flow_table *fog_flow_table_new(size_t budget, const struct fog_flow_reader *reader)
+{
+    struct fog_flow_table *table = fog_alloc(1, sizeof *table);
+    fog_pool_init(&table->pool, sizeof(struct fog_flow), budget);
+    table->reader = *reader;
+    if (reader->end) {
+        table->details = fog_alloc(table->pool.capacity + 1, sizeof *table->details);
+        table->recent = fog_recent_flows_new();
+    }
+    return table;
+}
+
+void fog_flow_table_free(struct fog_flow_table *table)
+{
+    if (table) {
+        fog_pool_free(&table->pool);
+        fog_recent_flows_free(table->recent);
+        free(table->details);
+        free(table);
+    }
+}
+
+struct fog_flow_totals fog_flow_table_totals(const struct fog_flow_table *table)
+{
+    return table->totals;
+}
+
+/* The same for both directions. */
+static uint32_t hash_tuple(const struct fog_flow_table *table, const struct fog_tuple *tuple)
+{
+    uint64_t halves[2][2], rest;
+    memcpy(halves, tuple->address, sizeof halves);
+    memcpy(&rest, tuple->vlan, sizeof tuple->vlan + sizeof tuple->network);
+    bool low = halves[0][1] != halves[1][1]   ? halves[0][1] > halves[1][1]
+               : halves[0][0] != halves[1][0] ? halves[0][0] > halves[1][0]
+                                              : tuple->port[0] > tuple->port[1];
+    uint64_t ports = (uint64_t)tuple->protocol << 32 | (uint32_t)tuple->port[low] << 16 | tuple->port[!low];
+    uint64_t ordered[] = {halves[low][0], halves[low][1], halves[!low][0], halves[!low][1], ports, rest};
+    return (uint32_t)fog_hash(ordered, sizeof ordered, table->pool.secret);
+}
+
+static inline bool has_tuple(const void *slot, const void *key)
+{
+    const struct fog_tuple *own = &((const struct fog_flow *)slot)->tuple, *other = key;
+    unsigned side = fog_flow_side(slot, other);
+    return fog_address_equal(&own->address[side], &other->address[FOG_SOURCE]) &&
+           fog_address_equal(&own->address[!side], &other->address[FOG_DESTINATION]) &&
+           own->port[side] == other->port[FOG_SOURCE] && own->port[!side] == other->port[FOG_DESTINATION] &&
+           memcmp(own->vlan, other->vlan, sizeof own->vlan) == 0 && own->network == other->network &&
+           own->protocol == other->protocol;
+}
+
+static bool has_news(const struct fog_flow *flow)
+{
+    return flow->slot.queue == NEW || flow->slot.queue == NEW_CROWD || flow->slot.queue == BUSY;
+}
+
+static void schedule(struct fog_flow_table *table, struct fog_flow *flow)
+{
+    flow->due = table->now + stay[flow->slot.queue];
+    table->next_due = FOG_MIN(table->next_due, flow->due);
+}
+
+static void move(struct fog_flow_table *table, struct fog_flow *flow, enum queue queue)
+{
+    fog_pool_move(&table->pool, &flow->slot, queue);
+    schedule(table, flow);
+}
+
+static void report(struct fog_flow_table *table, struct fog_flow *flow, unsigned facts)
+{
+    for (int side = FOG_CLIENT; side <= FOG_SERVER; side++) {
+        flow->packets[side] += flow->news.packets[side];
+        flow->bytes[side] += flow->news.bytes[side];
+        flow->payload[side] += flow->news.payload[side];
+    }
+    flow->previous = flow->facts;
+    flow->facts = facts;
+    if (table->reader.report) {
+        table->reader.report(table->reader.context, flow);
+    }
+    flow->news = (struct fog_flow_news){0};
+}
+
+static void report_and_rest(struct fog_flow_table *table, struct fog_flow *flow)
+{
+    report(table, flow, fog_flow_facts(flow));
+    if (flow->signs & FOG_SIGN_CROWDED) {
+        move(table, flow, IDLE_CROWD);
+    } else if (fog_flow_is_closed(flow)) {
+        move(table, flow, CLOSED);
+    } else {
+        move(table, flow, flow->facts & FOG_FLOW_HELD ? IDLE_CONNECTION : IDLE);
+    }
+}
+
+static void count_unproven(struct fog_flow_table *table, const struct fog_flow *flow, int change)
+{
+    table->unproven[flow->crowd[FOG_CLIENT]] += change;
+    table->unproven[flow->crowd[FOG_SERVER]] += change;
+}
+
+static void end(struct fog_flow_table *table, struct fog_flow *flow)
+{
+    unsigned held = FOG_FLOW_HELD | FOG_FLOW_SILENT | FOG_FLOW_WAITING | FOG_FLOW_STALLED;
+    if (has_news(flow) || flow->facts & held) {
+        report(table, flow, fog_flow_facts(flow) & ~held);
+    }
+    if (table->reader.end) {
+        table->reader.end(table->reader.context, flow, &table->details[flow->slot.number]);
+    }
+    if (!fog_flow_is_proven(flow)) {
+        count_unproven(table, flow, -1);
+    }
+    fog_pool_remove(&table->pool, &flow->slot);
+}
+
+/* The flow that is due first, or NULL. */
+static struct fog_flow *first_due(const struct fog_flow_table *table)
+{
+    struct fog_flow *first = NULL;
+    for (unsigned queue = 0; queue < N_QUEUES; queue++) {
+        struct fog_flow *flow = fog_pool_oldest(&table->pool, queue);
+        if (flow && (!first || flow->due < first->due)) {
+            first = flow;
+        }
+    }
+    return first;
+}
+
+static void set_clock(struct fog_flow_table *table, int64_t now)
+{
+    table->now = now;
+    if (table->reader.advance) {
+        table->reader.advance(table->reader.context, now);
+    }
+}
+
+/* Takes what is due in order of time, so that a gap in the packets changes nothing for the reader. */
+static void advance(struct fog_flow_table *table, int64_t now)
+{
+    struct fog_flow *flow;
+    while ((flow = first_due(table)) && flow->due <= now) {
+        fog_pool_prefetch_slot(&table->pool, flow->slot.next);
+        set_clock(table, FOG_MAX(table->now, flow->due));
+        if (has_news(flow)) {
+            report_and_rest(table, flow);
+        } else {
+            end(table, flow);
+        }
+    }
+    table->next_due = FOG_MIN(flow ? flow->due : INT64_MAX, now + stay[NEW]);
+    set_clock(table, now);
+}
+
+static void make_room(struct fog_flow_table *table)
+{
+    const struct fog_pool *pool = &table->pool;
+    for (unsigned queue = 0; fog_pool_is_full(pool); queue++) {
+        /* New flows keep a share of the table, or none would live to see its answer. */
+        uint32_t kept = queue == NEW || queue == NEW_CROWD ? pool->capacity / 8 : 0;
+        if (pool->queues[queue].count > kept) {
+            struct fog_flow *flow = fog_pool_oldest(pool, queue);
+            fog_pool_prefetch_slot(pool, flow->slot.next);
+            table->totals.evicted += queue != CLOSED;
+            end(table, flow);
+        }
+    }
+}
+
+static struct fog_flow *begin(struct fog_flow_table *table, const struct fog_packet *packet, uint32_t hash)
+{
+    make_room(table);
+    uint16_t crowd[2];
+    bool crowded = false;
+    for (int end = FOG_SOURCE; end <= FOG_DESTINATION; end++) {
+        crowd[end] = fog_hash(&packet->tuple.address[end], sizeof(struct fog_address), 0) % CROWD_COUNTERS;
+        crowded |= table->unproven[crowd[end]] >= CROWD;
+    }
+
+    struct fog_flow *flow = fog_pool_add(&table->pool, hash, crowded ? NEW_CROWD : NEW);
+    memcpy(flow->crowd, crowd, sizeof crowd);
+    flow->signs = crowded ? FOG_SIGN_CROWDED : 0;
+    fog_flow_begin(flow, packet);
+    count_unproven(table, flow, 1);
+    schedule(table, flow);
+    if (table->details) {
+        fog_flow_detail_begin(&table->details[flow->slot.number], flow, table->now, table->recent);
+    }
+    table->totals.flows++;
+    return flow;
+}
+
+/* An ICMP error is a flow of its own, and also the fate of the flow that it quotes. */
+static void apply_error(struct fog_flow_table *table, struct fog_flow *flow, const struct fog_packet *packet)
+{
+    const struct fog_tuple *quoted = &packet->error.quoted;
+    struct fog_flow *cause = fog_pool_find(&table->pool, hash_tuple(table, quoted), has_tuple, quoted);
+    if (cause && cause != flow) {
+        flow->signs |= FOG_SIGN_REACTION;
+        cause->signs |= packet->error.unreachable ? FOG_SIGN_UNREACHABLE : 0;
+    }
+}
+
+static bool is_notable(const struct fog_packet *packet)
+{
+    return packet->content.password || packet->content.marks || packet->kind == FOG_PACKET_ARP ||
+           packet->kind == FOG_PACKET_ECHO || (packet->kind == FOG_PACKET_PLAIN && packet->dns.type);
+}
+
+static struct fog_flow *flow_for(struct fog_flow_table *table, const struct fog_packet *packet, uint32_t hash)
+{
+    struct fog_flow *flow = fog_pool_find(&table->pool, hash, has_tuple, &packet->tuple);
+    if (!flow) {
+        return begin(table, packet, hash);
+    }
+    if (fog_flow_is_replaced_by(flow, packet)) {
+        end(table, flow);
+        return begin(table, packet, hash);
+    }
+    if (!has_news(flow)) {
+        move(table, flow, BUSY);
+    } else if (fog_flow_is_backwards(flow, packet)) {
+        fog_flow_swap_sides(flow);
+        if (table->details) {
+            fog_flow_detail_swap_sides(&table->details[flow->slot.number]);
+        }
+    }
+    return flow;
+}
+
+static void add_packet(struct fog_flow_table *table, const struct fog_packet *packet, uint32_t hash)
+{
+    if (packet->time < table->now - CLOCK_STEP) {
+        fog_flow_table_finish(table);
+    }
+    if (packet->time >= table->next_due) {
+        advance(table, packet->time);
+    }
+    table->now = FOG_MAX(table->now, packet->time);
+
+    struct fog_flow *flow = flow_for(table, packet, hash);
+    unsigned side = fog_flow_side(flow, &packet->tuple);
+    bool was_proven = fog_flow_is_proven(flow);
+    bool is_first = !flow->packets[side] && !flow->news.packets[side];
+    if (table->details) {
+        fog_flow_detail_add(&table->details[flow->slot.number], flow, packet, side);
+    }
+    if (fog_flow_add(flow, packet, side) && table->reader.packet && (is_first || is_notable(packet))) {
+        table->reader.packet(table->reader.context, flow, packet, side);
+    }
+    if (packet->kind == FOG_PACKET_ERROR) {
+        apply_error(table, flow, packet);
+    }
+    if (!was_proven && fog_flow_is_proven(flow)) {
+        count_unproven(table, flow, -1);
+        flow->signs &= ~FOG_SIGN_CROWDED;
+        if (flow->slot.queue == NEW_CROWD) {
+            move(table, flow, NEW);
+        }
+    }
+    if (flow->news.bytes[side] > NEWS_LIMIT) {
+        report_and_rest(table, flow);
+    }
+}
+
+void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count)
+{
+    table->totals.packets += count;
+    for (size_t start = 0; start < count; start += LOOKAHEAD) {
+        size_t size = FOG_MIN(count - start, LOOKAHEAD);
+        uint32_t hashes[LOOKAHEAD];
+        for (size_t i = 0; i < size; i++) {
+            hashes[i] = hash_tuple(table, &packets[start + i].tuple);
+            fog_pool_prefetch_index(&table->pool, hashes[i]);
+        }
+        for (size_t i = 0; i < size; i++) {
+            fog_pool_prefetch_match(&table->pool, hashes[i]);
+        }
+        for (size_t i = 0; i < size; i++) {
+            add_packet(table, &packets[start + i], hashes[i]);
+        }
+    }
+}
+
+struct start {
+    int64_t time;
+    uint32_t number;
+};
+
+static int by_time(const void *a, const void *b)
+{
+    const struct start *x = a, *y = b;
+    return x->time != y->time ? (x->time > y->time ? 1 : -1) : (x->number > y->number ? 1 : -1);
+}
+
+void fog_flow_table_finish(struct fog_flow_table *table)
+{
+    struct fog_pool *pool = &table->pool;
+    for (unsigned queue = 0; queue < N_QUEUES; queue++) {
+        for (struct fog_flow *flow; (flow = fog_pool_oldest(pool, queue)) && has_news(flow);) {
+            report_and_rest(table, flow);
+        }
+    }
+    if (table->reader.restart) {
+        table->reader.restart(table->reader.context);
+    }
+
+    struct start *starts = fog_alloc(pool->count, sizeof *starts);
+    size_t count = 0;
+    for (unsigned queue = 0; queue < N_QUEUES; queue++) {
+        for (uint32_t number = pool->queues[queue].head; number;) {
+            struct fog_flow *flow = fog_pool_slot(pool, number);
+            flow->facts = 0; /* The reader has let go of them. */
+            starts[count++] = (struct start){flow->first, number};
+            number = flow->slot.next;
+        }
+    }
+    if (table->reader.end) {
+        qsort(starts, count, sizeof *starts, by_time);
+    }
+    for (size_t i = 0; i < count; i++) {
+        end(table, fog_pool_slot(pool, starts[i].number));
+    }
+    free(starts);
+    table->now = table->next_due = 0;
+}
