@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -22,6 +23,8 @@ struct fog_input {
     char *name;
     int fd;
     bool ended;
+    int patience;
+    bool out_of_patience;
     struct window plain;
 
     /* NULL for a plain file.  Moves some bytes from 'packed' to 'plain' and updates 'mid_stream'. */
@@ -45,6 +48,11 @@ static size_t unread(const struct window *window)
 /* Sets '*at_end' when the file has no more. */
 static bool read_into(struct fog_input *input, struct window *window, bool *at_end, struct fog_error *err)
 {
+    struct pollfd source = {.fd = input->fd, .events = POLLIN};
+    if (input->patience != FOG_FOREVER && poll(&source, 1, input->patience) == 0) {
+        input->out_of_patience = true;
+        return true;
+    }
     ssize_t got;
     do {
         got = read(input->fd, window->bytes + window->end, window->capacity - window->end);
@@ -113,7 +121,8 @@ static bool fill(struct fog_input *input, size_t wanted, struct fog_error *err)
     plain->start = 0;
     plain->bytes = fog_grow(plain->bytes, &plain->capacity, wanted, 1);
 
-    while (plain->end < wanted && !input->ended) {
+    input->out_of_patience = false;
+    while (plain->end < wanted && !input->ended && !input->out_of_patience) {
         if (!(input->unpack ? fill_unpacked(input, err) : read_into(input, plain, &input->ended, err))) {
             return false;
         }
@@ -186,6 +195,13 @@ const char *fog_input_name(const struct fog_input *input)
 
 bool fog_input_peek(struct fog_input *input, size_t wanted, struct fog_cursor *out, struct fog_error *err)
 {
+    return fog_input_peek_within(input, wanted, FOG_FOREVER, out, err);
+}
+
+bool fog_input_peek_within(struct fog_input *input, size_t wanted, int patience, struct fog_cursor *out,
+                           struct fog_error *err)
+{
+    input->patience = patience;
     if (unread(&input->plain) < wanted && !fill(input, wanted, err)) {
         return false;
     }
@@ -196,6 +212,11 @@ bool fog_input_peek(struct fog_input *input, size_t wanted, struct fog_cursor *o
 void fog_input_skip(struct fog_input *input, size_t size)
 {
     input->plain.start += size;
+}
+
+bool fog_input_ended(const struct fog_input *input)
+{
+    return input->ended;
 }
 
 bool fog_input_cut_short(const struct fog_input *input)
