@@ -36,6 +36,8 @@ target_link_libraries(libfogbell PUBLIC PkgConfig::LIBS OpenMP::OpenMP_C Threads
 add_executable(fogbell ${cli_sources})
 target_link_libraries(fogbell PRIVATE libfogbell)
 
+add_subdirectory(bench)
+
 if(FOG_CHECK)
     enable_testing()
     add_subdirectory(tests)

@@ -3,10 +3,5 @@
 
 #include "traffic/packet.h"
 
-static inline bool fog_protocol_is_icmp(uint32_t protocol)
-{
-    return protocol == IPPROTO_ICMP || protocol == IPPROTO_ICMPV6;
-}
-
 /* Sets '*partner' to the type that pairs with 'type', unless the role is FOG_ROLE_UNKNOWN. */
 enum fog_role fog_icmp_role(uint32_t protocol, uint16_t type, uint16_t *partner);

@@ -104,21 +104,13 @@ static enum fog_skip walk_pppoe(struct fog_walk *walk)
     return fog_walk_ethertype(walk, ETH_P_PPP_SES);
 }
 
-/* The address family is in the byte order, and the numbering, of the host that wrote it. */
+/* The address family is in the byte order and numbering of the host that wrote it, so IP's version says more. */
 static enum fog_skip walk_loopback(struct fog_walk *walk)
 {
-    uint32_t family = fog_cursor_le32(&walk->cur);
-    switch (family > UINT16_MAX ? __builtin_bswap32(family) : family) {
-    case 2:  /* IPv4 */
-    case 10: /* IPv6 on Linux, Windows, NetBSD and OpenBSD, FreeBSD, macOS */
-    case 23:
-    case 24:
-    case 28:
-    case 30:
-        return fog_walk_ip(walk);
-    default:
-        return walk->cur.overrun ? fog_walk_short(walk) : FOG_SKIP_NOT_IP;
-    }
+    fog_cursor_take(&walk->cur, 4);
+    struct fog_cursor ahead = walk->cur;
+    unsigned version = fog_cursor_u8(&ahead) >> 4;
+    return version == 4 || version == 6 || ahead.overrun ? fog_walk_ip(walk) : FOG_SKIP_NOT_IP;
 }
 
 /* Linux's cooked headers end with the sender's address, in a field of 8 bytes. */

@@ -1,0 +1,3 @@
+file(GLOB workload_sources CONFIGURE_DEPENDS workloads/*.c)
+add_executable(fogbell-workload ${workload_sources})
+target_link_libraries(fogbell-workload PRIVATE libfogbell)
