@@ -49,7 +49,7 @@ start_capture() {
     ip netns exec switch tcpdump -i "$watched" -s "$SNAP_LENGTH" -c "$MOST_PACKETS" -B 16384 --immediate-mode -Z root \
         -w capture.pcap 2>tcpdump.txt &
     capture=$!
-    await grep -q listening tcpdump.txt
+    await grep -qs listening tcpdump.txt
 }
 
 stop_capture() {
@@ -79,7 +79,8 @@ publish() {
 
 read_scenario "$name"
 make_private_files
-trap 'tail -n 30 ./*.log tcpdump.txt' EXIT
+exec 3>&1 # The command's redirection may still hold when it fails.
+trap 'tail -n 30 ./*.log tcpdump.txt >&3' EXIT
 make_network
 make_account
 for word in ${scenario[setup]}; do

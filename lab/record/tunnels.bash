@@ -15,7 +15,7 @@ with_resolver() {
 open_iodine() {
     serve 53 iodined -fc -P "$PASSWORD" 10.77.9.1/24 "$DOMAIN"
     iodine -fr -P "$PASSWORD" "$@" "${nameserver:-$server}" "$DOMAIN" >iodine.log 2>&1 &
-    await grep -q 'setup complete' iodine.log
+    await grep -qs 'setup complete' iodine.log
     far_end=(10.77.9.1)
 }
 

@@ -1,6 +1,6 @@
 # Installing these packages would start a service, now or at the next boot, so they are only unpacked.
 readonly SERVER_PACKAGES=(openssh-server inetutils-telnetd vsftpd lighttpd lighttpd-mod-openssl mosquitto snmpd
-    redis-server popa3d chrony iperf3 iodine dns2tcp ptunnel-ng)
+    redis-server popa3d chrony iperf3 iodine dns2tcp ptunnel ptunnel-ng)
 
 # Unpacks them into the given folder, with those of their dependencies that the machine lacks.
 unpack_servers() {

@@ -3,6 +3,7 @@
 token=$(printf 'admin:%s' "$1" | base64)
 status='401 Unauthorized' sequence=1
 while IFS=$' \r' read -r header value; do
+    value=${value%$'\r'}
     case $header in
     CSeq:) sequence=$value ;;
     Authorization:) [[ $value != "Basic $token" ]] || status='200 OK' ;;
