@@ -1,7 +1,9 @@
 #include "base/clock.h"
 
-#include <stdio.h>
+#include <string.h>
 #include <time.h>
+
+#include "base/digits.h"
 
 int64_t fog_clock_steady(void)
 {
@@ -14,7 +16,13 @@ const char *fog_time_text(int64_t time, char text[FOG_TIME_TEXT])
 {
     time_t seconds = time / FOG_SECOND;
     struct tm parts;
-    size_t used = strftime(text, FOG_TIME_TEXT, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
-    snprintf(text + used, FOG_TIME_TEXT - used, ".%06d+0000", (int)(time % FOG_SECOND / FOG_MICROSECOND));
+    gmtime_r(&seconds, &parts);
+    memcpy(text, "YYYY-MM-DDThh:mm:ss.uuuuuu+0000", FOG_TIME_TEXT);
+    fog_digits_padded(text, parts.tm_year + 1900, 4);
+    const int pairs[] = {parts.tm_mon + 1, parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec};
+    for (int i = 0; i < 5; i++) {
+        fog_digits_padded(text + 5 + 3 * i, pairs[i], 2);
+    }
+    fog_digits_padded(text + 20, time % FOG_SECOND / FOG_MICROSECOND, 6);
     return text;
 }

@@ -1,2 +1,4 @@
 /* The subcommands, one file each.  argv[0] is the subcommand's name, and the result is the exit status. */
 #pragma once
+
+int cli_flows(int argc, char **argv);

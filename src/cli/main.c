@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"flows", cli_flows, "print the flows of captures, as CSV or EVE"},
     {0},
 };
 

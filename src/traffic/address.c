@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/digits.h"
+
 bool fog_address_is_private(const struct fog_address *address)
 {
     if (!fog_address_is_v4(address)) {
@@ -20,10 +22,15 @@ bool fog_address_parse(const char *text, struct fog_address *out)
 
 const char *fog_address_text(const struct fog_address *address, char text[FOG_ADDRESS_TEXT])
 {
-    if (fog_address_is_v4(address)) {
-        return inet_ntop(AF_INET, address->bytes + 12, text, FOG_ADDRESS_TEXT);
+    if (!fog_address_is_v4(address)) {
+        return inet_ntop(AF_INET6, address->bytes, text, FOG_ADDRESS_TEXT);
     }
-    return inet_ntop(AF_INET6, address->bytes, text, FOG_ADDRESS_TEXT);
+    char *end = text; /* inet_ntop() would go through printf(), twice for each flow record. */
+    for (int i = 12; i < 16; i++) {
+        end = fog_digits(end, address->bytes[i]);
+        *end++ = i < 15 ? '.' : '\0';
+    }
+    return text;
 }
 
 const char *fog_mac_text(const struct fog_mac *mac, char text[FOG_ADDRESS_TEXT])

@@ -36,32 +36,33 @@ static void follow_first(struct fog_packet *packet, const struct fog_piece *piec
                          const struct fog_first_fragment *first)
 {
     uint32_t start = FOG_MAX(piece->offset, first->payload_start);
-    uint32_t end = FOG_MIN(piece->offset + piece->size, first->payload_end);
-    packet->payload = end > start ? end - start : 0;
+    uint32_t end = piece->offset + piece->size;
+    packet->payload = end > start && !first->payload_counted ? end - start : 0;
     packet->tuple = first->tuple;
     packet->role = first->role;
     memcpy(packet->mac, first->mac, sizeof packet->mac);
 }
 
-/* Returns whether the first fragment is known. */
-static bool place_later(struct fog_fragments *fragments, const struct fog_walk *walk, const struct fog_piece *piece)
+/* Returns the first fragment, if it is known. */
+static const struct fog_first_fragment *place_later(struct fog_fragments *fragments, const struct fog_walk *walk,
+                                                    const struct fog_piece *piece)
 {
     struct fog_packet *packet = walk->packet;
     struct fog_first_fragment *first = entry_for(fragments, &piece->datagram);
     if (!same_datagram(&first->datagram, &piece->datagram) || packet->time >= first->expires) {
-        return false;
+        return NULL;
     }
     if (piece->offset == first->flags_offset) { /* Scanners split the TCP header to slip past filters. */
         packet->tcp.sequence = first->sequence;
         first->payload_start = piece->offset - TCP_BEFORE_MIDDLE + fog_tcp_read_middle(packet, walk->cur);
     }
     follow_first(packet, piece, first);
-    return true;
+    return first;
 }
 
 /* Remembers a first fragment, and writes the later ones that were held for it to 'out'. */
 static size_t place_first(struct fog_fragments *fragments, const struct fog_walk *walk, const struct fog_piece *piece,
-                          struct fog_packet *out)
+                          bool payload_counted, struct fog_packet *out)
 {
     const struct fog_packet *packet = walk->packet;
     bool split_header = packet->kind == FOG_PACKET_FRAGMENT && walk->owed && fog_walk_length(walk) == 0;
@@ -71,7 +72,7 @@ static size_t place_first(struct fog_fragments *fragments, const struct fog_walk
         .tuple = packet->tuple,
         .mac = {packet->mac[0], packet->mac[1]},
         .payload_start = piece->size - packet->payload + walk->owed,
-        .payload_end = piece->size + walk->beyond,
+        .payload_counted = payload_counted,
         .flags_offset = split_header ? piece->size : 0,
         .sequence = split_header ? packet->tcp.sequence : 0,
         .role = packet->role,
@@ -96,17 +97,22 @@ size_t fog_fragments_place(struct fog_fragments *fragments, const struct fog_wal
 {
     size_t firsts = walk->piece_count;
     const struct fog_piece *innermost = &walk->pieces[firsts - 1];
+    bool payload_counted = walk->beyond != FOG_UNKNOWN_LENGTH;
     if (innermost->offset) {
         firsts--;
+        const struct fog_first_fragment *first = place_later(fragments, walk, innermost);
+        payload_counted = first && first->payload_counted;
         /* One that is also the first of a tunnel's datagram cannot wait, for that datagram's others follow it. */
-        if (!place_later(fragments, walk, innermost) && firsts == 0) {
+        if (!first && firsts == 0) {
             fragments->held[fragments->held_count++] = (struct fog_held_fragment){*innermost, *walk->packet};
             return 0;
         }
+    } else if (payload_counted && walk->beyond > walk->owed) {
+        walk->packet->payload += walk->beyond - walk->owed;
     }
     size_t count = 1;
     for (size_t i = 0; i < firsts; i++) {
-        count += place_first(fragments, walk, &walk->pieces[i], walk->packet + count);
+        count += place_first(fragments, walk, &walk->pieces[i], payload_counted, walk->packet + count);
     }
     return count;
 }

@@ -1,9 +1,12 @@
 /* Gives each later fragment the tuple that its datagram's first fragment revealed, through any tunnels.  Nothing is
- * reassembled: the table only remembers where in the datagram the innermost payload lies.
+ * reassembled.
  *
  *     datagram   | UDP GTP IP TCP | payload                        |
  *     fragments  | first                     | later     | later   |
- *                                 ^ payload_start                  ^ payload_end
+ *                                 ^ payload_start
+ *
+ * Where a header in the first fragment gives the payload's length, that fragment counts all of it, so a lost one
+ * changes nothing.  Otherwise each counts what it carries past 'payload_start'.
  *
  * A later fragment that comes early is held until its first one does, or until it has waited too long.  The hash has a
  * fixed seed, and a bucket forgets its oldest datagram, so crafted traffic can cost later fragments their ports but
@@ -34,7 +37,8 @@ struct fog_first_fragment {
     struct fog_datagram datagram;
     struct fog_tuple tuple;
     struct fog_mac mac[2];
-    uint32_t payload_start, payload_end;
+    uint32_t payload_start;
+    bool payload_counted;
     uint32_t flags_offset; /* Of the fragment with the TCP flags, when the first one stopped short of them; or 0. */
     uint32_t sequence;
     uint8_t role;

@@ -9,7 +9,6 @@ enum {
     IPV4_HEADER = 20,
     IPV6_HEADER = 40,
     ARP_MESSAGE = 28,
-    UNKNOWN_LENGTH = 1 << 30,
 };
 
 /* Notes that the rest of the layer is one piece of a datagram, 'offset' bytes into it.  Returns whether it is a later
@@ -28,7 +27,7 @@ static bool note_fragment(struct fog_walk *walk, uint32_t id, uint32_t offset)
         packet->kind = FOG_PACKET_FRAGMENT;
         packet->payload = fog_walk_length(walk);
     } else {
-        walk->beyond = UNKNOWN_LENGTH;
+        walk->beyond = FOG_UNKNOWN_LENGTH;
     }
     return offset;
 }

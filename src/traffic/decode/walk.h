@@ -7,13 +7,17 @@
 #include "traffic/decode/decoder.h"
 #include "traffic/decode/fragments.h"
 
+enum {
+    FOG_UNKNOWN_LENGTH = 1 << 30
+};
+
 struct fog_walk {
     struct fog_cursor cur; /* What was captured of the current layer. */
     struct fog_packet *packet;
     struct fog_piece *pieces; /* The IP headers so far that belong to fragments, outermost first. */
     uint32_t piece_count;
     uint32_t uncaptured; /* Bytes of the layer that were on the wire after 'cur'. */
-    uint32_t beyond;     /* Bytes of the layer that its header promises after those: later fragments have them. */
+    uint32_t beyond;     /* Bytes that its header promises after those, in later fragments; or FOG_UNKNOWN_LENGTH. */
     uint32_t owed;       /* How many of those are still transport header. */
     uint32_t depth;      /* Tunnels and other wrappers tried so far. */
     bool quoted;         /* Inside an ICMP error, where only the tuple matters. */

@@ -1,0 +1,105 @@
+/* fogbell flows: the flows of captures, as CSV or EVE. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+#include "cli/commands.h"
+#include "report/totals.h"
+#include "traffic/export/record.h"
+
+enum {
+    WRITE_SIZE = 64 << 10
+};
+
+struct output {
+    bool json;
+    uint64_t community_seed;
+    struct fog_buffer lines;
+    int failure; /* An errno. */
+};
+
+static void write_lines(struct output *output)
+{
+    if (output->lines.size && (!fwrite(output->lines.bytes, output->lines.size, 1, stdout) || fflush(stdout) != 0)) {
+        output->failure = errno;
+    }
+    output->lines.size = 0;
+}
+
+static void add_flow(void *context, const struct fog_flow *flow, const struct fog_flow_detail *detail)
+{
+    struct output *output = context;
+    if (output->json) {
+        fog_export_eve(&output->lines, flow, (uint16_t)output->community_seed);
+    } else {
+        fog_export_csv(&output->lines, flow, detail, (uint16_t)output->community_seed);
+    }
+    if (output->lines.size >= WRITE_SIZE) {
+        write_lines(output);
+    }
+}
+
+/* The flows before a fault in the input are written all the same. */
+static bool write_flows(struct fog_packet_stream *stream, size_t budget, struct output *output, struct fog_error *err)
+{
+    struct fog_flow_table *table =
+        fog_flow_table_new(budget, &(struct fog_flow_reader){.context = output, .end = add_flow});
+    if (!output->json) {
+        fog_export_csv_header(&output->lines);
+    }
+    const struct fog_packet *packets;
+    size_t count;
+    bool ok;
+    while ((ok = fog_packet_stream_next(stream, &packets, &count, err)) && count && !output->failure) {
+        fog_flow_table_add(table, packets, count);
+        write_lines(output);
+    }
+    fog_flow_table_finish(table);
+    write_lines(output);
+
+    if (output->failure) {
+        ok = fog_fail(err, "cannot write the output: %s", strerror(output->failure));
+    } else {
+        fog_report_totals(&output->lines, fog_packet_stream_totals(stream), fog_flow_table_totals(table));
+        fprintf(stderr, "%s\n", fog_buffer_text(&output->lines));
+    }
+    fog_flow_table_free(table);
+    return ok;
+}
+
+int cli_flows(int argc, char **argv)
+{
+    struct output output = {0};
+    uint64_t megabytes = FOG_FLOW_TABLE_BUDGET >> 20;
+    const struct cli_syntax syntax = {
+        .name = "flows",
+        .operands = "INPUT...",
+        .description =
+            "Prints the two-way flows of pcap or pcapng captures: as CSV, ready for 'fogbell train', or with\n"
+            "--json as EVE flow records.  Several inputs are one timeline, and - is standard input.",
+        .least_operands = 1,
+        .most_operands = SIZE_MAX,
+        .options =
+            (struct cli_option[]){
+                {"community-seed", 0, "N", "seed of the Community ID (default: 0)", .whole = &output.community_seed,
+                 .most = UINT16_MAX},
+                {"table-size", 0, "MB", "memory for open flows; more keeps a busy link's flows whole",
+                 .whole = &megabytes, .least = 1, .most = 4096},
+                {0},
+            },
+    };
+    struct cli_common common;
+    int status = cli_parse(&syntax, argc, argv, &common);
+    if (status != CLI_RUN) {
+        return status;
+    }
+    output.json = common.json;
+
+    struct fog_error err;
+    struct fog_packet_stream *stream =
+        fog_packet_stream_open(common.operands.items, common.operands.count, common.threads, &err);
+    bool ok = stream && write_flows(stream, megabytes << 20, &output, &err);
+    fog_packet_stream_close(stream);
+    fog_buffer_free(&output.lines);
+    return ok ? CLI_OK : cli_fail(&err);
+}

@@ -1,0 +1,41 @@
+#include "report/totals.h"
+
+#include <inttypes.h>
+
+static void add_count(struct fog_buffer *out, const char *lead, uint64_t count, const char *noun, const char *rest)
+{
+    fog_buffer_printf(out, "%s%" PRIu64 " %s%s%s", lead, count, noun, count == 1 ? "" : "s", rest);
+}
+
+static void add_skipped(struct fog_buffer *out, const uint64_t skipped[FOG_SKIP_CAUSES])
+{
+    uint64_t all = 0;
+    for (enum fog_skip cause = 0; cause < FOG_SKIP_CAUSES; cause++) {
+        all += skipped[cause];
+    }
+    if (!all) {
+        return;
+    }
+    fog_buffer_printf(out, ", %" PRIu64 " skipped", all);
+    const char *lead = " (";
+    for (enum fog_skip cause = 0; cause < FOG_SKIP_CAUSES; cause++) {
+        if (skipped[cause]) {
+            fog_buffer_printf(out, "%s%" PRIu64 " %s", lead, skipped[cause], fog_skip_label(cause));
+            lead = ", ";
+        }
+    }
+    fog_buffer_add_char(out, ')');
+}
+
+void fog_report_totals(struct fog_buffer *out, const struct fog_packet_totals *packets, struct fog_flow_totals flows)
+{
+    add_count(out, "", packets->decoded.frames, "packet", "");
+    add_count(out, ", ", flows.flows, "flow", "");
+    add_skipped(out, packets->decoded.skipped);
+    if (packets->restamped) {
+        add_count(out, ", ", packets->restamped, "stray time", " repaired");
+    }
+    if (flows.evicted) {
+        add_count(out, ", ", flows.evicted, "flow", " ended early to make room");
+    }
+}

@@ -1,0 +1,84 @@
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/digits.h"
+#include "traffic/export/community_id.h"
+#include "traffic/export/record.h"
+#include "traffic/flow_row.h"
+
+enum {
+    LONGEST_LINE = 512 + FOG_FLOW_FEATURES * FOG_DIGITS_ROOM
+};
+
+void fog_export_csv_header(struct fog_buffer *out)
+{
+    fog_buffer_add_text(out, "start,end,src_ip,src_port,dest_ip,vlan,network,community_id");
+    for (size_t i = 0; i < FOG_FLOW_FEATURES; i++) {
+        fog_buffer_printf(out, ",%s", fog_flow_features[i].name);
+    }
+    fog_buffer_add_char(out, '\n');
+}
+
+/* Closes a cell whose text was just written at 'to'. */
+static char *end_cell(char *to)
+{
+    to += strlen(to);
+    *to = ',';
+    return to + 1;
+}
+
+static char *write_identifiers(char *to, const struct fog_flow *flow, uint16_t community_seed)
+{
+    const struct fog_tuple *tuple = &flow->tuple;
+    fog_time_text(flow->first, to);
+    fog_time_text(flow->last, to = end_cell(to));
+    fog_address_text(&tuple->address[FOG_CLIENT], to = end_cell(to));
+    to = end_cell(to);
+    if (tuple->protocol != FOG_PROTOCOL_ARP) {
+        to = fog_digits(to, tuple->port[FOG_CLIENT]);
+    }
+    *to++ = ',';
+    fog_address_text(&tuple->address[FOG_SERVER], to);
+    to = end_cell(to);
+    if (tuple->vlan[0]) {
+        to = fog_digits(to, tuple->vlan[0]);
+    }
+    if (tuple->vlan[1]) {
+        to = fog_digits(stpcpy(to, " "), tuple->vlan[1]);
+    }
+    *to++ = ',';
+    if (tuple->network) {
+        to = fog_digits(to, tuple->network);
+    }
+    *to++ = ',';
+    return to + strlen(fog_community_id(tuple, community_seed, to));
+}
+
+static char *write_feature(char *to, const struct fog_flow_feature *feature, double value)
+{
+    if (isnan(value)) {
+        return to;
+    }
+    int64_t whole = (int64_t)value;
+    if (feature->categories) {
+        return stpcpy(to, feature->categories[whole]);
+    }
+    if (value == (double)whole || value > 1e12) {
+        return fog_digits(to, whole);
+    }
+    return fog_digits_millionths(to, llround(value * 1e6));
+}
+
+void fog_export_csv(struct fog_buffer *out, const struct fog_flow *flow, const struct fog_flow_detail *detail,
+                    uint16_t community_seed)
+{
+    double row[FOG_FLOW_FEATURES];
+    fog_flow_row(flow, detail, row);
+    char *to = write_identifiers(fog_buffer_room(out, LONGEST_LINE), flow, community_seed);
+    for (size_t i = 0; i < FOG_FLOW_FEATURES; i++) {
+        *to++ = ',';
+        to = write_feature(to, &fog_flow_features[i], row[i]);
+    }
+    *to++ = '\n';
+    out->size = (size_t)(to - out->bytes);
+}

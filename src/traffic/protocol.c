@@ -1,0 +1,34 @@
+#include "traffic/protocol.h"
+
+#include "base/digits.h"
+#include "base/memory.h"
+#include "traffic/packet.h"
+
+/* clang-format off */
+#define PROTOCOLS(X) \
+    X(6, "TCP") X(17, "UDP") X(1, "ICMP") X(FOG_PROTOCOL_ARP, "ARP") X(58, "IPv6-ICMP") X(2, "IGMP") X(4, "IPIP") \
+    X(41, "IPv6") X(46, "RSVP") X(47, "GRE") X(50, "ESP") X(88, "EIGRP") X(89, "OSPF") X(103, "PIM") X(112, "VRRP") \
+    X(115, "L2TP") X(132, "SCTP")
+/* clang-format on */
+#define NAME(number, name) name,
+#define NUMBER(number, name) number,
+
+const char *const fog_protocol_names[] = {"other", PROTOCOLS(NAME) NULL};
+
+unsigned fog_protocol_code(uint32_t protocol)
+{
+    static const uint16_t numbers[] = {PROTOCOLS(NUMBER)};
+    for (unsigned i = 0; i < FOG_COUNT(numbers); i++) {
+        if (numbers[i] == protocol) {
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
+const char *fog_protocol_text(uint32_t protocol, char text[FOG_PROTOCOL_TEXT])
+{
+    unsigned code = fog_protocol_code(protocol);
+    *fog_digits(text, protocol) = '\0';
+    return code ? fog_protocol_names[code] : text;
+}
