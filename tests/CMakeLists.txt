@@ -6,6 +6,9 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC libfogbell PkgConfig::CMOCKA)
 
+add_executable(craft tools/craft.c)
+target_link_libraries(craft PRIVATE test_support)
+
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${unit_tests})
     string(REGEX REPLACE "\\.c$" "" name ${source})

@@ -15,7 +15,7 @@ enum {
 };
 
 /* Lists live as long as argv does, so one block serves them all and no subcommand has to free them. */
-static const char **list_space;
+static const char **volatile list_space; /* Or the compiler drops it, and the block counts as leaked. */
 
 struct option_set {
     struct cli_option all[MOST_OPTIONS];

@@ -82,8 +82,11 @@ enum fog_skip fog_walk_icmp(struct fog_walk *walk)
     }
     tuple->port[FOG_SOURCE] = type;
     tuple->port[FOG_DESTINATION] = code;
-    packet->role = fog_icmp_role(tuple->protocol, type, &tuple->port[FOG_DESTINATION]);
     packet->kind = kind_of(tuple->protocol, type);
+    enum fog_role role = fog_icmp_role(tuple->protocol, type, &tuple->port[FOG_DESTINATION]);
+    if (role == FOG_ROLE_ASKS || packet->kind == FOG_PACKET_ECHO) { /* Advertisements and reports also come unasked. */
+        packet->role = role;
+    }
     ahead = walk->cur;
     fog_walk_identify(walk, fog_cursor_be64(&ahead));
     fog_walk_payload(walk, ICMP_HEADER);
