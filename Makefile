@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps test check-build lint format clean
+.PHONY: all deps test check-build lint bench-traffic format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -23,6 +23,11 @@ check-build:
 
 lint: check-build
 	scripts/lint.sh
+
+bench-traffic:
+	@scripts/deps.sh build bench-traffic
+	@$(MAKE) all
+	bench/traffic.sh
 
 format:
 	find src lab bench tests -name '*.[ch]' | xargs clang-format -i
