@@ -3,6 +3,12 @@
 #include <stdio.h>
 
 #include "base/digits.h"
+#include "base/hash.h"
+
+uint64_t fog_address_subnet_hash(const struct fog_address *address)
+{
+    return fog_address_is_v4(address) ? fog_hash_number(fog_address_low(address) >> 8) : fog_hash(address, 8, 0);
+}
 
 bool fog_address_is_private(const struct fog_address *address)
 {

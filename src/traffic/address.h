@@ -69,6 +69,9 @@ static inline bool fog_mac_is_known(const struct fog_mac *mac)
     return !fog_mac_equal(mac, &(struct fog_mac){0});
 }
 
+/* Of the /24 or /64 that holds it. */
+uint64_t fog_address_subnet_hash(const struct fog_address *address);
+
 /* In a private, shared or link-local range. */
 bool fog_address_is_private(const struct fog_address *address);
 

@@ -7,7 +7,7 @@
 
 enum fog_service {
     FOG_SERVICE_OTHER,
-    FOG_SERVICE_SSH,
+    FOG_SERVICE_SSH, /* From here to FOG_SERVICE_DATABASE, every session starts with a login. */
     FOG_SERVICE_TELNET,
     FOG_SERVICE_FTP,
     FOG_SERVICE_DESKTOP,
@@ -45,3 +45,7 @@ static inline bool fog_port_is_ephemeral(uint16_t port)
 {
     return port >= 32768;
 }
+
+/* Protocols as a feature: a place in 'fog_transport_names', which ends with NULL. */
+extern const char *const fog_transport_names[];
+uint8_t fog_transport_of(uint32_t protocol);

@@ -116,3 +116,26 @@ static inline bool fog_protocol_is_icmp(uint32_t protocol)
 {
     return protocol == IPPROTO_ICMP || protocol == IPPROTO_ICMPV6;
 }
+
+static inline bool fog_tuple_is_echo(const struct fog_tuple *tuple)
+{
+    enum {
+        ECHO = 8,
+        ECHO_V6 = 128
+    };
+    return fog_protocol_is_icmp(tuple->protocol) &&
+           tuple->port[FOG_CLIENT] == (tuple->protocol == IPPROTO_ICMP ? ECHO : ECHO_V6);
+}
+
+/* Whether a packet says more than its size and flags. */
+static inline bool fog_packet_is_notable(const struct fog_packet *packet)
+{
+    return packet->content.password || packet->content.marks || packet->kind == FOG_PACKET_ARP ||
+           packet->kind == FOG_PACKET_ECHO || (packet->kind == FOG_PACKET_PLAIN && packet->dns.type);
+}
+
+/* A digest of the VLANs and the virtual network. */
+static inline uint32_t fog_tuple_network(const struct fog_tuple *tuple)
+{
+    return tuple->network * 0x9e3779b1U ^ tuple->vlan[0] ^ (uint32_t)tuple->vlan[1] << 12;
+}

@@ -251,12 +251,6 @@ static void apply_error(struct fog_flow_table *table, struct fog_flow *flow, con
     }
 }
 
-static bool is_notable(const struct fog_packet *packet)
-{
-    return packet->content.password || packet->content.marks || packet->kind == FOG_PACKET_ARP ||
-           packet->kind == FOG_PACKET_ECHO || (packet->kind == FOG_PACKET_PLAIN && packet->dns.type);
-}
-
 static struct fog_flow *flow_for(struct fog_flow_table *table, const struct fog_packet *packet, uint32_t hash)
 {
     struct fog_flow *flow = fog_pool_find(&table->pool, hash, has_tuple, &packet->tuple);
@@ -295,7 +289,7 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
     if (table->details) {
         fog_flow_detail_add(&table->details[flow->slot.number], flow, packet, side);
     }
-    if (fog_flow_add(flow, packet, side) && table->reader.packet && (is_first || is_notable(packet))) {
+    if (fog_flow_add(flow, packet, side) && table->reader.packet && (is_first || fog_packet_is_notable(packet))) {
         table->reader.packet(table->reader.context, flow, packet, side);
     }
     if (packet->kind == FOG_PACKET_ERROR) {

@@ -1,0 +1,317 @@
+#include "detect/arp_watch.h"
+
+#include "base/hash.h"
+
+#define ANSWER_TIME (5 * FOG_SECOND)  /* For a reply to count as asked for. */
+#define CAMPAIGN_GAP FOG_MINUTE       /* A forger has to repeat itself before caches expire. */
+#define SAME_BURST (FOG_SECOND / 2)   /* Announcements come in bursts, which count as one. */
+#define STILL_OWNED (10 * FOG_MINUTE) /* After this an address may have been leased to another. */
+
+enum {
+    BUDGET = 2 << 20,
+    QUESTIONS = 4096
+};
+
+/* A MAC address that has used an IP address. */
+struct claim {
+    struct fog_mac mac;
+    bool by_arp, announced, blamed;
+    uint16_t pushes; /* Unasked replies to one host, in this campaign. */
+    uint16_t shouts; /* Bursts of unasked announcements to all. */
+    int64_t first, last;
+    int64_t campaign_start, last_unasked;
+    struct fog_tally unreported;
+};
+
+struct key {
+    struct fog_address address;
+    uint32_t network;
+};
+
+struct neighbour {
+    struct fog_slot slot;
+    struct key key;
+    struct claim claims[2];
+    struct fog_mac router; /* Where it sends its traffic for the internet. */
+    /* The last MAC address to tell it, unasked and in private, that it has some address. */
+    struct fog_mac whisperer;
+    struct fog_address whispered;
+    int64_t whispered_at;
+};
+
+struct fog_arp_watch {
+    struct fog_pool neighbours;
+    struct fog_incidents *incidents;
+    struct question {
+        uint64_t hash;
+        int64_t time;
+    } questions[QUESTIONS];
+    struct owner {
+        struct fog_mac mac;
+        struct fog_address address; /* The first that it was seen to use in good faith. */
+    } owners[QUESTIONS];
+};
+
+struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents)
+{
+    struct fog_arp_watch *watch = fog_alloc(1, sizeof *watch);
+    fog_pool_init(&watch->neighbours, sizeof(struct neighbour), BUDGET);
+    watch->incidents = incidents;
+    return watch;
+}
+
+void fog_arp_watch_free(struct fog_arp_watch *watch)
+{
+    if (watch) {
+        fog_pool_free(&watch->neighbours);
+        free(watch);
+    }
+}
+
+void fog_arp_watch_restart(struct fog_arp_watch *watch)
+{
+    for (struct fog_slot *slot; (slot = fog_pool_oldest(&watch->neighbours, 0));) {
+        fog_pool_remove(&watch->neighbours, slot);
+    }
+}
+
+static bool has_key(const void *slot, const void *key)
+{
+    return memcmp(&((const struct neighbour *)slot)->key, key, sizeof(struct key)) == 0;
+}
+
+static struct neighbour *find(struct fog_arp_watch *watch, const struct fog_address *address, uint32_t network,
+                              bool create)
+{
+    struct fog_pool *pool = &watch->neighbours;
+    struct key key = {*address, network};
+    uint32_t hash = (uint32_t)fog_hash(&key, sizeof key, pool->secret);
+    struct neighbour *neighbour = fog_pool_find(pool, hash, has_key, &key);
+    if (neighbour) {
+        fog_pool_move(pool, &neighbour->slot, 0);
+    } else if (create) {
+        if (fog_pool_is_full(pool)) {
+            fog_pool_remove(pool, fog_pool_oldest(pool, 0));
+        }
+        neighbour = fog_pool_add(pool, hash, 0);
+        neighbour->key = key;
+    }
+    return neighbour;
+}
+
+static struct claim *claim_of(struct neighbour *neighbour, const struct fog_mac *mac)
+{
+    for (int i = 0; neighbour && i < 2; i++) {
+        if (neighbour->claims[i].last && fog_mac_equal(&neighbour->claims[i].mac, mac)) {
+            return &neighbour->claims[i];
+        }
+    }
+    return NULL;
+}
+
+static struct claim *note_claim(struct neighbour *neighbour, const struct fog_mac *mac, int64_t time)
+{
+    struct claim *claim = claim_of(neighbour, mac);
+    if (!claim) {
+        claim = &neighbour->claims[neighbour->claims[1].last < neighbour->claims[0].last];
+        *claim = (struct claim){.mac = *mac, .first = time};
+    }
+    claim->last = FOG_MAX(time, 1);
+    return claim;
+}
+
+static struct owner *owner_place(struct fog_arp_watch *watch, const struct fog_mac *mac)
+{
+    return &watch->owners[fog_hash(mac, sizeof *mac, 0) % QUESTIONS];
+}
+
+static void note_owner(struct fog_arp_watch *watch, const struct fog_mac *mac, const struct fog_address *address)
+{
+    struct owner *owner = owner_place(watch, mac);
+    if (!fog_mac_equal(&owner->mac, mac)) {
+        *owner = (struct owner){*mac, *address};
+    }
+}
+
+/* The address that 'mac' has besides the one that it claims, or NULL. */
+static const struct fog_address *other_address(struct fog_arp_watch *watch, const struct fog_mac *mac,
+                                               const struct fog_address *claimed)
+{
+    const struct owner *owner = owner_place(watch, mac);
+    return fog_mac_equal(&owner->mac, mac) && !fog_address_equal(&owner->address, claimed) ? &owner->address : NULL;
+}
+
+static struct claim *rival_of(struct neighbour *neighbour, const struct claim *claim)
+{
+    return &neighbour->claims[claim == neighbour->claims];
+}
+
+static void blame(struct fog_arp_watch *watch, struct neighbour *claimed, struct claim *claim,
+                  const struct neighbour *told, const char *evidence)
+{
+    const struct fog_address *address = &claimed->key.address;
+    const struct fog_address *own = other_address(watch, &claim->mac, address);
+    const struct claim *rival = rival_of(claimed, claim);
+    char text[FOG_ADDRESS_TEXT];
+    struct fog_buffer reasons = {0};
+    fog_buffer_printf(&reasons, "claimed to be %s", fog_address_text(address, text));
+    if (rival->last) {
+        fog_buffer_printf(&reasons, ", which is at %s", fog_mac_text(&rival->mac, text));
+    }
+    fog_buffer_printf(&reasons, "\n%s\n", evidence);
+
+    struct fog_verdict verdict = {
+        .kind = "arp-spoof",
+        .probability = 0.99F,
+        .witness = FOG_WITNESS_ARP,
+        .attacker_mac = claim->mac,
+        .destination = {.protocol = FOG_PROTOCOL_ARP},
+        .tally = claim->unreported,
+        .reasons = fog_buffer_text(&reasons),
+        .told_seconds = claim->blamed ? -1 : 0, /* The first reasons stand. */
+    };
+    fog_party_add(&verdict.attackers, own ? own : address, own ? 2 : 1);
+    fog_party_add(&verdict.victims, address, 1);
+    if (told) {
+        fog_party_add(&verdict.victims, &told->key.address, 2);
+    }
+    fog_incidents_add(watch->incidents, &verdict);
+    fog_buffer_free(&reasons);
+    claim->blamed = true;
+    claim->unreported = (struct fog_tally){0};
+}
+
+/* What shows that 'claim' is forged, or NULL.  'listener' says that the host it was sent to is in the capture, so a
+ * question from it would have been seen. */
+static const char *proof_against(struct fog_arp_watch *watch, struct neighbour *claimed, const struct claim *claim,
+                                 struct neighbour *told, bool listener)
+{
+    const struct claim *rival = rival_of(claimed, claim);
+    bool contested = rival->last && claim->campaign_start - rival->last < STILL_OWNED;
+    /* Tools put the true binding back as they quit, and an owner defends its address. */
+    if (contested &&
+        (rival->blamed || rival->pushes > claim->pushes || (!claim->pushes && rival->first > claim->first))) {
+        return NULL;
+    }
+    bool has_own = other_address(watch, &claim->mac, &claimed->key.address);
+    const struct claim *reverse = claim_of(told, &claim->mac);
+    if (reverse && FOG_MIN(claim->pushes, reverse->pushes) >= 3) {
+        return "told two hosts again and again that it is the other, which puts it between them";
+    }
+    if (contested && rival->by_arp && rival->last > claim->campaign_start + SAME_BURST &&
+        claim->pushes + claim->shouts >= 3) {
+        return "kept claiming it while the owner was still answering for it";
+    }
+    if (listener && claim->pushes >= (!contested ? (has_own ? 6 : UINT16_MAX) : has_own && rival->by_arp ? 1 : 3)) {
+        return "sent ARP replies that nobody had asked for";
+    }
+    return contested && claim->shouts >= 8 ? "kept announcing it to the whole network" : NULL;
+}
+
+/* Notes a request, or says whether a reply answers one. */
+static bool is_asked_for(struct fog_arp_watch *watch, const struct fog_packet *packet)
+{
+    bool asks = packet->role == FOG_ROLE_ASKS;
+    const struct fog_address *address = packet->tuple.address;
+    uint64_t hash = fog_hash(&address[asks], sizeof *address, fog_hash(&address[!asks], sizeof *address, 0));
+    struct question *question = &watch->questions[hash % QUESTIONS];
+    if (asks) {
+        *question = (struct question){hash, packet->time};
+    }
+    return !asks && question->hash == hash && packet->time - question->time < ANSWER_TIME;
+}
+
+static void count_unasked(struct claim *claim, const struct fog_packet *packet, bool to_all)
+{
+    int64_t pause = packet->time - claim->last_unasked;
+    if (pause > CAMPAIGN_GAP) {
+        claim->pushes = claim->shouts = 0;
+        claim->campaign_start = packet->time;
+        claim->unreported = (struct fog_tally){0};
+    }
+    if (to_all && pause < SAME_BURST) {
+        return;
+    }
+    uint16_t *count = to_all ? &claim->shouts : &claim->pushes;
+    *count += *count < UINT16_MAX - 1;
+    claim->last_unasked = packet->time;
+}
+
+static void add_arp(struct fog_arp_watch *watch, const struct fog_packet *packet, uint32_t network)
+{
+    const struct fog_address *address = packet->tuple.address;
+    const struct fog_mac *mac = &packet->arp.sender, *to = &packet->mac[FOG_DESTINATION];
+    bool asked = is_asked_for(watch, packet);
+    if (!fog_address_low(&address[FOG_SOURCE]) || !fog_mac_is_known(mac)) {
+        return; /* A probe for a free address claims nothing. */
+    }
+    bool gratuitous = fog_address_equal(&address[FOG_SOURCE], &address[FOG_DESTINATION]);
+    bool to_all = fog_mac_is_known(to) ? fog_mac_is_group(to) : gratuitous || packet->role == FOG_ROLE_ASKS;
+    bool unasked = gratuitous || (packet->role == FOG_ROLE_ANSWERS && !asked);
+    struct neighbour *told = to_all || gratuitous ? NULL : find(watch, &address[FOG_DESTINATION], network, true);
+    struct neighbour *claimed = find(watch, &address[FOG_SOURCE], network, true);
+    struct claim *claim = note_claim(claimed, mac, packet->time);
+    claim->by_arp = true;
+    claim->announced |= to_all;
+    if (unasked) {
+        count_unasked(claim, packet, to_all);
+    } else if (to_all || asked) {
+        note_owner(watch, mac, &address[FOG_SOURCE]);
+    }
+    if (to_all && !unasked) {
+        return;
+    }
+
+    fog_tally_add(&claim->unreported, &(struct fog_tally){packet->time, claim->last, claim->pushes + claim->shouts == 1,
+                                                          1, packet->on_wire});
+    if (told && !asked && !claim->announced) {
+        told->whisperer = *mac;
+        told->whispered = address[FOG_SOURCE];
+        told->whispered_at = packet->time;
+    }
+    const struct claim *listener = claim_of(told, to);
+    const char *proof = unasked ? proof_against(watch, claimed, claim, told, listener) : NULL;
+    if (proof || (claim->blamed && unasked)) {
+        blame(watch, claimed, claim, told, proof ? proof : "went on claiming it");
+    }
+}
+
+/* IP packets show who had an address before any ARP was captured, and whether a forgery worked. */
+static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet, uint32_t network)
+{
+    const struct fog_address *address = packet->tuple.address;
+    const struct fog_mac *from = &packet->mac[FOG_SOURCE], *to = &packet->mac[FOG_DESTINATION];
+    struct neighbour *sender = find(watch, &address[FOG_SOURCE], network, fog_address_is_private(&address[FOG_SOURCE]));
+    if (sender && !sender->claims[0].last) {
+        note_claim(sender, from, packet->time);
+        note_owner(watch, from, &address[FOG_SOURCE]);
+    }
+    struct claim *claim = claim_of(sender, from);
+    if (!claim || claim->blamed) {
+        return; /* It was passed on by a router, or by the forger. */
+    }
+    claim->last = claim->by_arp && rival_of(sender, claim)->last ? claim->last : FOG_MAX(packet->time, 1);
+    if (fog_address_is_private(&address[FOG_DESTINATION]) || fog_mac_is_group(to) || !fog_mac_is_known(to)) {
+        return;
+    }
+    bool diverted = fog_mac_is_known(&sender->router) && !fog_mac_equal(&sender->router, to) &&
+                    fog_mac_equal(&sender->whisperer, to) && packet->time - sender->whispered_at < STILL_OWNED &&
+                    !fog_address_equal(&sender->whispered, &address[FOG_DESTINATION]);
+    struct neighbour *claimed = diverted ? find(watch, &sender->whispered, network, false) : NULL;
+    struct claim *forged = claim_of(claimed, to);
+    if (forged && !forged->blamed && !forged->announced && !rival_of(claimed, forged)->blamed &&
+        forged->unreported.last) {
+        blame(watch, claimed, forged, sender, "the victim then sent its traffic for the internet to it");
+    }
+    sender->router = *to;
+}
+
+void fog_arp_watch_packet(struct fog_arp_watch *watch, const struct fog_packet *packet)
+{
+    uint32_t network = fog_tuple_network(&packet->tuple);
+    if (packet->kind == FOG_PACKET_ARP) {
+        add_arp(watch, packet, network);
+    } else if (fog_address_is_v4(&packet->tuple.address[FOG_SOURCE]) && fog_mac_is_known(&packet->mac[FOG_SOURCE])) {
+        add_ip(watch, packet, network);
+    }
+}

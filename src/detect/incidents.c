@@ -1,0 +1,237 @@
+#include "detect/incidents.h"
+
+#include <stdio.h>
+
+/* Evidence is log-odds.  One verdict of 95% is enough; weaker ones add what they have above even odds. */
+#define LEAST_PROBABILITY 0.5F
+#define ENOUGH_EVIDENCE 2.9F
+
+/* Verdicts come some seconds after the packets that they are about. */
+#define VERDICT_DELAY FOG_MINUTE
+
+enum {
+    MOST_OPEN = 1024
+};
+
+struct lead {
+    struct fog_incident incident;
+    struct fog_party crowd; /* Attackers as seen from the victim, where its ordinary clients can slip in. */
+    struct size {
+        uint64_t flows, packets, bytes;
+    } seen[FOG_N_WITNESSES];
+    uint64_t named_packets; /* In verdicts that name one attacker. */
+    float evidence;         /* The sum over verdicts on separate stretches of time... */
+    float long_evidence;    /* ...and the best of those that overlap. */
+    uint32_t topic;
+    unsigned reasons_witness;
+    float told_seconds;
+    int64_t closes;
+};
+
+struct fog_incidents {
+    fog_incident_handler *on_close;
+    void *context;
+    struct lead *leads; /* Oldest first. */
+    size_t count, capacity;
+    int64_t next_close;
+};
+
+struct fog_incidents *fog_incidents_new(fog_incident_handler *on_close, void *context)
+{
+    struct fog_incidents *incidents = fog_alloc(1, sizeof *incidents);
+    *incidents = (struct fog_incidents){.on_close = on_close, .context = context, .next_close = INT64_MAX};
+    return incidents;
+}
+
+void fog_incidents_free(struct fog_incidents *incidents)
+{
+    if (incidents) {
+        free(incidents->leads);
+        free(incidents);
+    }
+}
+
+bool fog_is_evidence(float probability)
+{
+    return probability > LEAST_PROBABILITY;
+}
+
+static bool is_confirmed(const struct lead *lead)
+{
+    return FOG_MAX(lead->evidence, lead->long_evidence) >= ENOUGH_EVIDENCE;
+}
+
+static void close_lead(const struct fog_incidents *incidents, const struct lead *lead)
+{
+    if (!is_confirmed(lead)) {
+        return;
+    }
+    struct fog_incident incident = lead->incident;
+    for (size_t i = 0; i < FOG_N_WITNESSES; i++) {
+        if (lead->seen[i].packets >= incident.packets) {
+            incident.flows = lead->seen[i].flows;
+            incident.packets = lead->seen[i].packets;
+            incident.bytes = lead->seen[i].bytes;
+        }
+    }
+    if (!incident.attackers.busiest.count || 2 * lead->named_packets < incident.packets) {
+        fog_party_merge(&incident.attackers, &lead->crowd);
+    }
+    incidents->on_close(incidents->context, &incident);
+}
+
+void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
+{
+    if (now < incidents->next_close) {
+        return;
+    }
+    incidents->next_close = INT64_MAX;
+    size_t kept = 0;
+    for (size_t i = 0; i < incidents->count; i++) {
+        const struct lead *lead = &incidents->leads[i];
+        if (lead->closes <= now) {
+            close_lead(incidents, lead);
+        } else {
+            incidents->next_close = FOG_MIN(incidents->next_close, lead->closes);
+            memmove(&incidents->leads[kept++], lead, sizeof *lead);
+        }
+    }
+    incidents->count = kept;
+}
+
+static bool includes_busiest_of(const struct fog_party *party, const struct fog_party *other)
+{
+    return fog_peers_find(&party->busiest, &other->busiest.address[0]) >= 0;
+}
+
+static bool are_same_one(const struct fog_party *a, const struct fog_party *b)
+{
+    return a->busiest.count == 1 && b->busiest.count == 1 && includes_busiest_of(a, b);
+}
+
+enum tie {
+    UNRELATED,
+    SAME_VICTIM,
+    SAME_ATTACKER,
+    RELAY
+};
+
+static enum tie tie_between(const struct lead *lead, const struct fog_verdict *verdict)
+{
+    const struct fog_incident *incident = &lead->incident;
+    if (verdict->tally.first - incident->last > incident->kind.quiet_gap ||
+        strcmp(incident->kind.name, verdict->kind) != 0) {
+        return UNRELATED;
+    }
+    if (fog_mac_is_known(&verdict->attacker_mac)) {
+        return fog_mac_equal(&incident->attacker_mac, &verdict->attacker_mac) ? SAME_ATTACKER : UNRELATED;
+    }
+    if (are_same_one(&incident->attackers, &verdict->attackers) ||
+        (includes_busiest_of(&incident->attackers, &verdict->attackers) &&
+         includes_busiest_of(&incident->victims, &verdict->victims))) {
+        return SAME_ATTACKER;
+    }
+    if (incident->kind.one_per_attacker) {
+        /* A resolver that passes a tunnel's queries on is not a second attacker, nor is the tunnel's far end. */
+        bool passes_on = lead->topic == verdict->topic && includes_busiest_of(&incident->victims, &verdict->attackers);
+        return passes_on ? RELAY : UNRELATED;
+    }
+    return are_same_one(&incident->victims, &verdict->victims) ? SAME_VICTIM : UNRELATED;
+}
+
+/* A full list first drops its doubtful leads, and then closes its oldest incident early. */
+static void make_room(struct fog_incidents *incidents)
+{
+    size_t spare = 0;
+    while (spare < incidents->count && is_confirmed(&incidents->leads[spare])) {
+        spare++;
+    }
+    incidents->leads[spare % incidents->count].closes = incidents->next_close = INT64_MIN;
+    fog_incidents_advance(incidents, INT64_MIN);
+}
+
+static struct lead *open_lead(struct fog_incidents *incidents, const struct fog_verdict *verdict)
+{
+    if (incidents->count == MOST_OPEN) {
+        make_room(incidents);
+    }
+    incidents->leads = fog_grow(incidents->leads, &incidents->capacity, incidents->count + 1, sizeof(struct lead));
+    struct lead *lead = &incidents->leads[incidents->count++];
+    *lead = (struct lead){.topic = verdict->topic, .reasons_witness = verdict->witness};
+    lead->incident = (struct fog_incident){
+        .kind = fog_kind_named(verdict->kind),
+        .attacker_mac = verdict->attacker_mac,
+        .destination = verdict->destination,
+        .first = verdict->tally.first,
+    };
+    return lead;
+}
+
+/* The reasons come from the witness that has seen most, and from its verdict that covers the longest time. */
+static void update_reasons(struct lead *lead, const struct fog_verdict *verdict)
+{
+    bool is_better = verdict->witness == lead->reasons_witness
+                         ? verdict->told_seconds >= lead->told_seconds
+                         : lead->seen[verdict->witness].packets >= lead->seen[lead->reasons_witness].packets;
+    if (!is_better) {
+        return;
+    }
+    lead->reasons_witness = verdict->witness;
+    lead->told_seconds = verdict->told_seconds;
+    const char *line = verdict->reasons;
+    for (size_t i = 0; i < FOG_MOST_REASONS; i++) {
+        size_t length = strcspn(line, "\n");
+        snprintf(lead->incident.reasons[i], FOG_REASON_TEXT, "%.*s", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
+static void add_evidence(struct lead *lead, const struct fog_verdict *verdict)
+{
+    float odds = logf(verdict->probability / FOG_MAX(1 - verdict->probability, 1e-6F));
+    if (verdict->reach) {
+        lead->long_evidence = FOG_MAX(lead->long_evidence, odds);
+    } else {
+        lead->evidence += odds;
+    }
+    lead->incident.confidence = FOG_MAX(lead->incident.confidence, verdict->probability);
+}
+
+static void join(struct lead *lead, const struct fog_verdict *verdict)
+{
+    struct fog_incident *incident = &lead->incident;
+    const struct fog_tally *tally = &verdict->tally;
+    bool names_attacker = verdict->witness >= FOG_N_SCOPES || !fog_scopes[verdict->witness]->any_actor;
+    fog_party_merge(names_attacker ? &incident->attackers : &lead->crowd, &verdict->attackers);
+    fog_party_merge(&incident->victims, &verdict->victims);
+    fog_destination_merge(&incident->destination, &verdict->destination);
+    incident->first = FOG_MIN(incident->first, tally->first);
+    incident->last = FOG_MAX(incident->last, tally->last);
+
+    struct size *seen = &lead->seen[verdict->witness];
+    seen->flows += tally->flows;
+    seen->packets += tally->packets;
+    seen->bytes += tally->bytes;
+    lead->named_packets += names_attacker ? tally->packets : 0;
+    lead->closes = FOG_MAX(lead->closes, tally->last + incident->kind.quiet_gap + verdict->reach + VERDICT_DELAY);
+    add_evidence(lead, verdict);
+    update_reasons(lead, verdict);
+}
+
+void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict)
+{
+    struct lead *closest = NULL;
+    enum tie closest_tie = UNRELATED;
+    for (size_t i = incidents->count; i-- > 0 && closest_tie < SAME_ATTACKER;) {
+        enum tie tie = tie_between(&incidents->leads[i], verdict);
+        if (tie > closest_tie) {
+            closest = &incidents->leads[i];
+            closest_tie = tie;
+        }
+    }
+    if (closest_tie != RELAY) {
+        struct lead *lead = closest ? closest : open_lead(incidents, verdict);
+        join(lead, verdict);
+        incidents->next_close = FOG_MIN(incidents->next_close, lead->closes);
+    }
+}

@@ -1,0 +1,36 @@
+/* Adds verdicts up to one incident per attack.  Many sources on one victim are one incident, and so is one source on
+ * many victims.  A doubtful verdict is kept as a lead, which becomes an incident only if more evidence joins it. */
+#pragma once
+
+#include "detect/kind.h"
+#include "detect/verdict.h"
+
+enum {
+    FOG_MOST_REASONS = 2,
+    FOG_REASON_TEXT = 160
+};
+
+struct fog_incident {
+    struct fog_kind kind;
+    struct fog_party attackers, victims;
+    struct fog_mac attacker_mac; /* For arp-spoof.  'attackers' then holds the best guess at its address. */
+    struct fog_destination destination;
+    int64_t first, last;
+    uint64_t flows, packets, bytes;
+    float confidence;
+    char reasons[FOG_MOST_REASONS][FOG_REASON_TEXT]; /* Unused ones are empty. */
+};
+
+typedef void fog_incident_handler(void *context, const struct fog_incident *incident);
+
+struct fog_incidents;
+
+/* 'on_close' gets each incident once, when it is over. */
+struct fog_incidents *fog_incidents_new(fog_incident_handler *on_close, void *context);
+void fog_incidents_free(struct fog_incidents *incidents);
+
+/* Whether a verdict with this probability counts at all. */
+bool fog_is_evidence(float probability);
+void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict);
+/* Closes those that have been quiet for long enough at 'now'.  INT64_MAX closes all. */
+void fog_incidents_advance(struct fog_incidents *incidents, int64_t now);

@@ -1,0 +1,27 @@
+#include "detect/kind.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/memory.h"
+
+static const struct fog_kind kinds[] = {
+    {"scan", 9000001, "Detection of a Network Scan", 2, 30 * FOG_MINUTE, false},
+    {"flood", 9000002, "Attempted Denial of Service", 1, 5 * FOG_MINUTE, false},
+    {"slow-dos", 9000003, "Attempted Denial of Service", 1, 10 * FOG_MINUTE, false},
+    {"brute-force", 9000004, "Attempted User Privilege Gain", 1, 30 * FOG_MINUTE, false},
+    {"tunnel", 9000005, "Potential Corporate Privacy Violation", 1, 30 * FOG_MINUTE, true},
+    {"arp-spoof", 9000006, "Misc Attack", 1, 30 * FOG_MINUTE, true},
+};
+
+struct fog_kind fog_kind_named(const char *name)
+{
+    for (size_t i = 0; i < FOG_COUNT(kinds); i++) {
+        if (strcmp(kinds[i].name, name) == 0) {
+            return kinds[i];
+        }
+    }
+    uint32_t id = 9100000 + fog_hash(name, strlen(name), 0) % 900000;
+    return (struct fog_kind){name, id, "Potentially Bad Traffic", 2, 10 * FOG_MINUTE, false};
+}

@@ -1,0 +1,17 @@
+/* What is fixed for each kind of incident. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct fog_kind {
+    const char *name;
+    uint32_t signature_id;
+    const char *category;  /* One of Suricata's classifications. */
+    int severity;          /* 1 is the highest. */
+    int64_t quiet_gap;     /* After this long, more of the same is another incident. */
+    bool one_per_attacker; /* Attackers that share a victim, as the users of a resolver do, stay apart. */
+};
+
+/* Any other name is a class of the user's own model, and gets an id from its name. */
+struct fog_kind fog_kind_named(const char *name);

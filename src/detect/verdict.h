@@ -1,0 +1,36 @@
+/* One finding of a model or a rule.  Verdicts add up to incidents. */
+#pragma once
+
+#include "traffic/activity/subject.h"
+
+/* What a verdict was read from: one of fog_scopes, or one of these.  Two witnesses can see the same packets. */
+enum {
+    FOG_WITNESS_ARP = FOG_N_SCOPES,
+    FOG_WITNESS_FLOW,
+    FOG_N_WITNESSES
+};
+
+/* The attackers, or the victims. */
+struct fog_party {
+    struct fog_peers busiest;
+    struct fog_sketch all;
+};
+
+struct fog_verdict {
+    const char *kind; /* Must outlast the incidents. */
+    float probability;
+    unsigned witness;
+    int64_t reach;  /* How far back the same evidence may be judged again; 0 if it will not be. */
+    uint32_t topic; /* A tunnel's domain. */
+    struct fog_party attackers, victims;
+    struct fog_mac attacker_mac; /* Set where that is the attacker. */
+    struct fog_destination destination;
+    struct fog_tally tally;
+    const char *reasons; /* Lines of plain words. */
+    float told_seconds;  /* How much of the attack they cover. */
+};
+
+void fog_party_add(struct fog_party *party, const struct fog_address *address, uint32_t weight);
+void fog_party_merge(struct fog_party *into, const struct fog_party *from);
+/* Exact up to FOG_PEERS, and an estimate beyond. */
+size_t fog_party_count(const struct fog_party *party);

@@ -1,0 +1,316 @@
+#include "traffic/activity/activity.h"
+
+#include "base/hash.h"
+#include "traffic/activity/history.h"
+
+#define SHORT_WINDOW (10 * FOG_SECOND)
+
+enum queue {
+    ACTIVE, /* Its short window is open. */
+    SLIGHT, /* Resting, with next to nothing in its long window. */
+    RESTING,
+    N_QUEUES,
+};
+
+enum {
+    BATCH = 128,
+    SLIGHT_FLOWS = 2
+};
+
+struct fog_activity {
+    struct fog_pool subjects[FOG_N_SCOPES];
+    fog_judge *judge;
+    void *context;
+    int64_t now, next_due;
+    struct fog_history served;
+    struct fog_sightings actor_sightings, subject_sightings;
+    struct fog_activity_row rows[BATCH];
+};
+
+struct fog_activity *fog_activity_new(size_t budget, fog_judge *judge, void *context)
+{
+    struct fog_activity *activity = fog_alloc(1, sizeof *activity);
+    activity->judge = judge;
+    activity->context = context;
+    size_t shares = 0;
+    for (size_t i = 0; i < FOG_N_SCOPES; i++) {
+        shares += fog_scopes[i]->budget_share;
+    }
+    for (size_t i = 0; i < FOG_N_SCOPES; i++) {
+        const struct fog_scope *scope = fog_scopes[i];
+        fog_pool_init(&activity->subjects[i], fog_subject_size(scope), budget / shares * scope->budget_share);
+    }
+    return activity;
+}
+
+void fog_activity_free(struct fog_activity *activity)
+{
+    for (size_t i = 0; activity && i < FOG_N_SCOPES; i++) {
+        fog_pool_free(&activity->subjects[i]);
+    }
+    free(activity);
+}
+
+static bool make_row(struct fog_activity_row *row, const struct fog_scope *scope, struct fog_subject *subject,
+                     enum fog_length length)
+{
+    row->window = fog_subject_window(subject, scope, length);
+    if (!scope->has_evidence(&row->window)) {
+        return false;
+    }
+    row->scope = scope;
+    row->subject = subject;
+    row->length = length;
+    row->flagged = false;
+    row->features.count = 0;
+    scope->describe(&row->window, &row->features);
+
+    /* Once an attack is under way, what came between its windows belongs to it too. */
+    enum fog_length told = subject->flagged[FOG_LONG] ? FOG_LONG : length;
+    const struct fog_tally *tally = subject->tally[told];
+    row->story = fog_subject_window(subject, scope, told);
+    row->tally = tally[FOG_SUSPECT];
+    if (scope->ordinary_counts && (!row->tally.last || scope->ordinary_counts(&row->window))) {
+        fog_tally_add(&row->tally, &tally[FOG_ORDINARY]);
+    }
+    row->last = subject->long_last;
+    row->first = row->last - (int64_t)((double)row->window.span * FOG_SECOND);
+    return row->tally.last;
+}
+
+/* A subject whose short window is closing. */
+struct review {
+    struct fog_subject *subject;
+    bool goes_on, long_is_longer;
+    bool flagged[2];
+};
+
+static void judge_windows(struct fog_activity *activity, const struct fog_scope *scope, struct review *reviews,
+                          size_t count, enum fog_length length)
+{
+    struct review *asked[BATCH];
+    size_t n_rows = 0;
+    for (struct review *review = reviews; review < reviews + count; review++) {
+        bool adds_something = length == FOG_SHORT || (review->long_is_longer && !review->flagged[FOG_SHORT]);
+        if (adds_something && make_row(&activity->rows[n_rows], scope, review->subject, length)) {
+            asked[n_rows++] = review;
+        }
+    }
+    if (n_rows) {
+        activity->judge(activity->context, activity->rows, n_rows);
+    }
+    for (size_t i = 0; i < n_rows; i++) {
+        asked[i]->flagged[length] = activity->rows[i].flagged;
+    }
+}
+
+static void open_window(struct fog_activity *activity, struct fog_subject *subject)
+{
+    /* Rounded to a second, so that many windows close together and are scored in one batch. */
+    subject->due = (activity->now + SHORT_WINDOW) / FOG_SECOND * FOG_SECOND;
+    activity->next_due = FOG_MIN(activity->next_due, subject->due);
+}
+
+static void conclude(struct fog_activity *activity, size_t which, const struct review *review)
+{
+    const struct fog_scope *scope = fog_scopes[which];
+    struct fog_subject *subject = review->subject;
+    if (review->flagged[FOG_SHORT] || review->flagged[FOG_LONG]) {
+        memset(subject->tally[FOG_LONG], 0, sizeof subject->tally[FOG_LONG]);
+        subject->flagged[FOG_LONG] = true;
+    }
+    /* An attack that short windows saw is over when they stop seeing it.  The long one must not carry it on. */
+    bool is_over = subject->flagged[FOG_SHORT] && !review->flagged[FOG_SHORT];
+    subject->flagged[FOG_SHORT] = review->flagged[FOG_SHORT];
+    fog_subject_clear(subject, scope, FOG_SHORT);
+    if (is_over || activity->now - subject->long_first >= scope->long_window) {
+        fog_subject_clear(subject, scope, FOG_LONG);
+    }
+
+    const struct fog_tally *tally = subject->tally[FOG_LONG];
+    bool is_slight = tally[FOG_SUSPECT].flows < SLIGHT_FLOWS && !subject->flagged[FOG_LONG];
+    fog_pool_move(&activity->subjects[which], &subject->slot, review->goes_on ? ACTIVE : is_slight ? SLIGHT : RESTING);
+    if (review->goes_on) {
+        open_window(activity, subject);
+    }
+}
+
+/* Closes the short windows of up to 'most' subjects that are due by 'until'.  Returns how many. */
+static size_t review_some(struct fog_activity *activity, size_t which, size_t most, int64_t until)
+{
+    const struct fog_scope *scope = fog_scopes[which];
+    struct fog_pool *pool = &activity->subjects[which];
+    struct review reviews[BATCH];
+    size_t count = 0;
+    for (uint32_t number = pool->queues[ACTIVE].head; number && count < FOG_MIN(most, BATCH);) {
+        struct fog_subject *subject = fog_pool_slot(pool, number);
+        if (subject->due > until) {
+            break;
+        }
+        number = subject->slot.next;
+        fog_pool_prefetch_slot(pool, number);
+        struct fog_window window = fog_subject_window(subject, scope, FOG_SHORT);
+        bool goes_on = scope->goes_on && scope->goes_on(&window, activity->now);
+        if (goes_on) {
+            struct fog_tally still = {.first = activity->now, .last = activity->now};
+            fog_tally_add(&subject->tally[FOG_SHORT][FOG_SUSPECT], &still);
+        }
+        reviews[count++] = (struct review){subject, goes_on, .long_is_longer = fog_subject_merge(subject, scope)};
+    }
+    judge_windows(activity, scope, reviews, count, FOG_SHORT);
+    judge_windows(activity, scope, reviews, count, FOG_LONG);
+    for (size_t i = 0; i < count; i++) {
+        conclude(activity, which, &reviews[i]);
+    }
+    return count;
+}
+
+void fog_activity_advance(void *context, int64_t now)
+{
+    struct fog_activity *activity = context;
+    while (activity->next_due <= now) {
+        activity->now = FOG_MAX(activity->now, activity->next_due);
+        activity->next_due = INT64_MAX;
+        for (size_t which = 0; which < FOG_N_SCOPES; which++) {
+            while (review_some(activity, which, BATCH, activity->now)) {
+            }
+            const struct fog_subject *next = fog_pool_oldest(&activity->subjects[which], ACTIVE);
+            activity->next_due = FOG_MIN(activity->next_due, next ? next->due : INT64_MAX);
+        }
+    }
+    activity->now = now;
+}
+
+void fog_activity_restart(void *context)
+{
+    struct fog_activity *activity = context;
+    for (size_t which = 0; which < FOG_N_SCOPES; which++) {
+        struct fog_pool *pool = &activity->subjects[which];
+        for (size_t left = pool->queues[ACTIVE].count; left;) {
+            left -= review_some(activity, which, left, INT64_MAX);
+        }
+        for (unsigned queue = 0; queue < N_QUEUES; queue++) {
+            for (struct fog_slot *slot; (slot = fog_pool_oldest(pool, queue));) {
+                fog_pool_remove(pool, slot);
+            }
+        }
+    }
+    activity->now = activity->next_due = 0;
+}
+
+/* The subject that a full scope can best do without. */
+static struct fog_subject *least_needed(struct fog_activity *activity, size_t which)
+{
+    struct fog_pool *pool = &activity->subjects[which];
+    if (!pool->queues[SLIGHT].count && pool->queues[RESTING].count <= pool->capacity / 2) {
+        review_some(activity, which, BATCH, INT64_MAX);
+    }
+    bool slight_goes = pool->queues[SLIGHT].count && pool->queues[RESTING].count <= pool->capacity / 2;
+    enum queue queue = slight_goes ? SLIGHT : pool->queues[RESTING].count ? RESTING : ACTIVE;
+    return fog_pool_oldest(pool, queue);
+}
+
+static struct fog_subject *admit(struct fog_activity *activity, size_t which, const struct fog_subject_key *key,
+                                 uint32_t hash)
+{
+    struct fog_pool *pool = &activity->subjects[which];
+    if (fog_pool_is_full(pool)) {
+        const struct fog_subject *oldest = fog_pool_oldest(pool, SLIGHT);
+        bool is_pressed = !oldest || activity->now - oldest->due < FOG_MINUTE;
+        if (is_pressed && !fog_sightings_repeat(&activity->subject_sightings, fog_hash(key, sizeof *key, which))) {
+            return NULL;
+        }
+        fog_pool_remove(pool, &least_needed(activity, which)->slot);
+    }
+    struct fog_subject *subject = fog_pool_add(pool, hash, ACTIVE);
+    subject->key = *key;
+    open_window(activity, subject);
+    return subject;
+}
+
+static bool has_key(const void *slot, const void *key)
+{
+    return memcmp(&((const struct fog_subject *)slot)->key, key, sizeof(struct fog_subject_key)) == 0;
+}
+
+static void add_to_scope(struct fog_activity *activity, size_t which, const struct fog_event *event,
+                         struct fog_subject_key key)
+{
+    const struct fog_scope *scope = fog_scopes[which];
+    enum fog_concern concern = scope->concern(event, &key);
+    if (concern == FOG_IGNORE) {
+        return;
+    }
+    if (scope->any_actor || scope->any_target) {
+        key.address[scope->any_actor ? FOG_ACTOR : FOG_TARGET] = (struct fog_address){0};
+    }
+
+    struct fog_pool *pool = &activity->subjects[which];
+    uint32_t hash = (uint32_t)fog_hash(&key, sizeof key, pool->secret);
+    struct fog_subject *subject = fog_pool_find(pool, hash, has_key, &key);
+    if (!subject) {
+        subject = concern == FOG_CREATE ? admit(activity, which, &key, hash) : NULL;
+    } else if (subject->slot.queue != ACTIVE) {
+        if (activity->now - subject->long_last >= (subject->flagged[FOG_SHORT] ? FOG_MINUTE : scope->long_window)) {
+            subject->flagged[FOG_SHORT] = false;
+            fog_subject_clear(subject, scope, FOG_LONG);
+        }
+        fog_pool_move(pool, &subject->slot, ACTIVE);
+        open_window(activity, subject);
+    }
+    if (subject) {
+        fog_subject_add(subject, scope, event, activity->now);
+    }
+}
+
+static void add_event(struct fog_activity *activity, const struct fog_event *event)
+{
+    const struct fog_tuple *tuple = &event->flow->tuple;
+    struct fog_subject_key key = {
+        .address = {tuple->address[event->actor], tuple->address[!event->actor]},
+        .network = fog_tuple_network(tuple),
+    };
+    /* An actor in a crowd gets subjects of its own only when it comes again. */
+    bool is_stranger = event->is_new &&
+                       !fog_sightings_repeat(&activity->actor_sightings,
+                                             fog_hash(&key.address[FOG_ACTOR], sizeof key.address[FOG_ACTOR], 0)) &&
+                       event->flow->signs & FOG_SIGN_CROWDED;
+    for (size_t which = 0; which < FOG_N_SCOPES; which++) {
+        const struct fog_scope *scope = fog_scopes[which];
+        if ((event->packet ? scope->of_packets : scope->of_flows) && (scope->any_actor || !is_stranger)) {
+            add_to_scope(activity, which, event, key);
+        }
+    }
+}
+
+void fog_activity_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
+{
+    if (fog_packet_is_notable(packet) && !(flow->signs & FOG_SIGN_TO_GROUP)) {
+        add_event(context, &(struct fog_event){.flow = flow, .packet = packet, .side = side});
+    }
+}
+
+static uint64_t hash_client_and_service(const struct fog_tuple *tuple)
+{
+    uint64_t service = (uint64_t)tuple->protocol << 16 | tuple->port[FOG_SERVER];
+    return fog_hash(tuple->address, sizeof tuple->address, fog_hash_number(service));
+}
+
+void fog_activity_report(void *context, const struct fog_flow *flow)
+{
+    struct fog_activity *activity = context;
+    if (flow->signs & (FOG_SIGN_TO_GROUP | FOG_SIGN_REACTION)) {
+        return;
+    }
+    struct fog_event event = {
+        .flow = flow,
+        .actor = flow->facts & FOG_FLOW_UNSOLICITED ? FOG_SERVER : FOG_CLIENT,
+        .is_new = !flow->previous,
+    };
+    if (flow->facts & FOG_FLOW_WASTED) {
+        event.familiar = event.is_new && fog_history_has(&activity->served, hash_client_and_service(&flow->tuple));
+    } else if (event.is_new || flow->previous & FOG_FLOW_WASTED) {
+        fog_history_add(&activity->served, hash_client_and_service(&flow->tuple));
+    }
+    add_event(activity, &event);
+}

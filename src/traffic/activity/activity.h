@@ -1,0 +1,41 @@
+/* Adds flows up into the recent activity of subjects, and hands a judge one row for each window with enough evidence.
+ *
+ *   events    x  x x   x                  x x
+ *   short     |--10 s--|                  |--10 s--|       opened by an event; a row as it closes
+ *   long      |-------------------------------------- ...  minutes to hours; a row as each short one joins it
+ *
+ * A flood of a million flows is thus a handful of rows.  Memory is fixed: when a scope is full, the subjects with the
+ * least to show go first, and a new one has to be seen twice. */
+#pragma once
+
+#include "traffic/activity/subject.h"
+
+enum {
+    FOG_ACTIVITY_BUDGET = 22 << 20
+};
+
+struct fog_activity_row {
+    const struct fog_scope *scope;
+    const struct fog_subject *subject;
+    enum fog_length length;
+    struct fog_window window;
+    struct fog_window story; /* The window that tells most of an attack here. */
+    int64_t first, last;
+    struct fog_tally tally; /* What an attack here would be made of, less what earlier flagged rows held. */
+    struct fog_features features;
+    bool flagged; /* The judge sets this for an attack. */
+};
+
+/* 'rows' are all of one scope, and valid during the call. */
+typedef void fog_judge(void *context, struct fog_activity_row *rows, size_t count);
+
+struct fog_activity;
+
+struct fog_activity *fog_activity_new(size_t budget, fog_judge *judge, void *context);
+void fog_activity_free(struct fog_activity *activity);
+
+/* These take a 'struct fog_activity', and fit struct fog_flow_reader. */
+void fog_activity_advance(void *context, int64_t now);
+void fog_activity_restart(void *context);
+void fog_activity_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side);
+void fog_activity_report(void *context, const struct fog_flow *flow);

@@ -1,0 +1,29 @@
+/* Two small memories of hashes, which forget old ones as new ones come.  Each can be wrong now and then. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Which clients have been served by which services: a Bloom filter in two generations, each of 250,000 pairs. */
+struct fog_history {
+    uint64_t words[1 << 16][2];
+    uint32_t added;
+    unsigned current;
+};
+
+bool fog_history_has(const struct fog_history *history, uint64_t hash);
+void fog_history_add(struct fog_history *history, uint64_t hash);
+
+/* What was seen a moment ago.  Forged addresses are not seen twice, so they need not get any state. */
+struct fog_sightings {
+    uint16_t marks[1 << 16];
+};
+
+/* Notes 'hash', and returns whether it was there already. */
+static inline bool fog_sightings_repeat(struct fog_sightings *sightings, uint64_t hash)
+{
+    uint16_t *mark = &sightings->marks[hash >> 48];
+    bool seen = *mark == (uint16_t)hash;
+    *mark = (uint16_t)hash;
+    return seen;
+}

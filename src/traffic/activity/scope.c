@@ -1,0 +1,24 @@
+#include "traffic/activity/scope.h"
+
+const struct fog_scope *const fog_scopes[] = {
+    &fog_scope_ports,  &fog_scope_hosts,  &fog_scope_client, &fog_scope_service,
+    &fog_scope_logins, &fog_scope_domain, &fog_scope_echoes,
+};
+
+size_t fog_scope_columns(const struct fog_scope *scope, struct fog_feature_column columns[FOG_MOST_FEATURES])
+{
+    static const struct fog_subject_key nobody;
+    struct fog_window empty = {
+        .sum = fog_alloc(scope->n_sums + scope->n_peaks, sizeof(float)),
+        .sketch = fog_alloc(scope->n_sketches, sizeof(struct fog_sketch)),
+        .memory = fog_alloc(scope->memory_size, 1),
+        .key = &nobody,
+    };
+    empty.peak = empty.sum + scope->n_sums;
+    struct fog_features row = {.columns = columns};
+    scope->describe(&empty, &row);
+    free(empty.sum);
+    free(empty.sketch);
+    free(empty.memory);
+    return row.count;
+}

@@ -1,0 +1,102 @@
+/* One source's probes of one port on any host: sweeps.  Peer-to-peer traffic also fails on many hosts, so the features
+ * say how closely the addresses cluster. */
+#include "base/hash.h"
+#include "base/words.h"
+#include "traffic/activity/scopes/probes.h"
+#include "traffic/service.h"
+
+enum {
+    PRIVATE = FOG_N_PROBE_SUMS,
+    N_SUMS
+};
+enum {
+    HOSTS,
+    SUBNETS,
+    SERVING_HOSTS,
+    N_SKETCHES
+};
+
+enum {
+    LEAST_HOSTS = 12
+};
+
+static enum fog_concern concern(const struct fog_event *event, struct fog_subject_key *key)
+{
+    const struct fog_tuple *tuple = &event->flow->tuple;
+    key->protocol = tuple->protocol;
+    key->detail = fog_protocol_has_ports(tuple->protocol) ? tuple->port[FOG_SERVER] : 0;
+    return fog_probes_concern(event);
+}
+
+static enum fog_standing add(const struct fog_window *window, const struct fog_event *event, int64_t now)
+{
+    (void)now;
+    const struct fog_address *host = &event->flow->tuple.address[FOG_SERVER];
+    if (fog_event_is_new_probe(event)) {
+        fog_sketch_add(&window->sketch[HOSTS], fog_hash(host, sizeof *host, 0));
+        fog_sketch_add(&window->sketch[SUBNETS], fog_address_subnet_hash(host));
+        window->sum[PRIVATE] += fog_address_is_private(host);
+    } else if (!(event->flow->facts & FOG_FLOW_WASTED)) {
+        fog_sketch_add(&window->sketch[SERVING_HOSTS], fog_hash(host, sizeof *host, 0));
+    }
+    return fog_probes_add(window, event, fog_address_low(host));
+}
+
+static float count_hosts(const struct fog_window *window)
+{
+    return fog_sketch_count(&window->sketch[HOSTS], window->sum[FOG_PROBES]);
+}
+
+static bool has_evidence(const struct fog_window *window)
+{
+    return window->sum[FOG_PROBES] >= LEAST_HOSTS && count_hosts(window) >= LEAST_HOSTS;
+}
+
+static void describe(const struct fog_window *window, struct fog_features *row)
+{
+    const float *sum = window->sum;
+    const struct fog_subject_key *key = window->key;
+    float probes = sum[FOG_PROBES], hosts = count_hosts(window);
+    float serving = fog_sketch_count(&window->sketch[SERVING_HOSTS], sum[FOG_OTHER_FLOWS]);
+    fog_probes_describe(window, row);
+    fog_feature_category(row, "protocol", fog_transport_names, fog_transport_of(key->protocol));
+    fog_feature_category(row, "service", fog_service_names, fog_service_of_port[key->detail]);
+    fog_feature(row, "hosts", hosts);
+    fog_feature(row, "host_rate", fog_rate(window, hosts));
+    fog_feature(row, "probes_per_host", fog_per(probes, hosts));
+    fog_feature(row, "hosts_per_subnet", fog_per(hosts, fog_sketch_count(&window->sketch[SUBNETS], hosts)));
+    fog_feature(row, "serving_host_share", fog_share(serving, serving + hosts));
+    fog_feature(row, "private_share", fog_share(sum[PRIVATE], probes));
+}
+
+static void explain(const struct fog_window *window, const char *kind, struct fog_buffer *lines)
+{
+    (void)kind;
+    uint32_t protocol = window->key->protocol;
+    if (fog_protocol_has_ports(protocol)) {
+        fog_buffer_printf(lines, "tried port %u on", window->key->detail);
+    } else {
+        fog_buffer_add_text(lines, protocol == FOG_PROTOCOL_ARP     ? "asked by ARP for"
+                                   : fog_protocol_is_icmp(protocol) ? "pinged"
+                                                                    : "probed");
+    }
+    fog_buffer_printf(lines, " %s addresses in %s\n", fog_words_count(count_hosts(window)).text,
+                      fog_words_duration(window->span).text);
+    fog_probes_explain(window, lines);
+}
+
+const struct fog_scope fog_scope_hosts = {
+    .name = "hosts",
+    .of_flows = true,
+    .any_target = true,
+    .long_window = 2 * FOG_HOUR,
+    .n_sums = N_SUMS,
+    .n_sketches = N_SKETCHES,
+    .memory_size = sizeof(struct fog_probe_memory),
+    .budget_share = 4,
+    .concern = concern,
+    .add = add,
+    .has_evidence = has_evidence,
+    .describe = describe,
+    .explain = explain,
+};

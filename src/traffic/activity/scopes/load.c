@@ -1,0 +1,285 @@
+/* The load on one kind of service of one host: floods and slow denial of service.  The scope "client" takes the load
+ * from one source, and "service" the load from all, which is the only way to see a flood from forged addresses.
+ * Answers that nobody asked for are load on whoever gets them. */
+#include "base/hash.h"
+#include "base/words.h"
+#include "traffic/activity/scopes/holding.h"
+#include "traffic/service.h"
+
+enum {
+    FLOWS,
+    WASTED,
+    HALF_OPEN,
+    REFUSED,
+    STRAY,
+    BARE,
+    UNSOLICITED,
+    FAMILIAR,
+    PRIVATE,
+    ECHOES,
+    PACKETS,
+    PAYLOAD,
+    WASTED_PACKETS,
+    WASTED_PAYLOAD,
+    REQUESTS,
+    REPLY_PAYLOAD,
+    READ,
+    RECOGNISED,
+    WEB,
+    INSPECTED,
+    REPEATED,
+    SAME_LEAD,
+    SIZE_STEPS,
+    REPLY_STEPS,
+    N_SUMS,
+};
+enum {
+    SOURCES,
+    SUBNETS,
+    PORTS_OF_SERVICE,
+    N_SERVICE_SKETCHES
+};
+enum {
+    PORTS_OF_CLIENT,
+    N_CLIENT_SKETCHES
+};
+
+struct memory {
+    struct fog_holding holding;
+    float size, reply_size; /* Of the last new flow. */
+    uint32_t digest;
+    uint8_t lead;
+};
+
+static bool is_from_all(const struct fog_window *window)
+{
+    return fog_address_equal(&window->key->address[FOG_ACTOR], &(struct fog_address){0});
+}
+
+static struct fog_sketch *ports_sketch(const struct fog_window *window)
+{
+    return &window->sketch[is_from_all(window) ? PORTS_OF_SERVICE : PORTS_OF_CLIENT];
+}
+
+static enum fog_concern concern(const struct fog_event *event, struct fog_subject_key *key)
+{
+    const struct fog_tuple *tuple = &event->flow->tuple;
+    key->protocol = tuple->protocol;
+    key->detail = fog_protocol_has_ports(tuple->protocol) ? fog_service_of_port[tuple->port[FOG_SERVER]] : 0;
+    return tuple->protocol == FOG_PROTOCOL_ARP ? FOG_IGNORE : FOG_CREATE;
+}
+
+/* Compares a new flow with the one before it. */
+static void add_new_flow(const struct fog_window *window, const struct fog_event *event)
+{
+    const struct fog_flow *flow = event->flow;
+    const struct fog_tuple *tuple = &flow->tuple;
+    struct memory *last = window->memory;
+    float *sum = window->sum;
+    sum[FLOWS]++;
+    sum[BARE] += fog_event_change(event, FOG_FLOW_BARE);
+    sum[FAMILIAR] += event->familiar;
+    sum[ECHOES] += fog_tuple_is_echo(tuple);
+    fog_sketch_add(ports_sketch(window), fog_hash_number(tuple->port[!event->actor]));
+
+    float size = (float)flow->news.payload[event->actor], reply_size = (float)flow->news.payload[!event->actor];
+    sum[SIZE_STEPS] += fog_difference(size, last->size);
+    sum[REPLY_STEPS] += fog_difference(reply_size, last->reply_size);
+    last->size = size;
+    last->reply_size = reply_size;
+    if (flow->digest) {
+        sum[READ]++;
+        sum[RECOGNISED] += !!(flow->signs & FOG_SIGN_RECOGNISED);
+        sum[WEB] += flow->signs & FOG_SIGN_RECOGNISED && flow->service == FOG_SERVICE_HTTP;
+        sum[INSPECTED]++;
+        sum[REPEATED] += flow->digest == last->digest;
+        sum[SAME_LEAD] += flow->digest != last->digest && flow->lead == last->lead;
+        last->digest = flow->digest;
+        last->lead = flow->lead;
+    }
+}
+
+static enum fog_standing add(const struct fog_window *window, const struct fog_event *event, int64_t now)
+{
+    const struct fog_flow *flow = event->flow;
+    const struct fog_flow_news *news = &flow->news;
+    float *sum = window->sum;
+    if (event->is_new) {
+        add_new_flow(window, event);
+    }
+    fog_holding_add(&((struct memory *)window->memory)->holding, window->peak, event, now);
+    sum[WASTED] += fog_event_change(event, FOG_FLOW_WASTED);
+    sum[HALF_OPEN] += fog_event_change(event, FOG_FLOW_HALF_OPEN);
+    sum[REFUSED] += fog_event_change(event, FOG_FLOW_REFUSED);
+    sum[STRAY] += fog_event_change(event, FOG_FLOW_STRAY);
+    sum[UNSOLICITED] += fog_event_change(event, FOG_FLOW_UNSOLICITED);
+    sum[PACKETS] += (float)news->packets[event->actor];
+    sum[PAYLOAD] += (float)news->payload[event->actor];
+    sum[REPLY_PAYLOAD] += (float)news->payload[!event->actor];
+    sum[REQUESTS] += (float)news->requests;
+    sum[INSPECTED] += (float)news->inspected;
+    sum[REPEATED] += (float)news->repeated;
+    sum[SAME_LEAD] += (float)news->same_lead;
+    if (flow->facts & FOG_FLOW_WASTED) {
+        sum[WASTED_PACKETS] += (float)news->packets[event->actor];
+        sum[WASTED_PAYLOAD] += (float)news->payload[event->actor];
+    }
+    unsigned suspect = FOG_FLOW_WASTED | FOG_FLOW_SILENT | FOG_FLOW_WAITING | FOG_FLOW_STALLED;
+    return (flow->facts | flow->previous) & suspect ? FOG_SUSPECT : FOG_ORDINARY;
+}
+
+static enum fog_standing add_from_all(const struct fog_window *window, const struct fog_event *event, int64_t now)
+{
+    /* A long flow is reported in every window, so its source counts in each. */
+    const struct fog_address *source = &event->flow->tuple.address[event->actor];
+    fog_sketch_add(&window->sketch[SOURCES], fog_hash(source, sizeof *source, 0));
+    fog_sketch_add(&window->sketch[SUBNETS], fog_address_subnet_hash(source));
+    window->sum[PRIVATE] += event->is_new && fog_address_is_private(source);
+    return add(window, event, now);
+}
+
+static bool goes_on(const struct fog_window *window, int64_t now)
+{
+    return fog_holding_goes_on(&((struct memory *)window->memory)->holding, window->peak, now);
+}
+
+static bool at_least(const struct fog_window *window, float amount, float count, float per_second)
+{
+    return amount >= count && amount >= per_second * window->span;
+}
+
+static bool has_evidence(const struct fog_window *window)
+{
+    const float *sum = window->sum;
+    return at_least(window, sum[FLOWS], 50, 5) || at_least(window, sum[WASTED_PACKETS], 30, 2) ||
+           at_least(window, sum[REQUESTS], 100, 15) || fog_holding_has_evidence(window->peak);
+}
+
+static void describe(const struct fog_window *window, struct fog_features *row)
+{
+    const float *sum = window->sum;
+    float flows = sum[FLOWS], wasted = FOG_MAX(sum[WASTED], 0);
+    float ports = fog_sketch_count(ports_sketch(window), flows);
+    fog_feature(row, "span", window->span);
+    fog_feature_category(row, "protocol", fog_transport_names, fog_transport_of(window->key->protocol));
+    fog_feature_category(row, "service", fog_service_names, (float)window->key->detail);
+    fog_feature(row, "flows", flows);
+    fog_feature(row, "flow_rate", fog_rate(window, flows));
+    fog_feature(row, "packet_rate", fog_rate(window, sum[PACKETS]));
+    fog_feature(row, "request_rate", fog_rate(window, sum[REQUESTS]));
+    fog_feature(row, "payload_per_packet", fog_per(sum[PAYLOAD], sum[PACKETS]));
+    fog_feature(row, "reply_per_request", fog_per(sum[REPLY_PAYLOAD], sum[REQUESTS]));
+    fog_feature(row, "ports", ports);
+    fog_feature(row, "flows_per_port", fog_per(flows, ports));
+
+    fog_feature(row, "wasted_flows", wasted);
+    fog_feature(row, "wasted_flow_rate", fog_rate(window, wasted));
+    fog_feature(row, "wasted_flow_share", fog_share(wasted, flows));
+    fog_feature(row, "wasted_packets", sum[WASTED_PACKETS]);
+    fog_feature(row, "wasted_packet_rate", fog_rate(window, sum[WASTED_PACKETS]));
+    fog_feature(row, "packets_per_wasted_flow", fog_per(sum[WASTED_PACKETS], FOG_MAX(wasted, 1)));
+    fog_feature(row, "payload_per_wasted_packet", fog_per(sum[WASTED_PAYLOAD], sum[WASTED_PACKETS]));
+    fog_feature(row, "half_open_share", fog_share(sum[HALF_OPEN], wasted));
+    fog_feature(row, "refused_share", fog_share(sum[REFUSED], wasted));
+    fog_feature(row, "stray_share", fog_share(sum[STRAY], wasted));
+    fog_feature(row, "bare_share", fog_share(sum[BARE], wasted));
+    fog_feature(row, "unsolicited_share", fog_share(sum[UNSOLICITED], wasted));
+    fog_feature(row, "familiar_share", fog_share(sum[FAMILIAR], wasted));
+
+    fog_feature(row, "echo_share", fog_share(sum[ECHOES], flows));
+    fog_feature(row, "recognised_share", fog_share(sum[RECOGNISED], sum[READ]));
+    fog_feature(row, "web_share", fog_share(sum[WEB], sum[READ]));
+    fog_feature(row, "repeated_share", fog_share(sum[REPEATED], sum[INSPECTED]));
+    fog_feature(row, "same_lead_share", fog_share(sum[SAME_LEAD], sum[INSPECTED]));
+    fog_feature(row, "size_change", fog_per(sum[SIZE_STEPS], flows));
+    fog_feature(row, "reply_size_change", fog_per(sum[REPLY_STEPS], flows));
+    fog_holding_describe(window->peak, row);
+}
+
+static float count_sources(const struct fog_window *window)
+{
+    return fog_sketch_count(&window->sketch[SOURCES], window->sum[PACKETS]);
+}
+
+static void describe_from_all(const struct fog_window *window, struct fog_features *row)
+{
+    const float *sum = window->sum;
+    float sources = count_sources(window);
+    describe(window, row);
+    fog_feature(row, "sources", sources);
+    fog_feature(row, "sources_per_subnet", fog_per(sources, fog_sketch_count(&window->sketch[SUBNETS], sources)));
+    fog_feature(row, "private_share", fog_share(sum[PRIVATE], sum[FLOWS]));
+    fog_feature(row, "flow_rate_per_source", fog_per(fog_rate(window, sum[FLOWS]), sources));
+    fog_feature(row, "packet_rate_per_source", fog_per(fog_rate(window, sum[PACKETS]), sources));
+    fog_feature(row, "request_rate_per_source", fog_per(fog_rate(window, sum[REQUESTS]), sources));
+    fog_feature(row, "held_per_source", fog_per(window->peak[FOG_HELD], sources));
+}
+
+static bool is_mostly_wasted(const struct fog_window *window)
+{
+    return 2 * window->sum[WASTED] > window->sum[FLOWS] || 2 * window->sum[WASTED_PACKETS] > window->sum[PACKETS];
+}
+
+static bool ordinary_counts(const struct fog_window *window)
+{
+    return !is_mostly_wasted(window) && 2 * window->peak[FOG_HELD_SILENT] <= window->peak[FOG_HELD];
+}
+
+static void explain_outcome(const struct fog_window *window, struct fog_buffer *lines)
+{
+    static const struct {
+        int sum;
+        const char *words;
+    } outcomes[] = {
+        {HALF_OPEN, "were left half open"},           {UNSOLICITED, "were answers that nobody asked for"},
+        {STRAY, "belonged to no connection"},         {REFUSED, "were refused"},
+        {WASTED, "got no answer or carried nothing"},
+    };
+    const float *sum = window->sum;
+    size_t i = 0;
+    while (i + 1 < FOG_COUNT(outcomes) && 2 * sum[outcomes[i].sum] <= sum[WASTED]) {
+        i++;
+    }
+    if (sum[WASTED] >= 10) {
+        fog_buffer_printf(lines, "%s of %s flows %s\n", fog_words_count(FOG_MIN(sum[outcomes[i].sum], sum[FLOWS])).text,
+                          fog_words_count(sum[FLOWS]).text, outcomes[i].words);
+    } else if (2 * sum[REPEATED] > sum[INSPECTED]) {
+        fog_buffer_add_text(lines, "most of them were the same as the one before\n");
+    }
+}
+
+static void explain(const struct fog_window *window, const char *kind, struct fog_buffer *lines)
+{
+    if (strcmp(kind, "slow-dos") == 0) {
+        fog_holding_explain(window->peak, lines);
+        return;
+    }
+    const float *sum = window->sum;
+    bool by_request = !is_mostly_wasted(window) && sum[REQUESTS] > sum[WASTED];
+    fog_buffer_printf(lines, "sent %s %s in %s", fog_words_count(sum[by_request ? REQUESTS : PACKETS]).text,
+                      by_request ? "requests" : "packets", fog_words_duration(window->span).text);
+    if (is_from_all(window) && count_sources(window) > 1) {
+        fog_buffer_printf(lines, " from %s addresses", fog_words_count(count_sources(window)).text);
+    }
+    fog_buffer_add_char(lines, '\n');
+    explain_outcome(window, lines);
+}
+
+#define LOAD_SCOPE                                                                                                     \
+    .of_flows = true, .long_window = FOG_MINUTE, .n_sums = N_SUMS, .n_peaks = FOG_N_HOLDS,                             \
+    .memory_size = sizeof(struct memory), .concern = concern, .goes_on = goes_on, .has_evidence = has_evidence,        \
+    .ordinary_counts = ordinary_counts, .explain = explain
+
+const struct fog_scope fog_scope_client = {
+    LOAD_SCOPE, .name = "client", .n_sketches = N_CLIENT_SKETCHES, .budget_share = 4, .add = add, .describe = describe,
+};
+
+const struct fog_scope fog_scope_service = {
+    LOAD_SCOPE,
+    .name = "service",
+    .any_actor = true,
+    .n_sketches = N_SERVICE_SKETCHES,
+    .budget_share = 5,
+    .add = add_from_all,
+    .describe = describe_from_all,
+};

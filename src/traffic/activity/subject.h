@@ -1,0 +1,45 @@
+/* The state of one subject: a short window, which events update, and a long one that the short ones add up to. */
+#pragma once
+
+#include "traffic/activity/peers.h"
+#include "traffic/activity/scope.h"
+
+enum fog_length {
+    FOG_SHORT,
+    FOG_LONG
+};
+
+/* Where traffic went, as far as it all went to one place. */
+struct fog_destination {
+    uint32_t protocol;
+    uint16_t port;
+    bool many_protocols, many_ports;
+};
+
+struct fog_subject {
+    struct fog_slot slot;
+    struct fog_subject_key key;
+    struct fog_destination destination;
+    bool flagged[2]; /* Whether the last short window, and any part of the long one, was judged an attack. */
+    int64_t due;
+    int64_t long_first, long_last;
+    /* By length and standing.  The long window's hold only what no incident has counted yet. */
+    struct fog_tally tally[2][2];
+    struct fog_peers peers; /* The many actors or targets. */
+    int64_t data[];         /* The scope's memory, then the two windows. */
+};
+
+size_t fog_subject_size(const struct fog_scope *scope);
+struct fog_window fog_subject_window(struct fog_subject *subject, const struct fog_scope *scope,
+                                     enum fog_length length);
+
+void fog_subject_add(struct fog_subject *subject, const struct fog_scope *scope, const struct fog_event *event,
+                     int64_t now);
+/* Adds the short window to the long one.  Returns whether that held anything before. */
+bool fog_subject_merge(struct fog_subject *subject, const struct fog_scope *scope);
+void fog_subject_clear(struct fog_subject *subject, const struct fog_scope *scope, enum fog_length length);
+
+void fog_tally_add(struct fog_tally *into, const struct fog_tally *from);
+/* Of what 'actor' sent in 'flow'. */
+struct fog_destination fog_destination_of(const struct fog_flow *flow, unsigned actor);
+void fog_destination_merge(struct fog_destination *into, const struct fog_destination *from);
