@@ -146,7 +146,7 @@ static void make_room(struct fog_incidents *incidents)
     while (spare < incidents->count && is_confirmed(&incidents->leads[spare])) {
         spare++;
     }
-    incidents->leads[spare % incidents->count].closes = incidents->next_close = INT64_MIN;
+    incidents->leads[spare % MOST_OPEN].closes = incidents->next_close = INT64_MIN;
     fog_incidents_advance(incidents, INT64_MIN);
 }
 

@@ -165,7 +165,7 @@ static size_t review_some(struct fog_activity *activity, size_t which, size_t mo
     return count;
 }
 
-void fog_activity_advance(void *context, int64_t now)
+static void advance(void *context, int64_t now)
 {
     struct fog_activity *activity = context;
     while (activity->next_due <= now) {
@@ -181,7 +181,7 @@ void fog_activity_advance(void *context, int64_t now)
     activity->now = now;
 }
 
-void fog_activity_restart(void *context)
+static void restart(void *context)
 {
     struct fog_activity *activity = context;
     for (size_t which = 0; which < FOG_N_SCOPES; which++) {
@@ -283,7 +283,7 @@ static void add_event(struct fog_activity *activity, const struct fog_event *eve
     }
 }
 
-void fog_activity_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
+static void add_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
 {
     if (fog_packet_is_notable(packet) && !(flow->signs & FOG_SIGN_TO_GROUP)) {
         add_event(context, &(struct fog_event){.flow = flow, .packet = packet, .side = side});
@@ -296,7 +296,7 @@ static uint64_t hash_client_and_service(const struct fog_tuple *tuple)
     return fog_hash(tuple->address, sizeof tuple->address, fog_hash_number(service));
 }
 
-void fog_activity_report(void *context, const struct fog_flow *flow)
+static void add_report(void *context, const struct fog_flow *flow)
 {
     struct fog_activity *activity = context;
     if (flow->signs & (FOG_SIGN_TO_GROUP | FOG_SIGN_REACTION)) {
@@ -313,4 +313,9 @@ void fog_activity_report(void *context, const struct fog_flow *flow)
         fog_history_add(&activity->served, hash_client_and_service(&flow->tuple));
     }
     add_event(activity, &event);
+}
+
+struct fog_flow_reader fog_activity_reader(struct fog_activity *activity)
+{
+    return (struct fog_flow_reader){activity, advance, restart, add_packet, add_report, NULL};
 }

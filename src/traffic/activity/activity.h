@@ -9,6 +9,7 @@
 #pragma once
 
 #include "traffic/activity/subject.h"
+#include "traffic/flow/table.h"
 
 enum {
     FOG_ACTIVITY_BUDGET = 22 << 20
@@ -34,8 +35,5 @@ struct fog_activity;
 struct fog_activity *fog_activity_new(size_t budget, fog_judge *judge, void *context);
 void fog_activity_free(struct fog_activity *activity);
 
-/* These take a 'struct fog_activity', and fit struct fog_flow_reader. */
-void fog_activity_advance(void *context, int64_t now);
-void fog_activity_restart(void *context);
-void fog_activity_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side);
-void fog_activity_report(void *context, const struct fog_flow *flow);
+/* What a flow table needs to feed 'activity'. */
+struct fog_flow_reader fog_activity_reader(struct fog_activity *activity);

@@ -7,7 +7,7 @@ static uint32_t add_capped(uint32_t a, uint32_t b)
 
 int fog_peers_find(const struct fog_peers *peers, const struct fog_address *address)
 {
-    for (int i = 0; i < peers->count; i++) {
+    for (int i = 0; i < (int)peers->count; i++) {
         if (fog_address_equal(&peers->address[i], address)) {
             return i;
         }

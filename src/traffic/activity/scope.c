@@ -22,3 +22,12 @@ size_t fog_scope_columns(const struct fog_scope *scope, struct fog_feature_colum
     free(empty.memory);
     return row.count;
 }
+
+size_t fog_scope_number(const struct fog_scope *scope)
+{
+    size_t number = 0;
+    while (fog_scopes[number] != scope) {
+        number++;
+    }
+    return number;
+}

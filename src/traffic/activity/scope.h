@@ -95,6 +95,8 @@ enum {
 };
 extern const struct fog_scope *const fog_scopes[FOG_N_SCOPES];
 
+/* Its place in fog_scopes. */
+size_t fog_scope_number(const struct fog_scope *scope);
 /* Fills 'columns' with the features of 'scope' and returns their number. */
 size_t fog_scope_columns(const struct fog_scope *scope, struct fog_feature_column columns[FOG_MOST_FEATURES]);
 

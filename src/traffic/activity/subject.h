@@ -43,3 +43,8 @@ void fog_tally_add(struct fog_tally *into, const struct fog_tally *from);
 /* Of what 'actor' sent in 'flow'. */
 struct fog_destination fog_destination_of(const struct fog_flow *flow, unsigned actor);
 void fog_destination_merge(struct fog_destination *into, const struct fog_destination *from);
+
+static inline bool fog_destination_has_port(const struct fog_destination *destination)
+{
+    return !destination->many_protocols && !destination->many_ports && fog_protocol_has_ports(destination->protocol);
+}

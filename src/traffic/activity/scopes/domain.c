@@ -1,7 +1,7 @@
 /* One source's look-ups under one registered domain: DNS tunnels.  A tunnel has to keep making up new names, so the
  * features count new characters and not long names. */
 #include "base/hash.h"
-#include "base/words.h"
+#include "base/phrase.h"
 #include "traffic/activity/scope.h"
 
 enum {
@@ -136,9 +136,9 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
 {
     (void)kind;
     float names = count_names(window), length = per_message(window, LENGTH);
-    fog_buffer_printf(lines, "looked up %s different names under %s in %s\n", fog_words_count(names).text,
-                      topic(window), fog_words_duration(window->span).text);
-    fog_buffer_printf(lines, "the names held %s of text, %.0f characters each\n", fog_words_bytes(names * length).text,
+    fog_buffer_printf(lines, "looked up %s different names under %s in %s\n", fog_phrase_count(names).text,
+                      topic(window), fog_phrase_duration(window->span).text);
+    fog_buffer_printf(lines, "the names held %s of text, %.0f characters each\n", fog_phrase_bytes(names * length).text,
                       length);
 }
 

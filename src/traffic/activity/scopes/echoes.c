@@ -1,7 +1,7 @@
 /* The pings between two hosts: ICMP tunnels.  A real ping keeps to a size, holds filler, and gets its own bytes back.
  */
 #include "base/hash.h"
-#include "base/words.h"
+#include "base/phrase.h"
 #include "traffic/activity/scope.h"
 #include "traffic/content/content.h"
 
@@ -105,12 +105,12 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
 {
     (void)kind;
     const float *sum = window->sum;
-    fog_buffer_printf(lines, "moved %s in %s pings of %s different sizes in %s\n", fog_words_bytes(sum[PAYLOAD]).text,
-                      fog_words_count(count_packets(window)).text, fog_words_count(count_sizes(window)).text,
-                      fog_words_duration(window->span).text);
+    fog_buffer_printf(lines, "moved %s in %s pings of %s different sizes in %s\n", fog_phrase_bytes(sum[PAYLOAD]).text,
+                      fog_phrase_count(count_packets(window)).text, fog_phrase_count(count_sizes(window)).text,
+                      fog_phrase_duration(window->span).text);
     if (sum[ALTERED] > 0) {
-        fog_buffer_printf(lines, "%s of %s replies did not echo what was sent\n", fog_words_count(sum[ALTERED]).text,
-                          fog_words_count(sum[REPLIES]).text);
+        fog_buffer_printf(lines, "%s of %s replies did not echo what was sent\n", fog_phrase_count(sum[ALTERED]).text,
+                          fog_phrase_count(sum[REPLIES]).text);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "traffic/activity/scopes/holding.h"
 
-#include "base/words.h"
+#include "base/phrase.h"
 
 enum {
     LEAST_HELD = 16
@@ -67,13 +67,13 @@ void fog_holding_explain(const float *peak, struct fog_buffer *lines)
         [FOG_HELD_WAITING] = "had a request left unfinished",
         [FOG_HELD_STALLED] = "would not take the server's answer",
     };
-    fog_buffer_printf(lines, "held %s connections open at once, for %s each\n", fog_words_count(peak[FOG_HELD]).text,
-                      fog_words_duration(peak[FOG_HELD_SECONDS] / FOG_MAX(peak[FOG_HELD], 1)).text);
+    fog_buffer_printf(lines, "held %s connections open at once, for %s each\n", fog_phrase_count(peak[FOG_HELD]).text,
+                      fog_phrase_duration(peak[FOG_HELD_SECONDS] / FOG_MAX(peak[FOG_HELD], 1)).text);
     int most = FOG_HELD_SILENT;
     for (int i = FOG_HELD_WAITING; i <= FOG_HELD_STALLED; i++) {
         most = peak[i] > peak[most] ? i : most;
     }
     if (peak[most] > 0) {
-        fog_buffer_printf(lines, "%s of them %s\n", fog_words_count(peak[most]).text, states[most]);
+        fog_buffer_printf(lines, "%s of them %s\n", fog_phrase_count(peak[most]).text, states[most]);
     }
 }

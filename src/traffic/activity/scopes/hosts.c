@@ -1,7 +1,7 @@
 /* One source's probes of one port on any host: sweeps.  Peer-to-peer traffic also fails on many hosts, so the features
  * say how closely the addresses cluster. */
 #include "base/hash.h"
-#include "base/words.h"
+#include "base/phrase.h"
 #include "traffic/activity/scopes/probes.h"
 #include "traffic/service.h"
 
@@ -80,8 +80,8 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
                                    : fog_protocol_is_icmp(protocol) ? "pinged"
                                                                     : "probed");
     }
-    fog_buffer_printf(lines, " %s addresses in %s\n", fog_words_count(count_hosts(window)).text,
-                      fog_words_duration(window->span).text);
+    fog_buffer_printf(lines, " %s addresses in %s\n", fog_phrase_count(count_hosts(window)).text,
+                      fog_phrase_duration(window->span).text);
     fog_probes_explain(window, lines);
 }
 

@@ -2,7 +2,7 @@
  * from one source, and "service" the load from all, which is the only way to see a flood from forged addresses.
  * Answers that nobody asked for are load on whoever gets them. */
 #include "base/hash.h"
-#include "base/words.h"
+#include "base/phrase.h"
 #include "traffic/activity/scopes/holding.h"
 #include "traffic/service.h"
 
@@ -26,6 +26,7 @@ enum {
     READ,
     RECOGNISED,
     WEB,
+    LOGINS,
     INSPECTED,
     REPEATED,
     SAME_LEAD,
@@ -91,6 +92,7 @@ static void add_new_flow(const struct fog_window *window, const struct fog_event
         sum[READ]++;
         sum[RECOGNISED] += !!(flow->signs & FOG_SIGN_RECOGNISED);
         sum[WEB] += flow->signs & FOG_SIGN_RECOGNISED && flow->service == FOG_SERVICE_HTTP;
+        sum[LOGINS] += !!(flow->signs & FOG_SIGN_LOGIN);
         sum[INSPECTED]++;
         sum[REPEATED] += flow->digest == last->digest;
         sum[SAME_LEAD] += flow->digest != last->digest && flow->lead == last->lead;
@@ -189,6 +191,7 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     fog_feature(row, "echo_share", fog_share(sum[ECHOES], flows));
     fog_feature(row, "recognised_share", fog_share(sum[RECOGNISED], sum[READ]));
     fog_feature(row, "web_share", fog_share(sum[WEB], sum[READ]));
+    fog_feature(row, "login_share", fog_share(sum[LOGINS], sum[READ]));
     fog_feature(row, "repeated_share", fog_share(sum[REPEATED], sum[INSPECTED]));
     fog_feature(row, "same_lead_share", fog_share(sum[SAME_LEAD], sum[INSPECTED]));
     fog_feature(row, "size_change", fog_per(sum[SIZE_STEPS], flows));
@@ -241,8 +244,9 @@ static void explain_outcome(const struct fog_window *window, struct fog_buffer *
         i++;
     }
     if (sum[WASTED] >= 10) {
-        fog_buffer_printf(lines, "%s of %s flows %s\n", fog_words_count(FOG_MIN(sum[outcomes[i].sum], sum[FLOWS])).text,
-                          fog_words_count(sum[FLOWS]).text, outcomes[i].words);
+        fog_buffer_printf(lines, "%s of %s flows %s\n",
+                          fog_phrase_count(FOG_MIN(sum[outcomes[i].sum], sum[FLOWS])).text,
+                          fog_phrase_count(sum[FLOWS]).text, outcomes[i].words);
     } else if (2 * sum[REPEATED] > sum[INSPECTED]) {
         fog_buffer_add_text(lines, "most of them were the same as the one before\n");
     }
@@ -256,10 +260,10 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
     }
     const float *sum = window->sum;
     bool by_request = !is_mostly_wasted(window) && sum[REQUESTS] > sum[WASTED];
-    fog_buffer_printf(lines, "sent %s %s in %s", fog_words_count(sum[by_request ? REQUESTS : PACKETS]).text,
-                      by_request ? "requests" : "packets", fog_words_duration(window->span).text);
+    fog_buffer_printf(lines, "sent %s %s in %s", fog_phrase_count(sum[by_request ? REQUESTS : PACKETS]).text,
+                      by_request ? "requests" : "packets", fog_phrase_duration(window->span).text);
     if (is_from_all(window) && count_sources(window) > 1) {
-        fog_buffer_printf(lines, " from %s addresses", fog_words_count(count_sources(window)).text);
+        fog_buffer_printf(lines, " from %s addresses", fog_phrase_count(count_sources(window)).text);
     }
     fog_buffer_add_char(lines, '\n');
     explain_outcome(window, lines);

@@ -1,7 +1,7 @@
 /* One source's logins to one port of one host: password guessing.  Where logins are in the clear, the features count
  * different passwords and refusals.  Where they are not, they describe how short and how alike the sessions are. */
 #include "base/hash.h"
-#include "base/words.h"
+#include "base/phrase.h"
 #include "traffic/activity/scope.h"
 #include "traffic/content/content.h"
 #include "traffic/service.h"
@@ -161,20 +161,20 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
     uint8_t service = ((const struct memory *)window->memory)->service;
     float passwords = count_passwords(window);
     if (passwords >= LEAST_ATTEMPTS) {
-        fog_buffer_printf(lines, "tried %s different logins", fog_words_count(passwords).text);
+        fog_buffer_printf(lines, "tried %s different logins", fog_phrase_count(passwords).text);
     } else {
-        fog_buffer_printf(lines, "opened %s short sessions", fog_words_count(FOG_MAX(sum[FLOWS], sum[SESSIONS])).text);
+        fog_buffer_printf(lines, "opened %s short sessions", fog_phrase_count(FOG_MAX(sum[FLOWS], sum[SESSIONS])).text);
     }
     fog_buffer_printf(lines, " on port %u", window->key->detail);
     if (service != FOG_SERVICE_OTHER) {
         fog_buffer_printf(lines, " (%s)", fog_service_names[service]);
     }
-    fog_buffer_printf(lines, " in %s\n", fog_words_duration(window->span).text);
+    fog_buffer_printf(lines, " in %s\n", fog_phrase_duration(window->span).text);
     if (sum[REFUSALS] > 0) {
-        fog_buffer_printf(lines, "the server refused %s logins\n", fog_words_count(sum[REFUSALS]).text);
+        fog_buffer_printf(lines, "the server refused %s logins\n", fog_phrase_count(sum[REFUSALS]).text);
     } else if (sum[SESSIONS] > 0) {
         fog_buffer_printf(lines, "a typical session ended after %s from the server\n",
-                          fog_words_bytes(expm1f(sum[LOG_RECEIVED] / sum[SESSIONS])).text);
+                          fog_phrase_bytes(expm1f(sum[LOG_RECEIVED] / sum[SESSIONS])).text);
     }
 }
 

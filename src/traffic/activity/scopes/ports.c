@@ -1,6 +1,6 @@
 /* One source's probes of one host: port scans.  IP protocols count as ports. */
 #include "base/hash.h"
-#include "base/words.h"
+#include "base/phrase.h"
 #include "traffic/activity/scopes/probes.h"
 #include "traffic/service.h"
 
@@ -76,8 +76,8 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
 {
     (void)kind;
     bool by_port = 2 * (window->sum[TCP] + window->sum[UDP]) >= window->sum[FOG_PROBES];
-    fog_buffer_printf(lines, "tried %s %s on one host in %s\n", fog_words_count(count_ports(window)).text,
-                      by_port ? "ports" : "IP protocols", fog_words_duration(window->span).text);
+    fog_buffer_printf(lines, "tried %s %s on one host in %s\n", fog_phrase_count(count_ports(window)).text,
+                      by_port ? "ports" : "IP protocols", fog_phrase_duration(window->span).text);
     fog_probes_explain(window, lines);
 }
 

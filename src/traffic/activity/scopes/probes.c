@@ -1,6 +1,6 @@
 #include "traffic/activity/scopes/probes.h"
 
-#include "base/words.h"
+#include "base/phrase.h"
 
 enum {
     NEXT_DOOR = 4
@@ -76,8 +76,8 @@ void fog_probes_explain(const struct fog_window *window, struct fog_buffer *line
     float probes = sum[FOG_PROBES], refused = sum[FOG_PROBES_REFUSED];
     float unanswered = sum[FOG_PROBES_FAILED] - refused, accepted = probes - sum[FOG_PROBES_FAILED];
     float most = FOG_MAX(refused, FOG_MAX(unanswered, accepted));
-    fog_buffer_printf(lines, "%s of %s attempts %s\n", fog_words_count(FOG_MIN(most, probes)).text,
-                      fog_words_count(probes).text,
+    fog_buffer_printf(lines, "%s of %s attempts %s\n", fog_phrase_count(FOG_MIN(most, probes)).text,
+                      fog_phrase_count(probes).text,
                       most == refused      ? "were refused"
                       : most == unanswered ? "got no answer"
                                            : "were accepted and then not used");

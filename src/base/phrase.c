@@ -1,25 +1,25 @@
-#include "base/words.h"
+#include "base/phrase.h"
 
 #include <stdio.h>
 
 #include "base/memory.h"
 
-struct fog_words fog_words_count(double count)
+struct fog_phrase fog_phrase_count(double count)
 {
     char digits[21];
     int length = snprintf(digits, sizeof digits, "%.0f", FOG_MIN(FOG_MAX(count, 0), 1e19));
-    struct fog_words words = {0};
-    char *next = words.text;
+    struct fog_phrase phrase = {0};
+    char *next = phrase.text;
     for (int i = 0; i < length; i++) {
         if (i && (length - i) % 3 == 0) {
             *next++ = ',';
         }
         *next++ = digits[i];
     }
-    return words;
+    return phrase;
 }
 
-struct fog_words fog_words_duration(double seconds)
+struct fog_phrase fog_phrase_duration(double seconds)
 {
     static const struct {
         double below, seconds;
@@ -29,12 +29,12 @@ struct fog_words fog_words_duration(double seconds)
     while (unit + 1 < FOG_COUNT(units) && seconds >= units[unit].below) {
         unit++;
     }
-    struct fog_words words;
-    snprintf(words.text, sizeof words.text, "%.0f %s", seconds / units[unit].seconds, units[unit].name);
-    return words;
+    struct fog_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.0f %s", seconds / units[unit].seconds, units[unit].name);
+    return phrase;
 }
 
-struct fog_words fog_words_bytes(double bytes)
+struct fog_phrase fog_phrase_bytes(double bytes)
 {
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
     size_t unit = 0;
@@ -42,7 +42,7 @@ struct fog_words fog_words_bytes(double bytes)
         bytes /= 1000;
         unit++;
     }
-    struct fog_words words;
-    snprintf(words.text, sizeof words.text, "%.*f %s", unit && bytes < 9.95, bytes, units[unit]);
-    return words;
+    struct fog_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.*f %s", unit && bytes < 9.95, bytes, units[unit]);
+    return phrase;
 }
