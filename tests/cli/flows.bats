@@ -98,6 +98,10 @@ columns() {
     { exchange | craft && echo "and then something else"; } >damaged.pcap
     run -1 --separate-stderr fogbell flows --json damaged.pcap
     [[ $(jq .flow.pkts_toserver <<<"$output") == 5 && $stderr == *"damaged.pcap: damaged at byte 802"* ]]
+
+    { printf '%s\n' "0 $C $S udp 5" "9000 $C $S udp 5" | craft && echo "right after a long gap"; } >damaged.pcap
+    run -1 --separate-stderr fogbell flows damaged.pcap
+    [[ $stderr == "2 packets, 2 flows"*"damaged at byte"* ]]
 }
 
 @test "every way of saving the connection gives the same flow" {

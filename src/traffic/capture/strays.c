@@ -56,21 +56,20 @@ static int64_t true_time(struct fog_strays *strays, size_t ahead)
     return at_end && !is_plausible(time) && is_plausible(before) && llabs(time - before) > YEAR ? before : time;
 }
 
-static enum fog_read next_queued(struct fog_strays *strays, int patience, struct fog_frame *frame,
-                                 struct fog_error *err)
+static enum fog_read next_queued(struct fog_strays *strays, int patience, struct fog_frame *frame)
 {
     struct fog_frame *head = queued(strays, 0);
     if (is_suspect(strays, head->time)) {
         size_t ahead = is_plausible(head->time) ? 1 : FOG_STRAY_LOOKAHEAD;
-        while (strays->count <= ahead && !strays->ended) {
-            enum fog_read read = fog_capture_next(strays->file, patience, frame, err);
-            if (read == FOG_READ_FRAME) {
-                enqueue(strays, frame);
-            } else if (read == FOG_READ_END) {
-                strays->ended = true;
-            } else {
+        while (strays->count <= ahead && strays->ending == FOG_READ_FRAME) {
+            enum fog_read read = fog_capture_next(strays->file, patience, frame, &strays->fault);
+            if (read == FOG_READ_LATER) {
                 return read;
             }
+            if (read == FOG_READ_FRAME) {
+                enqueue(strays, frame);
+            }
+            strays->ending = read;
         }
         int64_t time = true_time(strays, ahead);
         strays->restamped += time != head->time;
@@ -84,15 +83,17 @@ static enum fog_read next_queued(struct fog_strays *strays, int patience, struct
 
 enum fog_read fog_strays_next(struct fog_strays *strays, int patience, struct fog_frame *frame, struct fog_error *err)
 {
-    enum fog_read read = FOG_READ_END;
-    if (!strays->count && !strays->ended) {
+    enum fog_read read = strays->ending;
+    if (read == FOG_READ_FAILED) {
+        *err = strays->fault;
+    } else if (read == FOG_READ_FRAME && !strays->count) {
         read = fog_capture_next(strays->file, patience, frame, err);
         if (read == FOG_READ_FRAME && is_suspect(strays, frame->time)) {
             enqueue(strays, frame);
         }
     }
     if (strays->count) {
-        read = next_queued(strays, patience, frame, err);
+        read = next_queued(strays, patience, frame);
     }
     if (read == FOG_READ_FRAME) {
         strays->started = true;

@@ -19,7 +19,9 @@ struct fog_strays {
     struct fog_capture_file *file;
     uint64_t restamped;
 
-    bool started, ended;
+    bool started;
+    enum fog_read ending;   /* FOG_READ_FRAME, until reading ahead meets the end or a fault. */
+    struct fog_error fault; /* Kept until the frames before it are out. */
     int64_t last_time;
     /* A ring of frames that were read ahead, with copies of their bytes. */
     size_t first, count;
