@@ -12,7 +12,7 @@ set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
 
 add_compile_definitions(_GNU_SOURCE FOG_VERSION="${PROJECT_VERSION}")
 # Fused multiply-add would make results depend on the processor.
-add_compile_options(-g -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
+add_compile_options(-g -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wformat=2 -Wvla)
 if(FOG_CHECK)
     add_compile_options(-O1 -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -2,3 +2,7 @@
 #pragma once
 
 int cli_flows(int argc, char **argv);
+
+int cli_train(int argc, char **argv);
+int cli_predict(int argc, char **argv);
+int cli_eval(int argc, char **argv);

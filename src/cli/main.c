@@ -12,6 +12,9 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"flows", cli_flows, "print the flows of captures, as CSV or EVE"},
+    {"train", cli_train, "fit a recipe to a table and save the model"},
+    {"predict", cli_predict, "print the class of each row of a table"},
+    {"eval", cli_eval, "score a model on a labelled table"},
     {0},
 };
 

@@ -1,0 +1,76 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/input.h"
+
+bool fog_file_read(const char *path, size_t most, struct fog_buffer *out, struct fog_error *err)
+{
+    struct fog_input *input = fog_input_open(path, err);
+    struct fog_cursor bytes = {.left = 1};
+    bool ok = input != NULL;
+    while (ok && bytes.left && (ok = fog_input_peek(input, 1, &bytes, err))) {
+        fog_buffer_add(out, bytes.next, bytes.left);
+        fog_input_skip(input, bytes.left);
+        ok = out->size <= most || fog_fail_at(err, path, 0, "larger than the limit of %zu bytes", most);
+    }
+    fog_input_close(input);
+    return ok;
+}
+
+static bool write_and_close(FILE *file, const struct fog_buffer *contents, bool durable)
+{
+    if (!file) {
+        return false;
+    }
+    bool written = fwrite(contents->bytes, 1, contents->size, file) == contents->size && fflush(file) == 0 &&
+                   (!durable || fsync(fileno(file)) == 0);
+    return fclose(file) == 0 && written;
+}
+
+static bool replace(const char *path, const struct fog_buffer *contents)
+{
+    char *linked = realpath(path, NULL);
+    struct fog_buffer draft = {0};
+    fog_buffer_printf(&draft, "%s.%d.part", linked ? linked : path, getpid());
+    bool ok =
+        write_and_close(fopen(draft.bytes, "wxe"), contents, true) && rename(draft.bytes, linked ? linked : path) == 0;
+    int cause = errno;
+    if (!ok) {
+        unlink(draft.bytes);
+    }
+    fog_buffer_free(&draft);
+    free(linked);
+    errno = cause;
+    return ok;
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+bool fog_file_write(const char *path, const struct fog_buffer *contents, struct fog_error *err)
+{
+    bool ok = strcmp(path, "-") == 0 ? fwrite(contents->bytes, 1, contents->size, stdout) == contents->size
+              : is_stream(path)      ? write_and_close(fopen(path, "we"), contents, false)
+                                     : replace(path, contents);
+    return ok || fog_fail_at(err, path, 0, "cannot write: %s", strerror(errno));
+}
+
+bool fog_file_check_writable(const char *path, struct fog_error *err)
+{
+    if (!path || is_stream(path)) {
+        return true;
+    }
+    struct stat status;
+    char *copy = fog_strdup(path);
+    int cause = stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? EISDIR : access(dirname(copy), W_OK) ? errno : 0;
+    free(copy);
+    return !cause || fog_fail_at(err, path, 0, "cannot write: %s", strerror(cause));
+}

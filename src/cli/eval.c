@@ -1,0 +1,107 @@
+/* fogbell eval: scores a model on a labelled table. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/learning.h"
+#include "learn/columns.h"
+#include "learn/evaluation/audit.h"
+#include "report/scores.h"
+#include "table/reader.h"
+
+struct evaluation {
+    const char *target, *report;
+    struct cli_common common;
+    const struct fog_model *model;
+    struct fog_table table;
+    const size_t *binding;
+    struct fog_classes classes; /* The model's, then those that only the table has. */
+    uint8_t *labels;
+};
+
+static bool read_table(struct evaluation *it, struct fog_error *err)
+{
+    struct fog_table *table = &it->table;
+    struct fog_reader *reader = cli_open_for_model(it->common.operands.items[1], it->model, table, &it->binding, err);
+    size_t target;
+    bool ok = reader && fog_table_require(table, it->target ? it->target : it->model->labelling.target, &target, err);
+    if (ok) {
+        table->columns[target].reading = FOG_READ_TEXT;
+        ok = fog_reader_rest(reader, err) &&
+             (table->n_rows || fog_fail_at(err, table->name, 0, "the table has no rows"));
+    }
+    fog_reader_close(reader);
+    it->classes = it->model->classes;
+    it->labels = ok ? fog_labels_read(table, target, &it->model->labelling, &it->classes, &table->arena, err) : NULL;
+    return it->labels != NULL;
+}
+
+/* The model's inputs, as rows to audit. */
+static struct fog_rows rows_of(const struct evaluation *it, struct fog_frame inputs, struct fog_arena *arena)
+{
+    struct fog_field *fields = fog_arena_take(arena, it->model->n_inputs, sizeof *fields);
+    for (size_t i = 0; i < it->model->n_inputs; i++) {
+        fields[i] = it->model->first->in.fields[it->model->column_of_input[i]];
+    }
+    float *weights = fog_arena_take(arena, inputs.n_rows, sizeof *weights);
+    for (size_t row = 0; row < inputs.n_rows; row++) {
+        weights[row] = 1;
+    }
+    return (struct fog_rows){{fields, it->model->n_inputs}, inputs, it->labels, weights, &it->classes};
+}
+
+static bool evaluate(struct evaluation *it, struct fog_error *err)
+{
+    const struct fog_model *model = it->model;
+    struct fog_arena *arena = &it->table.arena;
+    int64_t start = fog_clock_steady();
+    if (!read_table(it, err)) {
+        return false;
+    }
+    cli_note_inputs(&it->table, model, it->binding);
+    struct fog_outcomes outcomes = fog_outcomes_new(&it->classes, it->table.n_rows, arena);
+    double read = cli_seconds_since(start);
+    struct fog_frame inputs = fog_model_encode(model, &it->table, it->binding, fog_table_all(&it->table), arena);
+    fog_outcomes_fill(outcomes, model, fog_model_predict(model, inputs, arena));
+    double predict = cli_seconds_since(start) - read;
+
+    outcomes.truth = it->labels;
+    outcomes.seen = model->seen.n_words ? outcomes.seen : NULL;
+    const uint64_t *hashes = fog_frame_hashes(inputs, model->n_inputs, arena);
+    for (size_t row = 0; outcomes.seen && row < outcomes.n_rows; row++) {
+        outcomes.seen[row] = fog_bloom_has(model->seen, hashes[row]);
+    }
+    struct fog_rows rows = rows_of(it, inputs, arena);
+    json_t *result = fog_scores(outcomes), *audit = fog_audit(&rows, model->inputs);
+    json_object_set(audit, "seen_in_training", json_object_get(result, "seen_in_training"));
+    json_object_set(audit, "unseen_accuracy", json_object_get(result, "unseen_accuracy"));
+    json_object_update_new(result, json_pack("{so so so s{sfsf}}", "audit", audit, "model", fog_describe_model(model),
+                                             "input_hash", fog_json_hash(it->table.hash), "seconds", "read", read,
+                                             "predict", predict));
+    json_t *extra =
+        it->report ? json_pack("{soso}", "curves", fog_curves(outcomes), "survey", fog_describe_features(&rows)) : NULL;
+    return cli_deliver("eval", &it->common, result, fog_print_evaluation, it->report, extra, err);
+}
+
+int cli_eval(int argc, char **argv)
+{
+    struct evaluation it = {0};
+    const struct cli_option options[] = {
+        {"target", 0, "COL", "the column of labels (default: as in training)", .text = &it.target},
+        CLI_REPORT_OPTION(it.report),
+        {0},
+    };
+    struct cli_syntax syntax = {
+        "eval", "MODEL TABLE", "Scores a model on a labelled table, and audits what the score rests on.", 2,
+        2,      options};
+    int status = cli_parse(&syntax, argc, argv, &it.common);
+    if (status != CLI_RUN) {
+        return status;
+    }
+    struct fog_error err;
+    struct fog_model *model = fog_model_load(it.common.operands.items[0], &err);
+    it.model = model;
+    bool ok = model && fog_file_check_writable(it.report, &err) && evaluate(&it, &err);
+    fog_table_free(&it.table);
+    fog_model_free(model);
+    return ok ? CLI_OK : cli_fail(&err);
+}

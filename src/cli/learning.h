@@ -1,0 +1,41 @@
+/* What the subcommands on tables share: options, notes on the input, the progress bar and the output. */
+#pragma once
+
+#include "cli/cli.h"
+#include "learn/evaluation/describe.h"
+#include "learn/train.h"
+
+/* Entries for an array of options, which fill a struct fog_task_options and a struct fog_training. */
+/* clang-format off */
+#define CLI_TASK_OPTIONS(task) \
+    {"target", 0, "COL", "the column of labels (default: the dataset's own, or the last)", .text = &(task).target}, \
+    {"drop", 0, "COL,...", "leave these columns out", .text = &(task).drop}, \
+    {"use", 0, "COL,...", "use these, though they are addresses, times or the like", .text = &(task).use}, \
+    {"weight", 0, "COL", "the column of row weights", .text = &(task).weight}, \
+    {"classes", 0, "FILE", "rename labels: each line is LABEL,CLASS", .text = &(task).classes}, \
+    {"benign", 0, "CLASS", "the harmless class (default: 'benign', 'normal' or '0')", .text = &(task).benign}, \
+    {"binary", 0, NULL, "two classes: benign and attack", .flag = &(task).binary}
+#define CLI_TRAINING_OPTIONS(training) \
+    {"class-weights", 0, "LIST", "'balanced', or CLASS=WEIGHT,...", .text = &(training).class_weights}, \
+    {"false-alarms", 0, "RATE", "flag this share of held-out benign training rows", \
+     .number = &(training).false_alarms, .least = 1e-7, .most = 0.5}
+#define CLI_REPORT_OPTION(path) {"report", 0, "FILE.html", "write a page of tables and plots", .text = &(path)}
+/* clang-format on */
+
+/* Reads the tables, says what was left out or amiss, and turns the progress bar on.  Free the task in any case. */
+bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fog_task_options *options,
+                   struct fog_error *err);
+/* Reads the header, and has only the model's columns read.  '*binding' is in the table's arena. */
+struct fog_reader *cli_open_for_model(const char *path, const struct fog_model *model, struct fog_table *table,
+                                      const size_t **binding, struct fog_error *err);
+/* Once the rows are read: warns of skipped lines, and of cells that the model takes as missing. */
+void cli_note_inputs(const struct fog_table *table, const struct fog_model *model, const size_t *binding);
+
+double cli_seconds_since(int64_t start);
+/* What a report shows of the data: {"table", "survey"}. */
+json_t *cli_describe_data(const struct fog_task *task, struct fog_subset subset);
+
+/* Prints 'result' as JSON or with 'print'.  For a 'report' path, writes a page of it and of 'extra', which may be NULL.
+ * Frees both. */
+bool cli_deliver(const char *command, const struct cli_common *common, json_t *result, void (*print)(const json_t *),
+                 const char *report, json_t *extra, struct fog_error *err);

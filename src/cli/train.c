@@ -1,0 +1,111 @@
+/* fogbell train: fits a recipe to tables and saves the model. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/learning.h"
+#include "learn/recipe.h"
+#include "report/scores.h"
+
+struct request {
+    const char *output, *recipe, *report;
+    bool forget_rows;
+    struct fog_task_options task;
+    struct fog_training training;
+    struct cli_common common;
+};
+
+static const char *describe_recipes(struct fog_buffer *help)
+{
+    static const char *const kinds[] = {"Steps", "Selectors", "Learners", "Combiners"};
+    fog_buffer_add_text(help, "Fits a recipe to CSV, TSV or ARFF tables.  A recipe is steps joined by '|', ending in a "
+                              "learner:\n  minmax | bpso(max=9) | stack(c45, forest(trees=200), boost, meta=boost)\n\n"
+                              "Named recipes:");
+    for (const struct fog_named_recipe *named = fog_named_recipes; named->name; named++) {
+        fog_buffer_printf(help, "\n  %-9s %s", named->name, named->text);
+    }
+    for (size_t kind = 0; kind < FOG_COUNT(kinds); kind++) {
+        fog_buffer_printf(help, "\n\n%s:", kinds[kind]);
+        for (const struct fog_method *const *method = fog_methods; *method; method++) {
+            if ((*method)->kind == kind) {
+                fog_buffer_add_text(help, "\n  ");
+                fog_method_write(*method, help);
+                fog_buffer_printf(help, "\n      %s", (*method)->summary);
+            }
+        }
+    }
+    return fog_buffer_text(help);
+}
+
+static bool save(const struct fog_model *model, const char *path, struct fog_error *err)
+{
+    struct fog_buffer file = {0};
+    fog_model_to_bytes(model, &file);
+    bool ok = fog_file_write(path, &file, err);
+    fog_buffer_free(&file);
+    return ok;
+}
+
+static bool train(const struct request *request, struct fog_error *err)
+{
+    struct fog_task task;
+    int64_t start = fog_clock_steady();
+    bool ok = cli_read_task(&task, request->common.operands, &request->task, err);
+    double read = cli_seconds_since(start);
+    struct fog_model *model = ok ? fog_train(&task, fog_table_all(&task.table), &request->training, err) : NULL;
+    double fit = cli_seconds_since(start) - read;
+
+    ok = model && save(model, request->output, err);
+    if (ok) {
+        json_t *result = fog_describe_model(model);
+        json_object_update_new(result, json_pack("{s{sfsf} so sI so}", "seconds", "read", read, "fit", fit, "findings",
+                                                 fog_describe_findings(model), "seed", (json_int_t)request->common.seed,
+                                                 "input_hash", fog_json_hash(task.table.hash)));
+        json_t *extra = request->report ? cli_describe_data(&task, fog_table_all(&task.table)) : NULL;
+        ok = cli_deliver("train", &request->common, result, fog_print_model, request->report, extra, err);
+    }
+    fog_model_free(model);
+    fog_task_free(&task);
+    return ok;
+}
+
+static int run(const struct cli_syntax *syntax, struct request *request)
+{
+    if (!request->output || strcmp(request->output, "-") == 0) {
+        return cli_usage_error(syntax, "name the model file with -o");
+    }
+    struct fog_arena arena = {0};
+    struct fog_error err;
+    request->training.recipe = fog_recipe_parse(request->recipe, FOG_ENDS_IN_LEARNER, &arena, &err);
+    request->training.seed = request->common.seed;
+    request->training.remember_rows = !request->forget_rows;
+    int status = CLI_OK;
+    if (!request->training.recipe) {
+        status = cli_usage_error(syntax, "%s", err.message);
+    } else if (!fog_file_check_writable(request->output, &err) || !fog_file_check_writable(request->report, &err) ||
+               !train(request, &err)) {
+        status = cli_fail(&err);
+    }
+    fog_arena_free(&arena);
+    return status;
+}
+
+int cli_train(int argc, char **argv)
+{
+    struct request request = {.recipe = "default"};
+    const struct cli_option options[] = {
+        {"output", 'o', "MODEL", "the model file to write", .text = &request.output},
+        {"recipe", 'r', "RECIPE", "what to fit (default: 'default')", .text = &request.recipe},
+        CLI_TASK_OPTIONS(request.task),
+        CLI_TRAINING_OPTIONS(request.training),
+        {"forget-rows", 0, NULL, "keep no hashes of the rows: a smaller model, which 'eval' cannot check for copies",
+         .flag = &request.forget_rows},
+        CLI_REPORT_OPTION(request.report),
+        {0},
+    };
+    struct fog_buffer help = {0};
+    struct cli_syntax syntax = {"train", "TABLE... -o MODEL", describe_recipes(&help), 1, SIZE_MAX, options};
+    int status = cli_parse(&syntax, argc, argv, &request.common);
+    status = status == CLI_RUN ? run(&syntax, &request) : status;
+    fog_buffer_free(&help);
+    return status;
+}

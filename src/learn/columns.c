@@ -1,0 +1,151 @@
+#include "learn/columns.h"
+
+#include "base/sort.h"
+#include "learn/stage.h"
+
+/* Stray words among numbers are mistakes, and do not make a category. */
+static const double least_share_of_text = 0.2;
+
+struct level {
+    const char *text;
+    size_t count;
+};
+
+static int commonest_first(const void *a, const void *b)
+{
+    const struct level *first = a, *second = b;
+    return first->count != second->count ? (first->count < second->count ? 1 : -1) : strcmp(first->text, second->text);
+}
+
+static size_t add_number_levels(const struct fog_column *column, const float *numbers, size_t count,
+                                struct level *levels, struct fog_arena *scratch)
+{
+    size_t n_levels = 0;
+    const struct fog_ranked *sorted = fog_sort_floats(numbers, count, scratch, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || sorted[i].value != sorted[i - 1].value) {
+            char *room = fog_arena_take(scratch, FOG_CELL_TEXT, 1);
+            levels[n_levels++] = (struct level){fog_cell_text(column, sorted[i].value, room), 0};
+        }
+        levels[n_levels - 1].count++;
+    }
+    return n_levels;
+}
+
+struct fog_model_column fog_column_describe(const struct fog_column *column, struct fog_subset subset,
+                                            struct fog_arena *arena)
+{
+    struct fog_model_column described = {fog_arena_text(arena, column->name, strlen(column->name)), .unfair = ""};
+    if (!column->n_text) {
+        return described;
+    }
+    struct fog_arena scratch = {0};
+    size_t *counts = fog_arena_alloc(&scratch, column->words.count, sizeof *counts), n_numbers = 0, n_text = 0;
+    float *numbers = fog_arena_take(&scratch, subset.count, sizeof *numbers);
+    for (size_t i = 0; i < subset.count; i++) {
+        float cell = column->cells[fog_subset_row(subset, i)];
+        if (!isnan(cell)) {
+            numbers[n_numbers++] = cell;
+        } else if (fog_cell_word(cell) != FOG_NONE) {
+            counts[fog_cell_word(cell)]++;
+            n_text++;
+        }
+    }
+    if ((double)n_text > least_share_of_text * (double)(n_text + n_numbers)) {
+        struct level *levels = fog_arena_take(&scratch, column->words.count + n_numbers, sizeof *levels);
+        size_t n_levels = add_number_levels(column, numbers, n_numbers, levels, &scratch);
+        for (size_t word = 0; word < column->words.count; word++) {
+            if (counts[word]) {
+                levels[n_levels++] = (struct level){column->words.items[word], counts[word]};
+            }
+        }
+        qsort(levels, n_levels, sizeof *levels, commonest_first);
+        described.n_categories = FOG_MIN(n_levels, FOG_MOST_LEVELS);
+        described.categories = fog_arena_take(arena, described.n_categories, sizeof *described.categories);
+        for (size_t i = 0; i < described.n_categories; i++) {
+            described.categories[i] = fog_arena_text(arena, levels[i].text, strlen(levels[i].text));
+        }
+    }
+    fog_arena_free(&scratch);
+    return described;
+}
+
+static void encode_categories(const struct fog_model_column *as, const struct fog_column *column,
+                              struct fog_subset subset, float *codes)
+{
+    /* Recent cells and their codes.  It starts full of the missing cell, which has none. */
+    struct {
+        uint32_t cell;
+        float code;
+    } recent[1024];
+    for (size_t i = 0; i < FOG_COUNT(recent); i++) {
+        recent[i].cell = fog_float_bits(NAN);
+        recent[i].code = NAN;
+    }
+    for (size_t i = 0; i < subset.count; i++) {
+        float cell = column->cells[fog_subset_row(subset, i)];
+        size_t slot = fog_float_bits(cell) % (FOG_COUNT(recent) - 3);
+        if (recent[slot].cell != fog_float_bits(cell)) {
+            char room[FOG_CELL_TEXT];
+            const char *text = fog_cell_text(column, cell, room);
+            recent[slot].cell = fog_float_bits(cell);
+            recent[slot].code = text ? fog_model_code(as, text) : NAN;
+        }
+        codes[i] = recent[slot].code;
+    }
+}
+
+const float *fog_column_encode(const struct fog_model_column *as, const struct fog_column *column,
+                               struct fog_subset subset, struct fog_arena *arena)
+{
+    if (!as->n_categories && !subset.indexes) {
+        return column->cells;
+    }
+    float *values = fog_arena_take(arena, subset.count, sizeof *values);
+    if (as->n_categories) {
+        encode_categories(as, column, subset, values);
+        return values;
+    }
+    for (size_t i = 0; i < subset.count; i++) {
+        values[i] = column->cells[subset.indexes[i]];
+    }
+    return values;
+}
+
+size_t *fog_model_bind(const struct fog_model *model, const struct fog_table *table, struct fog_arena *arena,
+                       struct fog_error *err)
+{
+    size_t *binding = fog_arena_take(arena, model->n_inputs, sizeof *binding), n_absent = 0;
+    struct fog_buffer absent = {0};
+    for (size_t i = 0; i < model->n_inputs; i++) {
+        binding[i] = fog_table_find(table, model->inputs[i].name);
+        if (binding[i] == FOG_NONE && n_absent++ < 12) {
+            fog_buffer_printf(&absent, "%s'%s'", absent.size ? ", " : "", model->inputs[i].name);
+        }
+    }
+    if (n_absent) {
+        fog_error_set_at(err, table->name, 0, "it lacks %zu of the %zu columns that the model reads: %s%s", n_absent,
+                         model->n_inputs, fog_buffer_text(&absent), n_absent > 12 ? ", ..." : "");
+    }
+    fog_buffer_free(&absent);
+    return n_absent ? NULL : binding;
+}
+
+struct fog_frame fog_model_encode(const struct fog_model *model, const struct fog_table *table, const size_t *binding,
+                                  struct fog_subset subset, struct fog_arena *arena)
+{
+    const float **columns = fog_arena_take(arena, model->n_inputs, sizeof *columns);
+    for (size_t i = 0; i < model->n_inputs; i++) {
+        columns[i] = fog_column_encode(&model->inputs[i], &table->columns[binding[i]], subset, arena);
+    }
+    return (struct fog_frame){columns, subset.count};
+}
+
+float *fog_model_predict(const struct fog_model *model, struct fog_frame inputs, struct fog_arena *arena)
+{
+    const float **columns = fog_arena_alloc(arena, model->n_columns, sizeof *columns);
+    for (size_t i = 0; i < model->n_inputs; i++) {
+        columns[model->column_of_input[i]] = inputs.columns[i];
+    }
+    return fog_stage_score_all(model->first, (struct fog_frame){columns, inputs.n_rows}, arena);
+}

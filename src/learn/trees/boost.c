@@ -1,0 +1,208 @@
+/* Gradient boosting on the softmax loss: second-order, regularised, and with a learned direction for missing values, as
+ * in Chen and Guestrin's "XGBoost: A Scalable Tree Boosting System".  Two things make it faster.  A leaf holds a score
+ * for every class, so a round grows one tree.  And a row that is already fitted well is only sampled, in proportion to
+ * its error and with its weight raised to match, so that late rounds see few rows. */
+#include "base/progress.h"
+#include "base/random.h"
+#include "learn/trees/ensemble.h"
+
+enum {
+    ROUNDS,
+    DEPTH,
+    RATE,
+    COLUMNS,
+    MIN_LEAF,
+    L2,
+    MIN_GAIN,
+    SAMPLE_BELOW,
+    BINS
+};
+
+enum {
+    BLOCK = FOG_ROUTE_ROWS
+};
+
+/* Before the rate.  Newton's step is far too long for a class that is thought all but impossible. */
+static const float longest_step = 4;
+
+struct booster {
+    struct fog_binned binned;
+    struct fog_grower grower;
+    size_t width;
+    float sample_below;
+    float *scores;              /* For each block of rows: for each class, BLOCK scores. */
+    float *steps;               /* The last tree: for each class, a value for each node. */
+    float *vectors;             /* Of the sampled rows.  Each block fills its share from the start, */
+    struct fog_sample *samples; /* and likewise here. */
+    size_t *n_sampled;          /* By block. */
+};
+
+/* Adds the last tree to a block's scores, and writes its probabilities in the same layout. */
+FOG_VECTORISED static void update_block(const struct booster *booster, size_t first, size_t count,
+                                        float *restrict probs)
+{
+    size_t n_classes = booster->binned.n_classes, n_nodes = booster->grower.n_nodes;
+    float *restrict scores = booster->scores + first * n_classes;
+    uint16_t leaves[BLOCK];
+    float top[BLOCK], total[BLOCK] = {0};
+    fog_route_rows(&booster->grower, first, count, leaves);
+    for (size_t k = 0; k < n_classes && n_nodes; k++) {
+        const float *restrict steps = booster->steps + k * n_nodes;
+        for (size_t i = 0; i < count; i++) {
+            scores[k * BLOCK + i] += steps[leaves[i]];
+        }
+    }
+    memcpy(top, scores, sizeof top);
+    for (size_t k = 1; k < n_classes; k++) {
+        for (size_t i = 0; i < BLOCK; i++) {
+            top[i] = FOG_MAX(top[i], scores[k * BLOCK + i]);
+        }
+    }
+    for (size_t k = 0; k < n_classes; k++) {
+        for (size_t i = 0; i < BLOCK; i++) {
+            /* The floor keeps squared gradients clear of subnormal floats, which are slow. */
+            probs[k * BLOCK + i] = fog_exp(FOG_MAX(scores[k * BLOCK + i] - top[i], -25));
+            total[i] += probs[k * BLOCK + i];
+        }
+    }
+    for (size_t k = 0; k < n_classes; k++) {
+        for (size_t i = 0; i < BLOCK; i++) {
+            probs[k * BLOCK + i] /= total[i];
+        }
+    }
+}
+
+/* Systematic sampling: the chances are laid end to end from a random start, and a row is taken at each whole number. */
+static size_t sample_block(const struct booster *booster, size_t first, size_t count, const float *probs, float start)
+{
+    const struct fog_binned *binned = &booster->binned;
+    size_t n_sampled = 0, half = booster->width / 2;
+    struct fog_sample *samples = booster->samples + first;
+    uint32_t reach = (uint32_t)(start * 0x1p24F);
+    for (size_t i = 0; i < count; i++) {
+        float weight = binned->weights[first + i], error = 1 - probs[binned->labels[first + i] * BLOCK + i];
+        float chance = weight * error >= booster->sample_below ? 1 : weight * error / booster->sample_below;
+        samples[n_sampled] = (struct fog_sample){first + i, first + n_sampled, weight / chance};
+        reach += (uint32_t)(int32_t)(chance * 0x1p24F);
+        n_sampled += reach >> 24;
+        reach &= 0xffffff;
+    }
+    float *vector = booster->vectors + first * booster->width;
+    for (size_t s = 0; s < n_sampled; s++, vector += booster->width) {
+        vector[0] = 1;
+        for (size_t k = 0; k < binned->n_classes; k++) {
+            float p = probs[k * BLOCK + samples[s].row - first];
+            vector[1 + k] = p * (1 - p);
+            vector[half + 1 + k] = p;
+        }
+        vector[half + 1 + binned->labels[samples[s].row]] -= 1;
+    }
+    return n_sampled;
+}
+
+/* Returns how many samples the next tree gets. */
+static size_t draw_samples(struct booster *booster, uint64_t seed)
+{
+    size_t n_rows = booster->binned.n_rows, n_blocks = (n_rows + BLOCK - 1) / BLOCK, total = 0;
+#pragma omp parallel if (n_blocks > 4)
+    {
+        float *probs = fog_resize(NULL, booster->binned.n_classes * BLOCK, sizeof *probs);
+#pragma omp for schedule(dynamic, 4)
+        for (size_t b = 0; b < n_blocks; b++) {
+            size_t first = b * BLOCK, count = FOG_MIN(BLOCK, n_rows - first);
+            struct fog_random random = fog_random_start(seed, b + 1);
+            update_block(booster, first, count, probs);
+            booster->n_sampled[b] = sample_block(booster, first, count, probs, 0.999F * fog_random_unit(&random));
+        }
+        free(probs);
+    }
+    for (size_t b = 0; b < n_blocks; total += booster->n_sampled[b++]) {
+        memmove(booster->samples + total, booster->samples + b * BLOCK,
+                booster->n_sampled[b] * sizeof(struct fog_sample));
+    }
+    return total;
+}
+
+static void set_leaves(struct booster *booster, float rate, float l2)
+{
+    size_t n_classes = booster->binned.n_classes, n_nodes = booster->grower.n_nodes, half = booster->width / 2;
+    /* Each class steps as if the others stood still, which overshoots by this factor (Friedman, 2001). */
+    float overshoot = (float)n_classes / (float)FOG_MAX(n_classes - 1, 1);
+    booster->steps = fog_resize(booster->steps, n_classes * n_nodes, sizeof *booster->steps);
+    for (size_t n = 0; n < n_nodes; n++) {
+        float *sum = booster->grower.nodes[n].sum;
+        for (size_t k = 0; k < n_classes; k++) {
+            float step = -sum[half + 1 + k] / (overshoot * sum[1 + k] + l2);
+            booster->steps[k * n_nodes + n] = sum[k] = rate * fog_clamp(step, -longest_step, longest_step);
+        }
+    }
+}
+
+static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
+                const struct fog_fitting *fitting)
+{
+    const double *options = recipe->options;
+    struct fog_arena *scratch = fitting->scratch;
+    struct fog_rows merged = fog_rows_merge(rows, scratch);
+    size_t n_rows = merged.frame.n_rows, width = fog_vector_width(FOG_NEWTON, stage->n_classes);
+    struct booster booster = {
+        .binned = fog_bin_rows(&merged, (size_t)options[BINS], scratch),
+        .grower.binned = &booster.binned,
+        .width = width,
+        .sample_below = (float)options[SAMPLE_BELOW],
+        .scores = fog_arena_alloc(scratch, (n_rows + BLOCK) * stage->n_classes, sizeof(float)),
+        .vectors = fog_arena_alloc(scratch, n_rows * width, sizeof(float)),
+        .samples = fog_arena_take(scratch, n_rows, sizeof(struct fog_sample)),
+        .n_sampled = fog_arena_take(scratch, n_rows / BLOCK + 1, sizeof(size_t)),
+    };
+    struct fog_growth growth = {
+        .rules = {FOG_NEWTON, width, booster.vectors, (float)options[MIN_LEAF], (float)FOG_MAX(options[L2], 1e-6)},
+        .depth = (size_t)options[DEPTH],
+        .min_gain = (float)options[MIN_GAIN],
+        .per_node = (size_t)ceil(options[COLUMNS] * (double)booster.binned.n_features),
+    };
+
+    struct fog_ensemble *ensemble = stage->state;
+    ensemble->n_trees = (size_t)options[ROUNDS];
+    ensemble->trees = fog_arena_take(fitting->arena, ensemble->n_trees, sizeof *ensemble->trees);
+    struct fog_random random = fog_random_start(fitting->seed, 0);
+    for (size_t round = 0; round < ensemble->n_trees; round++) {
+        uint64_t seed = fog_random_bits(&random);
+        fog_grow_tree(&booster.grower, &growth, booster.samples, draw_samples(&booster, seed), seed);
+        set_leaves(&booster, (float)options[RATE], growth.rules.l2);
+        ensemble->trees[round] = fog_tree_compile(&booster.grower, fitting->arena);
+        fog_progress("boosting", round + 1, ensemble->n_trees);
+    }
+    fog_ensemble_finish(ensemble, &booster.binned, fitting->arena);
+    fog_grower_free(&booster.grower);
+    free(booster.steps);
+    return true;
+}
+
+static void score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
+{
+    fog_ensemble_sum(stage, fog_best_kernel(), in, scratch, probs);
+    fog_softmax(probs, in.n_rows, stage->n_classes);
+}
+
+const struct fog_method fog_method_boost = {
+    .name = "boost",
+    .kind = FOG_LEARNER,
+    .summary = "gradient-boosted trees",
+    .options =
+        {
+            [ROUNDS] = {"rounds", FOG_OPTION_WHOLE, 100, 1, 100000},
+            [DEPTH] = {"depth", FOG_OPTION_WHOLE, 8, 1, FOG_ROUTE_DEPTH},
+            [RATE] = {"rate", FOG_OPTION_REAL, 0.25, 0.0001, 1},
+            [COLUMNS] = {"columns", FOG_OPTION_REAL, 0.4, 0.001, 1},
+            [MIN_LEAF] = {"min_leaf", FOG_OPTION_REAL, 1, 0, 1e9},
+            [L2] = {"l2", FOG_OPTION_REAL, 1, 0, 1e9},
+            [MIN_GAIN] = {"min_gain", FOG_OPTION_REAL, 0.1, 0, 1e9},
+            [SAMPLE_BELOW] = {"sample_below", FOG_OPTION_REAL, 0.1, 0, 100},
+            [BINS] = {"bins", FOG_OPTION_WHOLE, 1024, 4, FOG_MOST_BINS},
+        },
+    .state_size = sizeof(struct fog_ensemble),
+    .fit = fit,
+    .pass = fog_ensemble_pass,
+    .score = score,
+};

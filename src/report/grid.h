@@ -1,0 +1,16 @@
+/* A table for the terminal: cells in aligned columns.  Start from {0}. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+struct fog_grid {
+    struct fog_buffer cells; /* Each is its alignment, its text and a NUL; a row ends with '\n'. */
+};
+
+void fog_grid_left(struct fog_grid *grid, const char *format, ...) FOG_PRINTF(2, 3);
+void fog_grid_right(struct fog_grid *grid, const char *format, ...) FOG_PRINTF(2, 3);
+void fog_grid_end_row(struct fog_grid *grid);
+/* Also frees it. */
+void fog_grid_print(struct fog_grid *grid, FILE *to);

@@ -1,0 +1,132 @@
+#include "table/task.h"
+
+#include "base/text.h"
+#include "table/datasets.h"
+#include "table/reader.h"
+
+/* A known dataset's label; else the last column, not counting the nameless ones that trailing delimiters leave. */
+static size_t default_target(struct fog_table *table)
+{
+    const char *labels = table->dataset ? table->dataset->labels : NULL;
+    for (struct fog_span name; fog_span_next_item(&labels, &name);) {
+        size_t column = fog_table_find(table, fog_arena_text(&table->arena, name.bytes, name.size));
+        if (column != FOG_NONE) {
+            return column;
+        }
+    }
+    size_t named = table->n_columns;
+    while (named && strncmp(table->columns[named - 1].name, "column", 6) == 0 &&
+           strtoul(table->columns[named - 1].name + 6, NULL, 10) == named) {
+        named--;
+    }
+    return (named ? named : table->n_columns) - 1;
+}
+
+static bool mark_columns(struct fog_table *table, const char *list, const char **marks, const char *mark,
+                         struct fog_error *err)
+{
+    for (struct fog_span name; fog_span_next_item(&list, &name);) {
+        size_t column;
+        if (!fog_table_require(table, fog_arena_text(&table->arena, name.bytes, name.size), &column, err)) {
+            return false;
+        }
+        marks[column] = mark;
+    }
+    return true;
+}
+
+/* Before the rows are read. */
+static bool assign_roles(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
+{
+    struct fog_table *table = &task->table;
+    task->left_out = fog_arena_alloc(&table->arena, table->n_columns, sizeof *task->left_out);
+    task->unfair = fog_arena_alloc(&table->arena, table->n_columns, sizeof *task->unfair);
+    task->target = default_target(table);
+    if ((options->target && !fog_table_require(table, options->target, &task->target, err)) ||
+        (options->weight && !fog_table_require(table, options->weight, &task->weight, err)) ||
+        (options->group && !fog_table_require(table, options->group, &task->group, err)) ||
+        !mark_columns(table, options->drop, task->left_out, "dropped", err) ||
+        !mark_columns(table, options->use, task->unfair, "used", err)) {
+        return false;
+    }
+    if (options->weight) {
+        task->left_out[task->weight] = "weight";
+    }
+    if (options->group) {
+        task->left_out[task->group] = "group";
+        table->columns[task->group].reading = FOG_READ_TEXT;
+    }
+    task->left_out[task->target] = "target";
+    table->columns[task->target].reading = FOG_READ_TEXT;
+    task->labelling = (struct fog_labelling){.target = table->columns[task->target].name,
+                                             .benign = options->benign ? options->benign : "",
+                                             .binary = options->binary};
+    return fog_labelling_set_renames(&task->labelling, options->classes, table->dataset, &table->arena, err);
+}
+
+static void leave_out_unfair(struct fog_task *task)
+{
+    for (size_t c = 0; c < task->table.n_columns; c++) {
+        const char *reason = task->left_out[c] ? NULL : fog_dataset_unfair(&task->table, c);
+        if (task->unfair[c]) {
+            task->unfair[c] = reason;
+        } else if (reason) {
+            task->left_out[c] = reason;
+        }
+    }
+}
+
+static bool check_weights(const struct fog_task *task, struct fog_error *err)
+{
+    const struct fog_column *column = task->weight == FOG_NONE ? NULL : &task->table.columns[task->weight];
+    for (size_t row = 0; column && row < task->table.n_rows; row++) {
+        if (!(column->cells[row] >= 0)) {
+            return fog_fail_at(err, task->table.name, 0, "the weight '%s' of data row %zu is not a number from 0 up",
+                               column->name, row + 1);
+        }
+    }
+    return true;
+}
+
+static bool read_labels(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
+{
+    struct fog_table *table = &task->table;
+    task->labels = fog_labels_read(table, task->target, &task->labelling, &task->classes, &table->arena, err);
+    if (!task->labels && options->lenient) {
+        fog_warn("%s", err->message);
+        return true;
+    }
+    if (task->labels && task->classes.benign == FOG_NONE && (options->binary || options->benign)) {
+        return fog_fail_at(err, table->name, 0,
+                           "no label in column '%s' is '%s'; name the harmless class with --benign",
+                           task->labelling.target, options->benign ? options->benign : "benign', 'normal' or '0");
+    }
+    return task->labels != NULL;
+}
+
+bool fog_task_read(struct fog_task *task, const char *const *paths, size_t n_paths,
+                   const struct fog_task_options *options, struct fog_error *err)
+{
+    *task = (struct fog_task){.weight = FOG_NONE, .group = FOG_NONE};
+    struct fog_table *table = &task->table;
+    task->file_ends = fog_arena_take(&table->arena, n_paths, sizeof *task->file_ends);
+    for (size_t i = 0; i < n_paths; i++) {
+        struct fog_reader *reader = fog_reader_open(paths[i], table, err);
+        bool ok = reader && (i > 0 || assign_roles(task, options, err)) && fog_reader_rest(reader, err);
+        fog_reader_close(reader);
+        if (!ok) {
+            return false;
+        }
+        task->file_ends[i] = table->n_rows;
+    }
+    if (!table->n_rows) {
+        return fog_fail_at(err, table->name, 0, "the table has no rows");
+    }
+    leave_out_unfair(task);
+    return check_weights(task, err) && read_labels(task, options, err);
+}
+
+void fog_task_free(struct fog_task *task)
+{
+    fog_table_free(&task->table);
+}
