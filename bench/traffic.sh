@@ -35,7 +35,7 @@ measure() {
         fi
         echo "$start $EPOCHREALTIME $(<"$scratch/peak")"
     done | awk -v label="$label" 'NR == 1 || $2 - $1 < best { best = $2 - $1 } $3 > peak { peak = $3 }
-        END { print label "\t" best "\t" peak }'
+        END { if (NR) print label "\t" best "\t" peak }'
 }
 
 time_all() {
