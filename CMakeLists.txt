@@ -33,10 +33,15 @@ set_target_properties(libfogbell PROPERTIES OUTPUT_NAME fogbell)
 target_include_directories(libfogbell PUBLIC src)
 target_link_libraries(libfogbell PUBLIC PkgConfig::LIBS OpenMP::OpenMP_C Threads::Threads m resolv)
 
+include(cmake/embed.cmake)
+file(GLOB built_in_models CONFIGURE_DEPENDS models/*.model)
+fog_embed(libfogbell fog_built_in_models ${built_in_models})
+
 add_executable(fogbell ${cli_sources})
 target_link_libraries(fogbell PRIVATE libfogbell)
 
 add_subdirectory(bench)
+add_subdirectory(lab)
 
 if(FOG_CHECK)
     enable_testing()

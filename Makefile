@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps test check-build lint bench-traffic format clean
+.PHONY: all deps demo test check-build lint model validate bench-detection bench-traffic format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -10,6 +10,26 @@ all:
 
 deps:
 	@scripts/deps.sh build
+
+demo: deps
+	@$(MAKE) all
+	@build/fogbell-lab scene demo >build/demo.pcap
+	build/fogbell scan build/demo.pcap
+
+# These two need the public captures in FOGBELL_DATA, and root the first time, to record with real tools.
+model: deps
+	@$(MAKE) all
+	lab/train.sh
+	@$(MAKE) all
+
+validate: deps
+	@$(MAKE) all
+	lab/validate.sh
+
+bench-detection:
+	@scripts/deps.sh build test
+	@$(MAKE) all
+	bench/detection.sh
 
 test:
 	@scripts/deps.sh build test

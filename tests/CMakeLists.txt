@@ -4,7 +4,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC libfogbell PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC libfogbell lab PkgConfig::CMOCKA)
 
 add_executable(craft tools/craft.c)
 target_link_libraries(craft PRIVATE test_support)

@@ -27,13 +27,13 @@ enum {
 
 struct capture {
     char file[256], kind[32], attacker[256], victim[256];
-    struct fog_frame *frames; /* Timed from the first. */
+    struct fog_link_frame *frames; /* Timed from the first. */
     size_t count, capacity;
 };
 
 struct event {
     int64_t time;
-    const struct fog_frame *frame;
+    const struct fog_link_frame *frame;
     uint32_t order, site;
 };
 
@@ -55,7 +55,7 @@ static bool load(struct capture *capture, const char *traffic, size_t most, stru
     const char *paths[] = {fog_buffer_text(&path)};
     struct fog_timeline *timeline = fog_timeline_open(paths, 1, err);
     enum fog_read read = FOG_READ_FAILED;
-    struct fog_frame frame;
+    struct fog_link_frame frame;
     for (int64_t start = 0; timeline && (read = fog_timeline_next(timeline, &frame, err)) == FOG_READ_FRAME;) {
         start = capture->count ? start : frame.time;
         frame.time -= start;
@@ -103,7 +103,7 @@ static void replay(const struct capture *capture, size_t site, struct fog_random
     int64_t start = WORKLOAD_START + fog_random_below(random, STAGGER / FOG_MICROSECOND) * FOG_MICROSECOND;
     city.events = fog_grow(city.events, &city.event_capacity, city.event_count + capture->count, sizeof *city.events);
     for (size_t i = 0; i < capture->count; i++, city.event_count++) {
-        const struct fog_frame *frame = &capture->frames[i];
+        const struct fog_link_frame *frame = &capture->frames[i];
         city.events[city.event_count] = (struct event){start + frame->time, frame, city.event_count, site};
     }
 }
@@ -153,7 +153,7 @@ static void write_events(FILE *pcap)
     qsort(city.events, city.event_count, sizeof *city.events, by_time);
     struct fog_buffer copy = {0};
     for (const struct event *event = city.events; event < city.events + city.event_count; event++) {
-        const struct fog_frame *frame = event->frame;
+        const struct fog_link_frame *frame = event->frame;
         uint8_t *bytes = memcpy(fog_buffer_room(&copy, frame->captured), frame->bytes, frame->captured);
         rewrite_frame(&city.sites[event->site], bytes, frame->captured);
         workload_write(pcap, event->time, bytes, frame->captured, frame->on_wire);

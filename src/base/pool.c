@@ -1,11 +1,13 @@
 #include "base/pool.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/memory.h"
 
 enum {
     CACHE_LINE = 64,
+    PAGE = 4096,
     MOST_SLOTS = 1 << 27
 };
 
@@ -20,7 +22,10 @@ void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
     *pool = (struct fog_pool){.index_mask = index_size - 1, .slot_size = slot_size, .capacity = capacity};
 
     size_t index_bytes = index_size * sizeof *pool->index;
-    char *memory = fog_alloc(index_bytes + CACHE_LINE + (capacity + 1) * slot_size, 1);
+    size_t size = index_bytes + CACHE_LINE + (capacity + 1) * slot_size;
+    char *memory = fog_alloc(size, 1);
+    /* Lookups jump all over it, so large pages save both faults and address translations.  It is only advice. */
+    madvise(memory + -(uintptr_t)memory % PAGE, size - size % PAGE - PAGE * (size >= PAGE), MADV_HUGEPAGE);
     pool->index = (struct fog_pool_entry *)memory;
     pool->slots = memory + index_bytes + -(uintptr_t)(memory + index_bytes) % CACHE_LINE;
     arc4random_buf(&pool->secret, sizeof pool->secret);

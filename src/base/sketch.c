@@ -5,6 +5,7 @@
 #include "base/memory.h"
 
 #define REGISTERS 128.0F
+#define WITHIN_ERROR 0.8F /* About two standard errors. */
 
 void fog_sketch_merge(struct fog_sketch *into, const struct fog_sketch *from)
 {
@@ -26,5 +27,11 @@ float fog_sketch_count(const struct fog_sketch *sketch, float added)
     if (estimate <= 2.5F * REGISTERS && empty) {
         estimate = REGISTERS * logf(REGISTERS / (float)empty);
     }
-    return estimate > 0.85F * added ? FOG_MAX(added, 0) : roundf(estimate);
+    return estimate > WITHIN_ERROR * added ? FOG_MAX(added, 0) : roundf(estimate);
+}
+
+float fog_sketch_count_near(const struct fog_sketch *sketch, float guess)
+{
+    float estimate = fog_sketch_count(sketch, INFINITY);
+    return estimate > WITHIN_ERROR * guess && WITHIN_ERROR * estimate < guess ? guess : estimate;
 }

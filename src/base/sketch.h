@@ -23,3 +23,5 @@ void fog_sketch_merge(struct fog_sketch *into, const struct fog_sketch *from);
 /* The distinct items among the 'added' that went in.  That bounds the estimate, and is the answer when the estimate
  * cannot tell the two apart. */
 float fog_sketch_count(const struct fog_sketch *sketch, float added);
+/* The same with a 'guess' that is no bound. */
+float fog_sketch_count_near(const struct fog_sketch *sketch, float guess);

@@ -34,9 +34,17 @@ static int code_of(const struct option_set *set, size_t index)
     return set->all[index].letter ? set->all[index].letter : FIRST_LONG_ONLY + (int)index;
 }
 
+/* "fogbell scan", or the name of a program that has no subcommands. */
+static void print_name(FILE *to, const struct cli_syntax *syntax)
+{
+    fprintf(to, "%s%s", syntax->name ? "fogbell " : "", syntax->name ? syntax->name : program_invocation_short_name);
+}
+
 static void print_help(const struct cli_syntax *syntax, const struct option_set *set)
 {
-    printf("Usage: fogbell %s %s [OPTION...]\n\n%s\n\nOptions:\n", syntax->name, syntax->operands, syntax->description);
+    fputs("Usage: ", stdout);
+    print_name(stdout, syntax);
+    printf(" %s [OPTION...]\n\n%s\n\nOptions:\n", syntax->operands, syntax->description);
     for (size_t i = 0; i < set->count; i++) {
         const struct cli_option *option = &set->all[i];
         char form[64];
@@ -142,12 +150,15 @@ int cli_parse(const struct cli_syntax *syntax, int argc, char **argv, struct cli
 
 int cli_usage_error(const struct cli_syntax *syntax, const char *format, ...)
 {
-    fprintf(stderr, "fogbell %s: ", syntax->name);
+    print_name(stderr, syntax);
+    fputs(": ", stderr);
     va_list arguments;
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "\nTry 'fogbell %s --help'.\n", syntax->name);
+    fputs("\nTry '", stderr);
+    print_name(stderr, syntax);
+    fputs(" --help'.\n", stderr);
     return CLI_USAGE;
 }
 

@@ -34,7 +34,7 @@ struct cli_option {
 };
 
 struct cli_syntax {
-    const char *name;        /* "scan" */
+    const char *name;        /* "scan", or NULL for a program of its own. */
     const char *operands;    /* "INPUT..." */
     const char *description; /* Shown by --help, below the usage line. */
     size_t least_operands;

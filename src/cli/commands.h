@@ -1,6 +1,7 @@
 /* The subcommands, one file each.  argv[0] is the subcommand's name, and the result is the exit status. */
 #pragma once
 
+int cli_scan(int argc, char **argv);
 int cli_flows(int argc, char **argv);
 
 int cli_train(int argc, char **argv);

@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/commands.h"
 #include "report/totals.h"
+#include "traffic/export/activity_csv.h"
 #include "traffic/export/record.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
 
 struct output {
     bool json;
+    struct fog_activity_csv *activity; /* Set when those rows are wanted, and not flows. */
     uint64_t community_seed;
     struct fog_buffer lines;
     int failure; /* An errno. */
@@ -39,14 +41,29 @@ static void add_flow(void *context, const struct fog_flow *flow, const struct fo
     }
 }
 
+static void add_activity(void *context, struct fog_activity_row *rows, size_t count)
+{
+    struct output *output = context;
+    for (size_t i = 0; i < count; i++) {
+        fog_activity_csv_row(output->activity, &rows[i], &output->lines);
+        fog_buffer_add_char(&output->lines, '\n');
+    }
+}
+
 /* The flows before a fault in the input are written all the same. */
 static bool write_flows(struct fog_packet_stream *stream, size_t budget, struct output *output, struct fog_error *err)
 {
-    struct fog_flow_table *table =
-        fog_flow_table_new(budget, &(struct fog_flow_reader){.context = output, .end = add_flow});
-    if (!output->json) {
+    struct fog_flow_reader reader = {.context = output, .end = add_flow};
+    struct fog_activity *activity = NULL;
+    if (output->activity) {
+        activity = fog_activity_new(FOG_ACTIVITY_BUDGET, add_activity, output);
+        reader = fog_activity_reader(activity);
+        fog_activity_csv_header(output->activity, &output->lines);
+        fog_buffer_add_char(&output->lines, '\n');
+    } else if (!output->json) {
         fog_export_csv_header(&output->lines);
     }
+    struct fog_flow_table *table = fog_flow_table_new(budget, &reader);
     const struct fog_packet *packets;
     size_t count;
     bool ok;
@@ -64,12 +81,14 @@ static bool write_flows(struct fog_packet_stream *stream, size_t budget, struct 
         fprintf(stderr, "%s\n", fog_buffer_text(&output->lines));
     }
     fog_flow_table_free(table);
+    fog_activity_free(activity);
     return ok;
 }
 
 int cli_flows(int argc, char **argv)
 {
     struct output output = {0};
+    bool wants_activity = false;
     uint64_t megabytes = FOG_FLOW_TABLE_BUDGET >> 20;
     const struct cli_syntax syntax = {
         .name = "flows",
@@ -81,6 +100,8 @@ int cli_flows(int argc, char **argv)
         .most_operands = SIZE_MAX,
         .options =
             (struct cli_option[]){
+                {"activity", 0, NULL, "print the activity rows that the built-in models read, as CSV",
+                 .flag = &wants_activity},
                 {"community-seed", 0, "N", "seed of the Community ID (default: 0)", .whole = &output.community_seed,
                  .most = UINT16_MAX},
                 {"table-size", 0, "MB", "memory for open flows; more keeps a busy link's flows whole",
@@ -94,6 +115,14 @@ int cli_flows(int argc, char **argv)
         return status;
     }
     output.json = common.json;
+    struct fog_activity_csv activity_csv;
+    if (wants_activity) {
+        if (common.json) {
+            return cli_usage_error(&syntax, "activity rows are CSV, so --activity does not go with --json");
+        }
+        fog_activity_csv_init(&activity_csv, fog_scopes, FOG_N_SCOPES);
+        output.activity = &activity_csv;
+    }
 
     struct fog_error err;
     struct fog_packet_stream *stream =

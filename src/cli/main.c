@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"scan", cli_scan, "find attacks in captures"},
     {"flows", cli_flows, "print the flows of captures, as CSV or EVE"},
     {"train", cli_train, "fit a recipe to a table and save the model"},
     {"predict", cli_predict, "print the class of each row of a table"},

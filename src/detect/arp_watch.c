@@ -44,11 +44,12 @@ struct fog_arp_watch {
     struct fog_incidents *incidents;
     struct question {
         uint64_t hash;
-        int64_t time;
+        int64_t open_until;
     } questions[QUESTIONS];
     struct owner {
         struct fog_mac mac;
         struct fog_address address; /* The first that it was seen to use in good faith. */
+        bool by_arp;                /* Otherwise it may only have routed a packet from there. */
     } owners[QUESTIONS];
 };
 
@@ -125,20 +126,21 @@ static struct owner *owner_place(struct fog_arp_watch *watch, const struct fog_m
     return &watch->owners[fog_hash(mac, sizeof *mac, 0) % QUESTIONS];
 }
 
-static void note_owner(struct fog_arp_watch *watch, const struct fog_mac *mac, const struct fog_address *address)
+static void note_owner(struct fog_arp_watch *watch, const struct fog_mac *mac, const struct fog_address *address,
+                       bool by_arp)
 {
     struct owner *owner = owner_place(watch, mac);
-    if (!fog_mac_equal(&owner->mac, mac)) {
-        *owner = (struct owner){*mac, *address};
+    if (!fog_mac_equal(&owner->mac, mac) || by_arp > owner->by_arp) {
+        *owner = (struct owner){*mac, *address, by_arp};
     }
 }
 
 /* The address that 'mac' has besides the one that it claims, or NULL. */
-static const struct fog_address *other_address(struct fog_arp_watch *watch, const struct fog_mac *mac,
-                                               const struct fog_address *claimed)
+static const struct owner *other_address(struct fog_arp_watch *watch, const struct fog_mac *mac,
+                                         const struct fog_address *claimed)
 {
     const struct owner *owner = owner_place(watch, mac);
-    return fog_mac_equal(&owner->mac, mac) && !fog_address_equal(&owner->address, claimed) ? &owner->address : NULL;
+    return fog_mac_equal(&owner->mac, mac) && !fog_address_equal(&owner->address, claimed) ? owner : NULL;
 }
 
 static struct claim *rival_of(struct neighbour *neighbour, const struct claim *claim)
@@ -150,7 +152,7 @@ static void blame(struct fog_arp_watch *watch, struct neighbour *claimed, struct
                   const struct neighbour *told, const char *evidence)
 {
     const struct fog_address *address = &claimed->key.address;
-    const struct fog_address *own = other_address(watch, &claim->mac, address);
+    const struct owner *own = other_address(watch, &claim->mac, address);
     const struct claim *rival = rival_of(claimed, claim);
     char text[FOG_ADDRESS_TEXT];
     struct fog_buffer reasons = {0};
@@ -170,7 +172,7 @@ static void blame(struct fog_arp_watch *watch, struct neighbour *claimed, struct
         .reasons = fog_buffer_text(&reasons),
         .told_seconds = claim->blamed ? -1 : 0, /* The first reasons stand. */
     };
-    fog_party_add(&verdict.attackers, own ? own : address, own ? 2 : 1);
+    fog_party_add(&verdict.attackers, own ? &own->address : address, own ? 2 : 1);
     fog_party_add(&verdict.victims, address, 1);
     if (told) {
         fog_party_add(&verdict.victims, &told->key.address, 2);
@@ -188,12 +190,15 @@ static const char *proof_against(struct fog_arp_watch *watch, struct neighbour *
 {
     const struct claim *rival = rival_of(claimed, claim);
     bool contested = rival->last && claim->campaign_start - rival->last < STILL_OWNED;
-    /* Tools put the true binding back as they quit, and an owner defends its address. */
-    if (contested &&
-        (rival->blamed || rival->pushes > claim->pushes || (!claim->pushes && rival->first > claim->first))) {
+    /* Tools put the true binding back as they quit, two interfaces of one host both answer a question that the capture
+     * missed, and an owner defends its address. */
+    bool came_first = claim->first < rival->first;
+    bool is_excused = rival->pushes ? came_first || 2 * rival->pushes >= claim->pushes : came_first && !claim->pushes;
+    if (contested && (rival->blamed || is_excused)) {
         return NULL;
     }
-    bool has_own = other_address(watch, &claim->mac, &claimed->key.address);
+    const struct owner *own = other_address(watch, &claim->mac, &claimed->key.address);
+    bool has_own = own && own->by_arp;
     const struct claim *reverse = claim_of(told, &claim->mac);
     if (reverse && FOG_MIN(claim->pushes, reverse->pushes) >= 3) {
         return "told two hosts again and again that it is the other, which puts it between them";
@@ -202,7 +207,7 @@ static const char *proof_against(struct fog_arp_watch *watch, struct neighbour *
         claim->pushes + claim->shouts >= 3) {
         return "kept claiming it while the owner was still answering for it";
     }
-    if (listener && claim->pushes >= (!contested ? (has_own ? 6 : UINT16_MAX) : has_own && rival->by_arp ? 1 : 3)) {
+    if (listener && claim->pushes >= (!contested ? (has_own ? 6 : UINT16_MAX) : has_own && rival->by_arp ? 2 : 3)) {
         return "sent ARP replies that nobody had asked for";
     }
     return contested && claim->shouts >= 8 ? "kept announcing it to the whole network" : NULL;
@@ -216,9 +221,14 @@ static bool is_asked_for(struct fog_arp_watch *watch, const struct fog_packet *p
     uint64_t hash = fog_hash(&address[asks], sizeof *address, fog_hash(&address[!asks], sizeof *address, 0));
     struct question *question = &watch->questions[hash % QUESTIONS];
     if (asks) {
-        *question = (struct question){hash, packet->time};
+        *question = (struct question){hash, packet->time + ANSWER_TIME};
+        return false;
     }
-    return !asks && question->hash == hash && packet->time - question->time < ANSWER_TIME;
+    if (question->hash != hash || packet->time > question->open_until) {
+        return false;
+    }
+    question->open_until = FOG_MIN(question->open_until, packet->time + SAME_BURST);
+    return true;
 }
 
 static void count_unasked(struct claim *claim, const struct fog_packet *packet, bool to_all)
@@ -256,7 +266,7 @@ static void add_arp(struct fog_arp_watch *watch, const struct fog_packet *packet
     if (unasked) {
         count_unasked(claim, packet, to_all);
     } else if (to_all || asked) {
-        note_owner(watch, mac, &address[FOG_SOURCE]);
+        note_owner(watch, mac, &address[FOG_SOURCE], true);
     }
     if (to_all && !unasked) {
         return;
@@ -284,7 +294,7 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
     struct neighbour *sender = find(watch, &address[FOG_SOURCE], network, fog_address_is_private(&address[FOG_SOURCE]));
     if (sender && !sender->claims[0].last) {
         note_claim(sender, from, packet->time);
-        note_owner(watch, from, &address[FOG_SOURCE]);
+        note_owner(watch, from, &address[FOG_SOURCE], false);
     }
     struct claim *claim = claim_of(sender, from);
     if (!claim || claim->blamed) {

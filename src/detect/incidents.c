@@ -2,9 +2,10 @@
 
 #include <stdio.h>
 
-/* Evidence is log-odds.  One verdict of 95% is enough; weaker ones add what they have above even odds. */
-#define LEAST_PROBABILITY 0.5F
-#define ENOUGH_EVIDENCE 2.9F
+/* Evidence is log-odds.  One verdict of 90% is enough; weaker ones add what they have above even odds. */
+#define LEAST_EVIDENCE 0.1F
+#define ENOUGH_EVIDENCE 2.19F
+#define MOST_CONFIDENCE 0.99F /* A model is never as sure as it says on a network that it has not seen. */
 
 /* Verdicts come some seconds after the packets that they are about. */
 #define VERDICT_DELAY FOG_MINUTE
@@ -51,29 +52,57 @@ void fog_incidents_free(struct fog_incidents *incidents)
     }
 }
 
-bool fog_is_evidence(float probability)
-{
-    return probability > LEAST_PROBABILITY;
-}
-
 static bool is_confirmed(const struct lead *lead)
 {
     return FOG_MAX(lead->evidence, lead->long_evidence) >= ENOUGH_EVIDENCE;
 }
 
+static bool includes_busiest_of(const struct fog_party *party, const struct fog_party *other)
+{
+    return fog_peers_find(&party->busiest, &other->busiest.address[0]) >= 0;
+}
+
+static struct size largest(const struct lead *lead)
+{
+    struct size size = {0};
+    for (size_t i = 0; i < FOG_N_WITNESSES; i++) {
+        size = lead->seen[i].packets > size.packets ? lead->seen[i] : size;
+    }
+    return size;
+}
+
+static const struct fog_party *attackers_of(const struct lead *lead)
+{
+    return lead->incident.attackers.busiest.count ? &lead->incident.attackers : &lead->crowd;
+}
+
+/* Fast password guessing and busy tunnels load their server like a flood, and a flood leaves connections hanging.  Each
+ * is one attack and not two. */
+static bool is_side_effect(const struct lead *lead, const struct lead *cause)
+{
+    const struct fog_incident *load = &lead->incident, *other = &cause->incident;
+    bool outranks = other->kind.makes_load || (other->kind.is_load && largest(cause).packets > largest(lead).packets);
+    return load->kind.is_load && outranks && is_confirmed(cause) &&
+           includes_busiest_of(&other->victims, &load->victims) &&
+           load->destination.protocol == other->destination.protocol &&
+           load->destination.port == other->destination.port && other->first - VERDICT_DELAY <= load->first &&
+           load->last <= other->last + VERDICT_DELAY && includes_busiest_of(attackers_of(cause), attackers_of(lead));
+}
+
 static void close_lead(const struct fog_incidents *incidents, const struct lead *lead)
 {
-    if (!is_confirmed(lead)) {
+    bool stands = is_confirmed(lead);
+    for (size_t i = 0; stands && i < incidents->count; i++) {
+        stands = !is_side_effect(lead, &incidents->leads[i]);
+    }
+    if (!stands) {
         return;
     }
     struct fog_incident incident = lead->incident;
-    for (size_t i = 0; i < FOG_N_WITNESSES; i++) {
-        if (lead->seen[i].packets >= incident.packets) {
-            incident.flows = lead->seen[i].flows;
-            incident.packets = lead->seen[i].packets;
-            incident.bytes = lead->seen[i].bytes;
-        }
-    }
+    struct size size = largest(lead);
+    incident.flows = size.flows;
+    incident.packets = size.packets;
+    incident.bytes = size.bytes;
     if (!incident.attackers.busiest.count || 2 * lead->named_packets < incident.packets) {
         fog_party_merge(&incident.attackers, &lead->crowd);
     }
@@ -86,22 +115,20 @@ void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
         return;
     }
     incidents->next_close = INT64_MAX;
+    for (size_t i = 0; i < incidents->count; i++) {
+        if (incidents->leads[i].closes <= now) {
+            close_lead(incidents, &incidents->leads[i]);
+        }
+    }
     size_t kept = 0;
     for (size_t i = 0; i < incidents->count; i++) {
         const struct lead *lead = &incidents->leads[i];
-        if (lead->closes <= now) {
-            close_lead(incidents, lead);
-        } else {
+        if (lead->closes > now) {
             incidents->next_close = FOG_MIN(incidents->next_close, lead->closes);
             memmove(&incidents->leads[kept++], lead, sizeof *lead);
         }
     }
     incidents->count = kept;
-}
-
-static bool includes_busiest_of(const struct fog_party *party, const struct fog_party *other)
-{
-    return fog_peers_find(&party->busiest, &other->busiest.address[0]) >= 0;
 }
 
 static bool are_same_one(const struct fog_party *a, const struct fog_party *b)
@@ -119,7 +146,8 @@ enum tie {
 static enum tie tie_between(const struct lead *lead, const struct fog_verdict *verdict)
 {
     const struct fog_incident *incident = &lead->incident;
-    if (verdict->tally.first - incident->last > incident->kind.quiet_gap ||
+    if (FOG_MAX(verdict->tally.first - incident->last, incident->first - verdict->tally.last) >
+            incident->kind.quiet_gap ||
         strcmp(incident->kind.name, verdict->kind) != 0) {
         return UNRELATED;
     }
@@ -188,13 +216,14 @@ static void update_reasons(struct lead *lead, const struct fog_verdict *verdict)
 
 static void add_evidence(struct lead *lead, const struct fog_verdict *verdict)
 {
-    float odds = logf(verdict->probability / FOG_MAX(1 - verdict->probability, 1e-6F));
-    if (verdict->reach) {
+    /* A model tuned to a false-alarm rate can decide on an attack at less than even odds. */
+    float odds = FOG_MAX(logf(verdict->probability / FOG_MAX(1 - verdict->probability, 1e-6F)), LEAST_EVIDENCE);
+    if (verdict->overlaps) {
         lead->long_evidence = FOG_MAX(lead->long_evidence, odds);
     } else {
         lead->evidence += odds;
     }
-    lead->incident.confidence = FOG_MAX(lead->incident.confidence, verdict->probability);
+    lead->incident.confidence = FOG_MAX(lead->incident.confidence, FOG_MIN(verdict->probability, MOST_CONFIDENCE));
 }
 
 static void join(struct lead *lead, const struct fog_verdict *verdict)

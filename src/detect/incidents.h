@@ -29,8 +29,6 @@ struct fog_incidents;
 struct fog_incidents *fog_incidents_new(fog_incident_handler *on_close, void *context);
 void fog_incidents_free(struct fog_incidents *incidents);
 
-/* Whether a verdict with this probability counts at all. */
-bool fog_is_evidence(float probability);
 void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict);
 /* Closes those that have been quiet for long enough at 'now'.  INT64_MAX closes all. */
 void fog_incidents_advance(struct fog_incidents *incidents, int64_t now);

@@ -7,12 +7,13 @@
 #include "base/memory.h"
 
 static const struct fog_kind kinds[] = {
-    {"scan", 9000001, "Detection of a Network Scan", 2, 30 * FOG_MINUTE, false},
-    {"flood", 9000002, "Attempted Denial of Service", 1, 5 * FOG_MINUTE, false},
-    {"slow-dos", 9000003, "Attempted Denial of Service", 1, 10 * FOG_MINUTE, false},
-    {"brute-force", 9000004, "Attempted User Privilege Gain", 1, 30 * FOG_MINUTE, false},
-    {"tunnel", 9000005, "Potential Corporate Privacy Violation", 1, 30 * FOG_MINUTE, true},
-    {"arp-spoof", 9000006, "Misc Attack", 1, 30 * FOG_MINUTE, true},
+    {"scan", 9000001, "Detection of a Network Scan", 2, .quiet_gap = 30 * FOG_MINUTE},
+    {"flood", 9000002, "Attempted Denial of Service", 1, 5 * FOG_MINUTE, .is_load = true},
+    {"slow-dos", 9000003, "Attempted Denial of Service", 1, 10 * FOG_MINUTE, .is_load = true},
+    {"brute-force", 9000004, "Attempted User Privilege Gain", 1, 30 * FOG_MINUTE, .makes_load = true},
+    {"tunnel", 9000005, "Potential Corporate Privacy Violation", 1, 30 * FOG_MINUTE, .one_per_attacker = true,
+     .makes_load = true},
+    {"arp-spoof", 9000006, "Misc Attack", 1, 30 * FOG_MINUTE, .one_per_attacker = true},
 };
 
 struct fog_kind fog_kind_named(const char *name)
@@ -23,5 +24,5 @@ struct fog_kind fog_kind_named(const char *name)
         }
     }
     uint32_t id = 9100000 + fog_hash(name, strlen(name), 0) % 900000;
-    return (struct fog_kind){name, id, "Potentially Bad Traffic", 2, 10 * FOG_MINUTE, false};
+    return (struct fog_kind){name, id, "Potentially Bad Traffic", 2, .quiet_gap = 10 * FOG_MINUTE};
 }

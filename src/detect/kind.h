@@ -7,10 +7,11 @@
 struct fog_kind {
     const char *name;
     uint32_t signature_id;
-    const char *category;  /* One of Suricata's classifications. */
-    int severity;          /* 1 is the highest. */
-    int64_t quiet_gap;     /* After this long, more of the same is another incident. */
-    bool one_per_attacker; /* Attackers that share a victim, as the users of a resolver do, stay apart. */
+    const char *category;     /* One of Suricata's classifications. */
+    int severity;             /* 1 is the highest. */
+    int64_t quiet_gap;        /* After this long, more of the same is another incident. */
+    bool one_per_attacker;    /* Attackers that share a victim, as the users of a resolver do, stay apart. */
+    bool is_load, makes_load; /* It is nothing but load on the victim; or it brings load with it. */
 };
 
 /* Any other name is a class of the user's own model, and gets an id from its name. */

@@ -16,10 +16,10 @@ void fog_party_merge(struct fog_party *into, const struct fog_party *from)
     fog_sketch_merge(&into->all, &from->all);
 }
 
-size_t fog_party_count(const struct fog_party *party)
+size_t fog_party_count(const struct fog_party *party, uint64_t flows)
 {
     if (!party->busiest.worn) {
         return party->busiest.count;
     }
-    return FOG_MAX((size_t)fog_sketch_count(&party->all, INFINITY), FOG_PEERS + 1);
+    return FOG_MAX((size_t)fog_sketch_count_near(&party->all, (float)flows), FOG_PEERS + 1);
 }

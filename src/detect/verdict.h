@@ -20,7 +20,8 @@ struct fog_verdict {
     const char *kind; /* Must outlast the incidents. */
     float probability;
     unsigned witness;
-    int64_t reach;  /* How far back the same evidence may be judged again; 0 if it will not be. */
+    bool overlaps;  /* The next verdict may rest on the same evidence. */
+    int64_t reach;  /* How far into the past the next one may reach. */
     uint32_t topic; /* A tunnel's domain. */
     struct fog_party attackers, victims;
     struct fog_mac attacker_mac; /* Set where that is the attacker. */
@@ -32,5 +33,5 @@ struct fog_verdict {
 
 void fog_party_add(struct fog_party *party, const struct fog_address *address, uint32_t weight);
 void fog_party_merge(struct fog_party *into, const struct fog_party *from);
-/* Exact up to FOG_PEERS, and an estimate beyond. */
-size_t fog_party_count(const struct fog_party *party);
+/* Exact up to FOG_PEERS, and an estimate beyond.  It is 'flows' where each flow seems to have had its own address. */
+size_t fog_party_count(const struct fog_party *party, uint64_t flows);

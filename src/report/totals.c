@@ -1,10 +1,11 @@
 #include "report/totals.h"
 
-#include <inttypes.h>
+#include "base/phrase.h"
 
 static void add_count(struct fog_buffer *out, const char *lead, uint64_t count, const char *noun, const char *rest)
 {
-    fog_buffer_printf(out, "%s%" PRIu64 " %s%s%s", lead, count, noun, count == 1 ? "" : "s", rest);
+    fog_buffer_printf(out, "%s%s %s%s%s", lead, fog_phrase_count((double)count).text, noun, count == 1 ? "" : "s",
+                      rest);
 }
 
 static void add_skipped(struct fog_buffer *out, const uint64_t skipped[FOG_SKIP_CAUSES])
@@ -16,11 +17,12 @@ static void add_skipped(struct fog_buffer *out, const uint64_t skipped[FOG_SKIP_
     if (!all) {
         return;
     }
-    fog_buffer_printf(out, ", %" PRIu64 " skipped", all);
+    fog_buffer_printf(out, ", %s skipped", fog_phrase_count((double)all).text);
     const char *lead = " (";
     for (enum fog_skip cause = 0; cause < FOG_SKIP_CAUSES; cause++) {
         if (skipped[cause]) {
-            fog_buffer_printf(out, "%s%" PRIu64 " %s", lead, skipped[cause], fog_skip_label(cause));
+            fog_buffer_printf(out, "%s%s %s", lead, fog_phrase_count((double)skipped[cause]).text,
+                              fog_skip_label(cause));
             lead = ", ";
         }
     }

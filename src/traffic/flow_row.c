@@ -40,7 +40,7 @@ _Static_assert((int)END == FOG_FLOW_FEATURES, "the header counts the columns");
 #define SPREAD(name, way) \
     NUMBER(name "_min" way), NUMBER(name "_max" way), NUMBER(name "_mean" way), NUMBER(name "_std" way)
 
-const struct fog_flow_feature fog_flow_features[] = {
+const struct fog_feature_column fog_flow_features[] = {
     [PROTOCOL] = {"proto", fog_protocol_names},
     [SERVICE] = {"service", fog_service_names},
     [PORT] = NUMBER("dest_port"),

@@ -2,18 +2,14 @@
  * behaviour, so addresses, source ports and the time of day are not among them. */
 #pragma once
 
+#include "traffic/features.h"
 #include "traffic/flow/detail.h"
 
 enum {
     FOG_FLOW_FEATURES = 44
 };
 
-struct fog_flow_feature {
-    const char *name;
-    const char *const *categories; /* The text of each code, ending with NULL; NULL for a number. */
-};
-
-extern const struct fog_flow_feature fog_flow_features[FOG_FLOW_FEATURES];
+extern const struct fog_feature_column fog_flow_features[FOG_FLOW_FEATURES];
 
 /* Each value is NaN where it is unknown, and otherwise finite and not negative. */
 void fog_flow_row(const struct fog_flow *flow, const struct fog_flow_detail *detail, double row[FOG_FLOW_FEATURES]);

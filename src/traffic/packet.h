@@ -6,7 +6,7 @@
 
 #include "traffic/address.h"
 
-struct fog_frame {
+struct fog_link_frame {
     int64_t time; /* Never negative. */
     const uint8_t *bytes;
     uint32_t captured;

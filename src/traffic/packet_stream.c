@@ -46,7 +46,7 @@ static void fill(struct fog_packet_stream *stream, struct batch *batch)
     size_t count = 0;
     enum fog_read read = FOG_READ_FRAME;
     while (count < BATCH_PACKETS && read == FOG_READ_FRAME) {
-        struct fog_frame frame;
+        struct fog_link_frame frame;
         read = fog_timeline_next_within(stream->timeline, count ? 0 : PATIENCE, &frame, &stream->failure);
         if (read == FOG_READ_FRAME) {
             count += fog_decoder_push(stream->decoder, &frame, batch->packets + count);

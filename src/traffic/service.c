@@ -1,16 +1,6 @@
 #include "traffic/service.h"
 
-#include "traffic/packet.h"
-
-const char *const fog_transport_names[] = {"other", "tcp", "udp", "icmp", "arp", NULL};
-
-uint8_t fog_transport_of(uint32_t protocol)
-{
-    static const uint8_t places[] = {
-        [IPPROTO_TCP] = 1, [IPPROTO_UDP] = 2, [IPPROTO_ICMP] = 3, [IPPROTO_ICMPV6] = 3, [FOG_PROTOCOL_ARP] = 4,
-    };
-    return places[protocol];
-}
+#include <stddef.h>
 
 const char *const fog_service_names[] = {
     [FOG_SERVICE_OTHER] = "other",

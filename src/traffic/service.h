@@ -45,7 +45,3 @@ static inline bool fog_port_is_ephemeral(uint16_t port)
 {
     return port >= 32768;
 }
-
-/* Protocols as a feature: a place in 'fog_transport_names', which ends with NULL. */
-extern const char *const fog_transport_names[];
-uint8_t fog_transport_of(uint32_t protocol);

@@ -169,7 +169,7 @@ columns() {
     fogbell flows --table-size 1 --threads 1 a.pcap >one.csv 2>totals
     fogbell flows --table-size 1 --threads 2 a.pcap | cmp - one.csv
     [[ $(columns pkts_toserver <one.csv | uniq -c) == *" 20000 1" ]]
-    grep -E '^20000 packets, 20000 flows, [0-9]+ flows ended early' totals
+    grep -E '^20,000 packets, 20,000 flows, [0-9,]+ flows ended early' totals
 }
 
 @test "a flow that has ended is printed while the pipe is still open" {

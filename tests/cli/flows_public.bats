@@ -13,7 +13,7 @@ setup() {
 accounted_for() {
     fogbell flows --json "$1" >flows.json 2>totals || return
     local skipped=0
-    [[ $(<totals) =~ ([0-9]+)\ skipped ]] && skipped=${BASH_REMATCH[1]}
+    [[ $(<totals) =~ ([0-9,]+)\ skipped ]] && skipped=${BASH_REMATCH[1]//,/}
     grep -oE '"pkts_to[a-z]+":[0-9]+' flows.json | awk -F: -v sum="$skipped" '{ sum += $2 } END { print sum }'
 }
 

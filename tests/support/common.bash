@@ -4,6 +4,8 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 DATA=${FOGBELL_DATA:-$ROOT/../shared/data}
 PATH=${FOGBELL_BUILD:-$ROOT/build/check}:$PATH
+# For what sanitizers would distort or make too slow.
+export RELEASE=$ROOT/build
 # A sanitizer's report must not pass for the product's own exit status 1.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 

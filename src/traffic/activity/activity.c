@@ -13,7 +13,7 @@ enum queue {
 };
 
 enum {
-    BATCH = 128,
+    BATCH = FOG_ACTIVITY_BATCH,
     SLIGHT_FLOWS = 2
 };
 
@@ -70,7 +70,7 @@ static bool make_row(struct fog_activity_row *row, const struct fog_scope *scope
     const struct fog_tally *tally = subject->tally[told];
     row->story = fog_subject_window(subject, scope, told);
     row->tally = tally[FOG_SUSPECT];
-    if (scope->ordinary_counts && (!row->tally.last || scope->ordinary_counts(&row->window))) {
+    if (scope->ordinary_counts && scope->ordinary_counts(&row->window)) {
         fog_tally_add(&row->tally, &tally[FOG_ORDINARY]);
     }
     row->last = subject->long_last;
@@ -115,6 +115,13 @@ static void conclude(struct fog_activity *activity, size_t which, const struct r
 {
     const struct fog_scope *scope = fog_scopes[which];
     struct fog_subject *subject = review->subject;
+    if (review->flagged[FOG_SHORT] && !subject->flagged[FOG_LONG] && review->long_is_longer) {
+        /* The long window now tells the story of this attack, so it forgets what came before. */
+        struct fog_peers peers = subject->peers;
+        fog_subject_clear(subject, scope, FOG_LONG);
+        fog_subject_merge(subject, scope);
+        subject->peers = peers;
+    }
     if (review->flagged[FOG_SHORT] || review->flagged[FOG_LONG]) {
         memset(subject->tally[FOG_LONG], 0, sizeof subject->tally[FOG_LONG]);
         subject->flagged[FOG_LONG] = true;

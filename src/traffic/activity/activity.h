@@ -12,7 +12,8 @@
 #include "traffic/flow/table.h"
 
 enum {
-    FOG_ACTIVITY_BUDGET = 22 << 20
+    FOG_ACTIVITY_BUDGET = 22 << 20,
+    FOG_ACTIVITY_BATCH = 128
 };
 
 struct fog_activity_row {

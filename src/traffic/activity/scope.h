@@ -10,6 +10,7 @@
 #include "base/sketch.h"
 #include "traffic/features.h"
 #include "traffic/flow/flow.h"
+#include "traffic/protocol.h"
 
 enum {
     FOG_ACTOR,
@@ -66,7 +67,7 @@ enum fog_standing {
 struct fog_scope {
     const char *name;
     bool of_flows, of_packets;  /* The events that it wants. */
-    bool any_actor, any_target; /* Subjects span many of them, which sketch 0 then counts. */
+    bool any_actor, any_target; /* Subjects span many of them, which the last sketch counts. */
     int64_t long_window;
     size_t n_sums, n_peaks, n_sketches, memory_size;
     unsigned budget_share;
@@ -99,6 +100,13 @@ extern const struct fog_scope *const fog_scopes[FOG_N_SCOPES];
 size_t fog_scope_number(const struct fog_scope *scope);
 /* Fills 'columns' with the features of 'scope' and returns their number. */
 size_t fog_scope_columns(const struct fog_scope *scope, struct fog_feature_column columns[FOG_MOST_FEATURES]);
+
+/* ICMP is the same to a model over either version of IP. */
+static inline void fog_feature_protocol(struct fog_features *row, uint32_t protocol)
+{
+    fog_feature_category(row, "proto", fog_protocol_names,
+                         fog_protocol_code(protocol == IPPROTO_ICMPV6 ? IPPROTO_ICMP : protocol));
+}
 
 /* Per second.  A burst counts as lasting a second, so that a few packets close together make no high rate. */
 static inline float fog_rate(const struct fog_window *window, float count)

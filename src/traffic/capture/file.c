@@ -123,7 +123,7 @@ void fog_capture_close(struct fog_capture_file *file)
     }
 }
 
-enum fog_read fog_capture_next(struct fog_capture_file *file, int patience, struct fog_frame *frame,
+enum fog_read fog_capture_next(struct fog_capture_file *file, int patience, struct fog_link_frame *frame,
                                struct fog_error *err)
 {
     file->patience = patience;

@@ -11,7 +11,7 @@ struct fog_capture_file *fog_capture_open(const char *path, struct fog_error *er
 void fog_capture_close(struct fog_capture_file *file);
 
 /* The frame's bytes are valid until the next call.  'patience' is as for fog_input_peek_within(). */
-enum fog_read fog_capture_next(struct fog_capture_file *file, int patience, struct fog_frame *frame,
+enum fog_read fog_capture_next(struct fog_capture_file *file, int patience, struct fog_link_frame *frame,
                                struct fog_error *err);
 
 /* After FOG_READ_END: warns if the file was cut short. */

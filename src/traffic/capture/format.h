@@ -24,7 +24,7 @@ struct fog_interface {
 
 struct fog_capture_file {
     struct fog_input *input;
-    enum fog_read (*next)(struct fog_capture_file *file, struct fog_frame *frame, struct fog_error *err);
+    enum fog_read (*next)(struct fog_capture_file *file, struct fog_link_frame *frame, struct fog_error *err);
     struct fog_cursor window; /* The unread part of the last peek. */
     size_t peeked;
     uint64_t window_offset; /* Of the start of the last peek, in the unpacked file. */

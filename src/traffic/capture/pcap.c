@@ -41,7 +41,7 @@ static bool at_file_header(const struct fog_capture_file *file)
     return fog_pcap_matches(magic) && (version == 0x00040002 || version == 0x04000200);
 }
 
-static enum fog_read next_frame(struct fog_capture_file *file, struct fog_frame *frame, struct fog_error *err)
+static enum fog_read next_frame(struct fog_capture_file *file, struct fog_link_frame *frame, struct fog_error *err)
 {
     for (;;) {
         enum fog_read read = fog_capture_need(file, RECORD_HEADER, err);
@@ -71,7 +71,7 @@ static enum fog_read next_frame(struct fog_capture_file *file, struct fog_frame 
         read = fog_capture_need(file, file->record_header + captured, err);
         if (read == FOG_READ_FRAME) {
             fog_cursor_take(&file->window, file->record_header);
-            *frame = (struct fog_frame){
+            *frame = (struct fog_link_frame){
                 .time = seconds * FOG_SECOND + ticks * file->interfaces->tick,
                 .bytes = fog_cursor_take(&file->window, captured),
                 .captured = captured,

@@ -116,7 +116,7 @@ static int64_t time_of(const struct fog_interface *interface, uint64_t ticks)
 }
 
 static enum fog_read read_packet(struct fog_capture_file *file, uint32_t type, struct fog_cursor body,
-                                 struct fog_frame *frame, struct fog_error *err)
+                                 struct fog_link_frame *frame, struct fog_error *err)
 {
     uint32_t index = 0;
     if (type == BLOCK_ENHANCED_PACKET) {
@@ -150,7 +150,7 @@ static enum fog_read read_packet(struct fog_capture_file *file, uint32_t type, s
     return FOG_READ_FRAME;
 }
 
-static enum fog_read next_frame(struct fog_capture_file *file, struct fog_frame *frame, struct fog_error *err)
+static enum fog_read next_frame(struct fog_capture_file *file, struct fog_link_frame *frame, struct fog_error *err)
 {
     for (;;) {
         uint32_t type;

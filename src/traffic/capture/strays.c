@@ -16,14 +16,14 @@ static bool is_suspect(const struct fog_strays *strays, int64_t time)
     return strays->started ? llabs(time - strays->last_time) > JUMP : !is_plausible(time);
 }
 
-static struct fog_frame *queued(struct fog_strays *strays, size_t index)
+static struct fog_link_frame *queued(struct fog_strays *strays, size_t index)
 {
     return &strays->queue[(strays->first + index) % FOG_COUNT(strays->queue)];
 }
 
-static void enqueue(struct fog_strays *strays, const struct fog_frame *frame)
+static void enqueue(struct fog_strays *strays, const struct fog_link_frame *frame)
 {
-    struct fog_frame *slot = queued(strays, strays->count++);
+    struct fog_link_frame *slot = queued(strays, strays->count++);
     struct fog_buffer *copy = &strays->copies[slot - strays->queue];
     copy->size = 0;
     fog_buffer_add(copy, frame->bytes, frame->captured);
@@ -56,9 +56,9 @@ static int64_t true_time(struct fog_strays *strays, size_t ahead)
     return at_end && !is_plausible(time) && is_plausible(before) && llabs(time - before) > YEAR ? before : time;
 }
 
-static enum fog_read next_queued(struct fog_strays *strays, int patience, struct fog_frame *frame)
+static enum fog_read next_queued(struct fog_strays *strays, int patience, struct fog_link_frame *frame)
 {
-    struct fog_frame *head = queued(strays, 0);
+    struct fog_link_frame *head = queued(strays, 0);
     if (is_suspect(strays, head->time)) {
         size_t ahead = is_plausible(head->time) ? 1 : FOG_STRAY_LOOKAHEAD;
         while (strays->count <= ahead && strays->ending == FOG_READ_FRAME) {
@@ -81,7 +81,8 @@ static enum fog_read next_queued(struct fog_strays *strays, int patience, struct
     return FOG_READ_FRAME;
 }
 
-enum fog_read fog_strays_next(struct fog_strays *strays, int patience, struct fog_frame *frame, struct fog_error *err)
+enum fog_read fog_strays_next(struct fog_strays *strays, int patience, struct fog_link_frame *frame,
+                              struct fog_error *err)
 {
     enum fog_read read = strays->ending;
     if (read == FOG_READ_FAILED) {

@@ -25,11 +25,12 @@ struct fog_strays {
     int64_t last_time;
     /* A ring of frames that were read ahead, with copies of their bytes. */
     size_t first, count;
-    struct fog_frame queue[FOG_STRAY_LOOKAHEAD + 1];
+    struct fog_link_frame queue[FOG_STRAY_LOOKAHEAD + 1];
     struct fog_buffer copies[FOG_STRAY_LOOKAHEAD + 1];
 };
 
 /* As fog_capture_next(). */
-enum fog_read fog_strays_next(struct fog_strays *strays, int patience, struct fog_frame *frame, struct fog_error *err);
+enum fog_read fog_strays_next(struct fog_strays *strays, int patience, struct fog_link_frame *frame,
+                              struct fog_error *err);
 /* Closes the file too. */
 void fog_strays_close(struct fog_strays *strays);

@@ -7,8 +7,8 @@
 
 struct source {
     const char *path;
-    struct fog_frame frame;    /* Its next one.  While the source is closed, only the time is good. */
-    struct fog_strays *reader; /* NULL while it is closed. */
+    struct fog_link_frame frame; /* Its next one.  While the source is closed, only the time is good. */
+    struct fog_strays *reader;   /* NULL while it is closed. */
 };
 
 struct fog_timeline {
@@ -152,7 +152,7 @@ static bool begin_due(struct fog_timeline *timeline, struct fog_error *err)
     return true;
 }
 
-enum fog_read fog_timeline_next_within(struct fog_timeline *timeline, int patience, struct fog_frame *frame,
+enum fog_read fog_timeline_next_within(struct fog_timeline *timeline, int patience, struct fog_link_frame *frame,
                                        struct fog_error *err)
 {
     if (timeline->top_is_spent) {
@@ -179,7 +179,7 @@ enum fog_read fog_timeline_next_within(struct fog_timeline *timeline, int patien
     return FOG_READ_FRAME;
 }
 
-enum fog_read fog_timeline_next(struct fog_timeline *timeline, struct fog_frame *frame, struct fog_error *err)
+enum fog_read fog_timeline_next(struct fog_timeline *timeline, struct fog_link_frame *frame, struct fog_error *err)
 {
     return fog_timeline_next_within(timeline, FOG_FOREVER, frame, err);
 }

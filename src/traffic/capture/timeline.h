@@ -21,8 +21,8 @@ void fog_timeline_close(struct fog_timeline *timeline);
 
 /* The frame's bytes are valid until the next call.  The first waits for a pipe as long as it takes, and so never yields
  * FOG_READ_LATER; the second, for 'patience' milliseconds of silence. */
-enum fog_read fog_timeline_next(struct fog_timeline *timeline, struct fog_frame *frame, struct fog_error *err);
-enum fog_read fog_timeline_next_within(struct fog_timeline *timeline, int patience, struct fog_frame *frame,
+enum fog_read fog_timeline_next(struct fog_timeline *timeline, struct fog_link_frame *frame, struct fog_error *err);
+enum fog_read fog_timeline_next_within(struct fog_timeline *timeline, int patience, struct fog_link_frame *frame,
                                        struct fog_error *err);
 
 /* How many frames so far had a stray time, and were given their neighbour's. */

@@ -17,7 +17,7 @@ void fog_decoder_free(struct fog_decoder *decoder)
     free(decoder);
 }
 
-size_t fog_decoder_push(struct fog_decoder *decoder, const struct fog_frame *frame, struct fog_packet *out)
+size_t fog_decoder_push(struct fog_decoder *decoder, const struct fog_link_frame *frame, struct fog_packet *out)
 {
     static const struct fog_packet blank; /* Copying it is quicker than the `rep stos` that zeroing compiles to. */
     size_t count = decoder->fragments.held_count ? fog_fragments_expire(&decoder->fragments, frame->time, out) : 0;

@@ -35,7 +35,7 @@ void fog_decoder_free(struct fog_decoder *decoder);
 
 /* Both return how many packets they wrote to 'out', which has room for FOG_DECODER_BURST.  No pointer into 'frame' is
  * kept.  Flush when the frames end or a link falls silent. */
-size_t fog_decoder_push(struct fog_decoder *decoder, const struct fog_frame *frame, struct fog_packet *out);
+size_t fog_decoder_push(struct fog_decoder *decoder, const struct fog_link_frame *frame, struct fog_packet *out);
 size_t fog_decoder_flush(struct fog_decoder *decoder, struct fog_packet *out);
 
 const struct fog_decoder_totals *fog_decoder_totals(const struct fog_decoder *decoder);

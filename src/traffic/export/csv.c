@@ -54,7 +54,7 @@ static char *write_identifiers(char *to, const struct fog_flow *flow, uint16_t c
     return to + strlen(fog_community_id(tuple, community_seed, to));
 }
 
-static char *write_feature(char *to, const struct fog_flow_feature *feature, double value)
+static char *write_feature(char *to, const struct fog_feature_column *feature, double value)
 {
     if (isnan(value)) {
         return to;

@@ -24,7 +24,7 @@ static const int64_t stay[N_QUEUES] = {
     [IDLE] = FOG_MINUTE,
     [IDLE_CROWD] = FOG_MINUTE,
     [CLOSED] = FOG_MINUTE,
-    [IDLE_CONNECTION] = 30 * FOG_MINUTE, /* Devices send keep-alives as seldom as every 20 minutes. */
+    [IDLE_CONNECTION] = FOG_LONGEST_IDLE,
 };
 
 /* Packets older than this are not out of order: the clock was set back, or another capture begins. */
@@ -340,7 +340,7 @@ static int by_time(const void *a, const void *b)
 void fog_flow_table_finish(struct fog_flow_table *table)
 {
     struct fog_pool *pool = &table->pool;
-    for (unsigned queue = 0; queue < N_QUEUES; queue++) {
+    for (unsigned queue = N_QUEUES; queue-- > 0;) { /* A crowd's first flows are not in its queue. */
         for (struct fog_flow *flow; (flow = fog_pool_oldest(pool, queue)) && has_news(flow);) {
             report_and_rest(table, flow);
         }

@@ -12,11 +12,15 @@
  */
 #pragma once
 
+#include "base/clock.h"
 #include "traffic/flow/detail.h"
 
 enum {
     FOG_FLOW_TABLE_BUDGET = 24 << 20
 };
+
+/* Of an open TCP connection.  Devices send keep-alives as seldom as every 20 minutes. */
+#define FOG_LONGEST_IDLE (30 * FOG_MINUTE)
 
 /* Every member is optional.  What they are passed is valid only during the call. */
 struct fog_flow_reader {

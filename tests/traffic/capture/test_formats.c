@@ -35,7 +35,7 @@ static struct bytes enhanced(uint32_t index, uint64_t ticks)
 }
 
 struct reading {
-    struct fog_frame frames[8];
+    struct fog_link_frame frames[8];
     size_t count;
     enum fog_read ending;
     struct fog_error err;

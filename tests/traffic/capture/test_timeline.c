@@ -29,7 +29,7 @@ static const char *file_of(struct times times, uint8_t first_byte)
 static uint64_t assert_timeline(const char *const *paths, size_t count, struct times expected, const char *bytes)
 {
     struct fog_error err;
-    struct fog_frame frame;
+    struct fog_link_frame frame;
     struct fog_timeline *timeline = fog_timeline_open(paths, count, &err);
     assert_non_null(timeline);
     for (size_t i = 0; i < expected.count; i++) {
@@ -99,7 +99,7 @@ static enum fog_read read_copies(struct times times, size_t count, size_t *frame
     struct fog_timeline *timeline = fog_timeline_open(paths, count, err);
     assert_non_null(timeline);
     enum fog_read read;
-    struct fog_frame frame;
+    struct fog_link_frame frame;
     for (*frames = 0; (read = fog_timeline_next(timeline, &frame, err)) == FOG_READ_FRAME;) {
         ++*frames;
     }

@@ -14,7 +14,7 @@ static inline enum fog_skip decode_part(uint16_t link_type, struct bytes frame, 
     struct fog_packet out[FOG_DECODER_BURST] = {0};
     struct bytes part = slice(frame, 0, captured);
     size_t count =
-        fog_decoder_push(decoder, &(struct fog_frame){START, part.data, part.size, frame.size, link_type}, out);
+        fog_decoder_push(decoder, &(struct fog_link_frame){START, part.data, part.size, frame.size, link_type}, out);
     count += fog_decoder_flush(decoder, out);
     *packet = out[0];
 

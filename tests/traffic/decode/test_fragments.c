@@ -15,7 +15,7 @@ static struct run *start(void)
 
 static void push(struct run *run, int64_t time, struct bytes ip)
 {
-    struct fog_frame frame = {START + time, ip.data, ip.size, ip.size, LINK_RAW};
+    struct fog_link_frame frame = {START + time, ip.data, ip.size, ip.size, LINK_RAW};
     size_t count = fog_decoder_push(run->decoder, &frame, run->packets + run->count);
     assert_in_range(count, 0, FOG_DECODER_BURST);
     run->count += count;

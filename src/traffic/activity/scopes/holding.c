@@ -2,10 +2,6 @@
 
 #include "base/phrase.h"
 
-enum {
-    LEAST_HELD = 16
-};
-
 static const unsigned fact_of[] = {
     [FOG_HELD] = FOG_FLOW_HELD,
     [FOG_HELD_SILENT] = FOG_FLOW_SILENT,
@@ -45,8 +41,8 @@ bool fog_holding_goes_on(struct fog_holding *holding, float *peak, int64_t now)
 
 bool fog_holding_has_evidence(const float *peak)
 {
-    return FOG_MAX(peak[FOG_HELD_SILENT], FOG_MAX(peak[FOG_HELD_WAITING], peak[FOG_HELD_STALLED])) >= LEAST_HELD ||
-           peak[FOG_HELD] >= 8 * LEAST_HELD;
+    return FOG_MAX(peak[FOG_HELD_SILENT], FOG_MAX(peak[FOG_HELD_WAITING], peak[FOG_HELD_STALLED])) >= FOG_LEAST_HELD ||
+           peak[FOG_HELD] >= 8 * FOG_LEAST_HELD;
 }
 
 void fog_holding_describe(const float *peak, struct fog_features *row)

@@ -13,6 +13,10 @@ enum fog_hold {
     FOG_N_HOLDS
 };
 
+enum {
+    FOG_LEAST_HELD = 16
+};
+
 struct fog_holding {
     float gauge[FOG_N_HOLDS];
     int64_t updated;

@@ -10,9 +10,9 @@ enum {
     N_SUMS
 };
 enum {
-    HOSTS,
     SUBNETS,
     SERVING_HOSTS,
+    HOSTS,
     N_SKETCHES
 };
 
@@ -59,7 +59,7 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     float probes = sum[FOG_PROBES], hosts = count_hosts(window);
     float serving = fog_sketch_count(&window->sketch[SERVING_HOSTS], sum[FOG_OTHER_FLOWS]);
     fog_probes_describe(window, row);
-    fog_feature_category(row, "protocol", fog_transport_names, fog_transport_of(key->protocol));
+    fog_feature_protocol(row, key->protocol);
     fog_feature_category(row, "service", fog_service_names, fog_service_of_port[key->detail]);
     fog_feature(row, "hosts", hosts);
     fog_feature(row, "host_rate", fog_rate(window, hosts));

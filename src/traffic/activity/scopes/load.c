@@ -35,14 +35,11 @@ enum {
     N_SUMS,
 };
 enum {
+    PORTS,
+    N_CLIENT_SKETCHES,
+    SUBNETS = N_CLIENT_SKETCHES,
     SOURCES,
-    SUBNETS,
-    PORTS_OF_SERVICE,
     N_SERVICE_SKETCHES
-};
-enum {
-    PORTS_OF_CLIENT,
-    N_CLIENT_SKETCHES
 };
 
 struct memory {
@@ -51,16 +48,6 @@ struct memory {
     uint32_t digest;
     uint8_t lead;
 };
-
-static bool is_from_all(const struct fog_window *window)
-{
-    return fog_address_equal(&window->key->address[FOG_ACTOR], &(struct fog_address){0});
-}
-
-static struct fog_sketch *ports_sketch(const struct fog_window *window)
-{
-    return &window->sketch[is_from_all(window) ? PORTS_OF_SERVICE : PORTS_OF_CLIENT];
-}
 
 static enum fog_concern concern(const struct fog_event *event, struct fog_subject_key *key)
 {
@@ -78,10 +65,8 @@ static void add_new_flow(const struct fog_window *window, const struct fog_event
     struct memory *last = window->memory;
     float *sum = window->sum;
     sum[FLOWS]++;
-    sum[BARE] += fog_event_change(event, FOG_FLOW_BARE);
     sum[FAMILIAR] += event->familiar;
-    sum[ECHOES] += fog_tuple_is_echo(tuple);
-    fog_sketch_add(ports_sketch(window), fog_hash_number(tuple->port[!event->actor]));
+    fog_sketch_add(&window->sketch[PORTS], fog_hash_number(tuple->port[!event->actor]));
 
     float size = (float)flow->news.payload[event->actor], reply_size = (float)flow->news.payload[!event->actor];
     sum[SIZE_STEPS] += fog_difference(size, last->size);
@@ -89,15 +74,33 @@ static void add_new_flow(const struct fog_window *window, const struct fog_event
     last->size = size;
     last->reply_size = reply_size;
     if (flow->digest) {
-        sum[READ]++;
-        sum[RECOGNISED] += !!(flow->signs & FOG_SIGN_RECOGNISED);
-        sum[WEB] += flow->signs & FOG_SIGN_RECOGNISED && flow->service == FOG_SERVICE_HTTP;
-        sum[LOGINS] += !!(flow->signs & FOG_SIGN_LOGIN);
         sum[INSPECTED]++;
         sum[REPEATED] += flow->digest == last->digest;
         sum[SAME_LEAD] += flow->digest != last->digest && flow->lead == last->lead;
         last->digest = flow->digest;
         last->lead = flow->lead;
+    }
+}
+
+/* These count packets and not flows, because a flood can be one flow that began many windows ago. */
+static void add_character(float *sum, const struct fog_flow *flow, float packets, float payload)
+{
+    sum[ECHOES] += fog_tuple_is_echo(&flow->tuple) ? packets : 0;
+    if (flow->digest) {
+        bool is_recognised = flow->signs & FOG_SIGN_RECOGNISED;
+        sum[READ] += packets;
+        sum[RECOGNISED] += is_recognised ? packets : 0;
+        sum[WEB] += is_recognised && flow->service == FOG_SERVICE_HTTP ? packets : 0;
+        sum[LOGINS] += flow->signs & FOG_SIGN_LOGIN ? packets : 0;
+    }
+    if (flow->facts & FOG_FLOW_WASTED) {
+        sum[WASTED_PACKETS] += packets;
+        sum[WASTED_PAYLOAD] += payload;
+        sum[HALF_OPEN] += flow->facts & FOG_FLOW_HALF_OPEN ? packets : 0;
+        sum[REFUSED] += flow->facts & FOG_FLOW_REFUSED ? packets : 0;
+        sum[STRAY] += flow->facts & FOG_FLOW_STRAY ? packets : 0;
+        sum[BARE] += flow->facts & FOG_FLOW_BARE ? packets : 0;
+        sum[UNSOLICITED] += flow->facts & FOG_FLOW_UNSOLICITED ? packets : 0;
     }
 }
 
@@ -111,10 +114,6 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
     }
     fog_holding_add(&((struct memory *)window->memory)->holding, window->peak, event, now);
     sum[WASTED] += fog_event_change(event, FOG_FLOW_WASTED);
-    sum[HALF_OPEN] += fog_event_change(event, FOG_FLOW_HALF_OPEN);
-    sum[REFUSED] += fog_event_change(event, FOG_FLOW_REFUSED);
-    sum[STRAY] += fog_event_change(event, FOG_FLOW_STRAY);
-    sum[UNSOLICITED] += fog_event_change(event, FOG_FLOW_UNSOLICITED);
     sum[PACKETS] += (float)news->packets[event->actor];
     sum[PAYLOAD] += (float)news->payload[event->actor];
     sum[REPLY_PAYLOAD] += (float)news->payload[!event->actor];
@@ -122,19 +121,31 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
     sum[INSPECTED] += (float)news->inspected;
     sum[REPEATED] += (float)news->repeated;
     sum[SAME_LEAD] += (float)news->same_lead;
-    if (flow->facts & FOG_FLOW_WASTED) {
-        sum[WASTED_PACKETS] += (float)news->packets[event->actor];
-        sum[WASTED_PAYLOAD] += (float)news->payload[event->actor];
-    }
-    unsigned suspect = FOG_FLOW_WASTED | FOG_FLOW_SILENT | FOG_FLOW_WAITING | FOG_FLOW_STALLED;
-    return (flow->facts | flow->previous) & suspect ? FOG_SUSPECT : FOG_ORDINARY;
+    add_character(sum, flow, (float)news->packets[event->actor], (float)news->payload[event->actor]);
+    return (flow->facts | flow->previous) & (FOG_FLOW_WASTED | FOG_FLOW_SILENT | FOG_FLOW_STALLED) ? FOG_SUSPECT
+                                                                                                   : FOG_ORDINARY;
 }
+
+/* Idle connections send no events, so who holds them has to outlast the window. */
+struct service_memory {
+    struct memory load;
+    struct fog_sketch holders;
+};
 
 static enum fog_standing add_from_all(const struct fog_window *window, const struct fog_event *event, int64_t now)
 {
     /* A long flow is reported in every window, so its source counts in each. */
     const struct fog_address *source = &event->flow->tuple.address[event->actor];
-    fog_sketch_add(&window->sketch[SOURCES], fog_hash(source, sizeof *source, 0));
+    uint64_t hash = fog_hash(source, sizeof *source, 0);
+    fog_sketch_add(&window->sketch[SOURCES], hash);
+    if (event->flow->facts & FOG_FLOW_HELD) {
+        struct service_memory *memory = window->memory;
+        if (window->peak[FOG_HELD] < FOG_LEAST_HELD / 2.0F &&
+            memory->load.holding.gauge[FOG_HELD] < FOG_LEAST_HELD / 2.0F) {
+            memory->holders = (struct fog_sketch){0};
+        }
+        fog_sketch_add(&memory->holders, hash);
+    }
     fog_sketch_add(&window->sketch[SUBNETS], fog_address_subnet_hash(source));
     window->sum[PRIVATE] += event->is_new && fog_address_is_private(source);
     return add(window, event, now);
@@ -154,16 +165,17 @@ static bool has_evidence(const struct fog_window *window)
 {
     const float *sum = window->sum;
     return at_least(window, sum[FLOWS], 50, 5) || at_least(window, sum[WASTED_PACKETS], 30, 2) ||
-           at_least(window, sum[REQUESTS], 100, 15) || fog_holding_has_evidence(window->peak);
+           at_least(window, sum[REQUESTS], 100, 15) || at_least(window, sum[ECHOES], 100, 15) ||
+           fog_holding_has_evidence(window->peak);
 }
 
 static void describe(const struct fog_window *window, struct fog_features *row)
 {
     const float *sum = window->sum;
     float flows = sum[FLOWS], wasted = FOG_MAX(sum[WASTED], 0);
-    float ports = fog_sketch_count(ports_sketch(window), flows);
+    float ports = fog_sketch_count(&window->sketch[PORTS], flows);
     fog_feature(row, "span", window->span);
-    fog_feature_category(row, "protocol", fog_transport_names, fog_transport_of(window->key->protocol));
+    fog_feature_protocol(row, window->key->protocol);
     fog_feature_category(row, "service", fog_service_names, (float)window->key->detail);
     fog_feature(row, "flows", flows);
     fog_feature(row, "flow_rate", fog_rate(window, flows));
@@ -181,14 +193,14 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     fog_feature(row, "wasted_packet_rate", fog_rate(window, sum[WASTED_PACKETS]));
     fog_feature(row, "packets_per_wasted_flow", fog_per(sum[WASTED_PACKETS], FOG_MAX(wasted, 1)));
     fog_feature(row, "payload_per_wasted_packet", fog_per(sum[WASTED_PAYLOAD], sum[WASTED_PACKETS]));
-    fog_feature(row, "half_open_share", fog_share(sum[HALF_OPEN], wasted));
-    fog_feature(row, "refused_share", fog_share(sum[REFUSED], wasted));
-    fog_feature(row, "stray_share", fog_share(sum[STRAY], wasted));
-    fog_feature(row, "bare_share", fog_share(sum[BARE], wasted));
-    fog_feature(row, "unsolicited_share", fog_share(sum[UNSOLICITED], wasted));
+    fog_feature(row, "half_open_share", fog_share(sum[HALF_OPEN], sum[WASTED_PACKETS]));
+    fog_feature(row, "refused_share", fog_share(sum[REFUSED], sum[WASTED_PACKETS]));
+    fog_feature(row, "stray_share", fog_share(sum[STRAY], sum[WASTED_PACKETS]));
+    fog_feature(row, "bare_share", fog_share(sum[BARE], sum[WASTED_PACKETS]));
+    fog_feature(row, "unsolicited_share", fog_share(sum[UNSOLICITED], sum[WASTED_PACKETS]));
     fog_feature(row, "familiar_share", fog_share(sum[FAMILIAR], wasted));
 
-    fog_feature(row, "echo_share", fog_share(sum[ECHOES], flows));
+    fog_feature(row, "echo_share", fog_share(sum[ECHOES], sum[PACKETS]));
     fog_feature(row, "recognised_share", fog_share(sum[RECOGNISED], sum[READ]));
     fog_feature(row, "web_share", fog_share(sum[WEB], sum[READ]));
     fog_feature(row, "login_share", fog_share(sum[LOGINS], sum[READ]));
@@ -201,7 +213,7 @@ static void describe(const struct fog_window *window, struct fog_features *row)
 
 static float count_sources(const struct fog_window *window)
 {
-    return fog_sketch_count(&window->sketch[SOURCES], window->sum[PACKETS]);
+    return fog_sketch_count_near(&window->sketch[SOURCES], window->sum[FLOWS]);
 }
 
 static void describe_from_all(const struct fog_window *window, struct fog_features *row)
@@ -215,7 +227,9 @@ static void describe_from_all(const struct fog_window *window, struct fog_featur
     fog_feature(row, "flow_rate_per_source", fog_per(fog_rate(window, sum[FLOWS]), sources));
     fog_feature(row, "packet_rate_per_source", fog_per(fog_rate(window, sum[PACKETS]), sources));
     fog_feature(row, "request_rate_per_source", fog_per(fog_rate(window, sum[REQUESTS]), sources));
-    fog_feature(row, "held_per_source", fog_per(window->peak[FOG_HELD], sources));
+    float held = window->peak[FOG_HELD];
+    fog_feature(row, "held_per_source",
+                fog_per(held, fog_sketch_count(&((struct service_memory *)window->memory)->holders, held)));
 }
 
 static bool is_mostly_wasted(const struct fog_window *window)
@@ -234,25 +248,27 @@ static void explain_outcome(const struct fog_window *window, struct fog_buffer *
         int sum;
         const char *words;
     } outcomes[] = {
-        {HALF_OPEN, "were left half open"},           {UNSOLICITED, "were answers that nobody asked for"},
-        {STRAY, "belonged to no connection"},         {REFUSED, "were refused"},
-        {WASTED, "got no answer or carried nothing"},
+        {HALF_OPEN, "were left half open"},
+        {UNSOLICITED, "were answers that nobody asked for"},
+        {STRAY, "belonged to no connection"},
+        {REFUSED, "were refused"},
+        {WASTED_PACKETS, "got no answer or carried nothing"},
     };
     const float *sum = window->sum;
     size_t i = 0;
-    while (i + 1 < FOG_COUNT(outcomes) && 2 * sum[outcomes[i].sum] <= sum[WASTED]) {
+    while (i + 1 < FOG_COUNT(outcomes) && 2 * sum[outcomes[i].sum] <= sum[WASTED_PACKETS]) {
         i++;
     }
-    if (sum[WASTED] >= 10) {
-        fog_buffer_printf(lines, "%s of %s flows %s\n",
-                          fog_phrase_count(FOG_MIN(sum[outcomes[i].sum], sum[FLOWS])).text,
-                          fog_phrase_count(sum[FLOWS]).text, outcomes[i].words);
+    if (sum[WASTED] >= 10 && sum[WASTED_PACKETS] > 0) {
+        float flows = FOG_MIN(sum[WASTED], sum[FLOWS]) * sum[outcomes[i].sum] / sum[WASTED_PACKETS];
+        fog_buffer_printf(lines, "%s of %s flows %s\n", fog_phrase_count(flows).text, fog_phrase_count(sum[FLOWS]).text,
+                          outcomes[i].words);
     } else if (2 * sum[REPEATED] > sum[INSPECTED]) {
         fog_buffer_add_text(lines, "most of them were the same as the one before\n");
     }
 }
 
-static void explain(const struct fog_window *window, const char *kind, struct fog_buffer *lines)
+static void explain_load(const struct fog_window *window, const char *kind, float sources, struct fog_buffer *lines)
 {
     if (strcmp(kind, "slow-dos") == 0) {
         fog_holding_explain(window->peak, lines);
@@ -262,28 +278,46 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
     bool by_request = !is_mostly_wasted(window) && sum[REQUESTS] > sum[WASTED];
     fog_buffer_printf(lines, "sent %s %s in %s", fog_phrase_count(sum[by_request ? REQUESTS : PACKETS]).text,
                       by_request ? "requests" : "packets", fog_phrase_duration(window->span).text);
-    if (is_from_all(window) && count_sources(window) > 1) {
-        fog_buffer_printf(lines, " from %s addresses", fog_phrase_count(count_sources(window)).text);
+    if (sources > 1) {
+        fog_buffer_printf(lines, " from %s addresses", fog_phrase_count(sources).text);
     }
     fog_buffer_add_char(lines, '\n');
     explain_outcome(window, lines);
 }
 
+static void explain(const struct fog_window *window, const char *kind, struct fog_buffer *lines)
+{
+    explain_load(window, kind, 1, lines);
+}
+
+static void explain_from_all(const struct fog_window *window, const char *kind, struct fog_buffer *lines)
+{
+    explain_load(window, kind, count_sources(window), lines);
+}
+
 #define LOAD_SCOPE                                                                                                     \
-    .of_flows = true, .long_window = FOG_MINUTE, .n_sums = N_SUMS, .n_peaks = FOG_N_HOLDS,                             \
-    .memory_size = sizeof(struct memory), .concern = concern, .goes_on = goes_on, .has_evidence = has_evidence,        \
-    .ordinary_counts = ordinary_counts, .explain = explain
+    .of_flows = true, .long_window = FOG_MINUTE, .n_sums = N_SUMS, .n_peaks = FOG_N_HOLDS, .concern = concern,         \
+    .goes_on = goes_on, .has_evidence = has_evidence, .ordinary_counts = ordinary_counts
 
 const struct fog_scope fog_scope_client = {
-    LOAD_SCOPE, .name = "client", .n_sketches = N_CLIENT_SKETCHES, .budget_share = 4, .add = add, .describe = describe,
+    LOAD_SCOPE,
+    .name = "client",
+    .memory_size = sizeof(struct memory),
+    .n_sketches = N_CLIENT_SKETCHES,
+    .budget_share = 4,
+    .add = add,
+    .describe = describe,
+    .explain = explain,
 };
 
 const struct fog_scope fog_scope_service = {
     LOAD_SCOPE,
     .name = "service",
+    .memory_size = sizeof(struct service_memory),
     .any_actor = true,
     .n_sketches = N_SERVICE_SKETCHES,
     .budget_share = 5,
     .add = add_from_all,
     .describe = describe_from_all,
+    .explain = explain_from_all,
 };

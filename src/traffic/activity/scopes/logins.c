@@ -120,7 +120,8 @@ static bool has_evidence(const struct fog_window *window)
 {
     const float *sum = window->sum;
     bool is_opaque = always_logs_in(((const struct memory *)window->memory)->service);
-    return sum[REFUSALS] >= LEAST_ATTEMPTS || (is_opaque && sum[SESSIONS] >= LEAST_ATTEMPTS) ||
+    return sum[REFUSALS] >= LEAST_ATTEMPTS ||
+           (is_opaque && sum[SESSIONS] >= 2 && sum[SESSIONS] + sum[SAME_REPLIES] / 2 >= LEAST_ATTEMPTS) ||
            (sum[OFFERS] >= LEAST_ATTEMPTS && count_passwords(window) >= LEAST_ATTEMPTS);
 }
 
@@ -142,6 +143,7 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     fog_feature(row, "unredeemed_refusal_rate", fog_rate(window, unredeemed));
 
     fog_feature(row, "sessions", sessions);
+    fog_feature(row, "same_replies", sum[SAME_REPLIES]);
     fog_feature(row, "flow_rate", fog_rate(window, sum[FLOWS]));
     fog_feature(row, "readable_share", fog_share(sum[READ], sessions));
     fog_feature(row, "session_seconds", expm1f(fog_per(sum[LOG_SECONDS], sessions)));

@@ -1,0 +1,63 @@
+#include "corpus/corpus.h"
+
+static bool visit_capture(const struct plan *plan, size_t number, trial_visitor *visit, void *context,
+                          struct fog_buffer *outputs, struct fog_error *err)
+{
+    struct trial original;
+    bool ok = trial_from_capture(&original, &plan->captures[number], err);
+    size_t variants = trial_is(&original, "benign") ? plan->variants / 3 : plan->variants;
+    for (size_t variant = 0; ok && original.count && variant <= variants; variant++) {
+        struct trial trial;
+        trial_copy(&trial, &original);
+        trial.random = fog_random_start(~plan->seed, number << 16 | variant);
+        if (variant) {
+            trial.needs_content = !trial_is(&trial, "scan") && !trial_is(&trial, "benign") && variant % 4;
+            trial_retime(&trial);
+            trial_mix(&trial);
+            trial_spoil(&trial);
+        }
+        trial.variant = variant;
+        visit(context, &trial, outputs);
+        trial_free(&trial);
+    }
+    trial_free(&original);
+    return ok;
+}
+
+static void visit_scene(const struct plan *plan, size_t number, trial_visitor *visit, void *context,
+                        struct fog_buffer *outputs)
+{
+    struct trial trial;
+    trial_from_scene(&trial, plan->seed, number);
+    trial_spoil(&trial);
+    trial.variant = number;
+    visit(context, &trial, outputs);
+    trial_free(&trial);
+}
+
+bool corpus_visit(const struct plan *plan, trial_visitor *visit, void *context, FILE **files, size_t n_files,
+                  struct fog_error *err)
+{
+    size_t n_jobs = plan->n_captures + plan->rounds * scenario_round();
+    struct fog_buffer *outputs = fog_alloc(n_jobs * n_files, sizeof *outputs);
+    bool ok = true;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t job = 0; job < n_jobs; job++) {
+        struct fog_error own;
+        if (job >= plan->n_captures) {
+            visit_scene(plan, job - plan->n_captures, visit, context, outputs + job * n_files);
+        } else if (!visit_capture(plan, job, visit, context, outputs + job * n_files, &own)) {
+#pragma omp critical
+            {
+                ok = false;
+                *err = own;
+            }
+        }
+    }
+    for (size_t i = 0; i < n_jobs * n_files; i++) {
+        fputs(fog_buffer_text(&outputs[i]), files[i % n_files]);
+        fog_buffer_free(&outputs[i]);
+    }
+    free(outputs);
+    return ok;
+}

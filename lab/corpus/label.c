@@ -1,0 +1,149 @@
+#include "corpus/label.h"
+
+#include "traffic/service.h"
+
+/* What part of a row's subject and time the attack takes up. */
+struct presence {
+    float packets[2]; /* By the attacker and by the victim. */
+    float openings;   /* Of TCP connections. */
+    struct fog_sketch ports, hosts;
+    int64_t first, last;
+};
+
+static bool concerns(const struct fog_activity_row *row, const struct fog_packet *packet, int attacker)
+{
+    const struct fog_scope *scope = row->scope;
+    const struct fog_subject_key *key = &row->subject->key;
+    const struct fog_tuple *tuple = &packet->tuple;
+    if ((!scope->any_actor && !fog_address_equal(&key->address[FOG_ACTOR], &tuple->address[attacker])) ||
+        (!scope->any_target && !fog_address_equal(&key->address[FOG_TARGET], &tuple->address[!attacker])) ||
+        (key->protocol && key->protocol != tuple->protocol)) {
+        return false;
+    }
+    if (scope == &fog_scope_domain) {
+        return packet->kind == FOG_PACKET_PLAIN && packet->dns.domain_digest == key->detail;
+    }
+    if (scope == &fog_scope_echoes) {
+        return packet->kind == FOG_PACKET_ECHO;
+    }
+    if (scope == &fog_scope_ports || !fog_protocol_has_ports(tuple->protocol)) {
+        return scope != &fog_scope_ports || packet->kind != FOG_PACKET_ARP;
+    }
+    if (scope == &fog_scope_client || scope == &fog_scope_service) {
+        return fog_service_of_port[tuple->port[0]] == key->detail || fog_service_of_port[tuple->port[1]] == key->detail;
+    }
+    return tuple->port[!attacker] == key->detail;
+}
+
+static struct presence presence_in(const struct trial *trial, const struct fog_activity_row *row, int64_t from)
+{
+    size_t low = 0;
+    for (size_t high = trial->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        *(trial->packets[middle].packet.time < from ? &low : &high) =
+            middle + (trial->packets[middle].packet.time < from);
+    }
+    struct presence presence = {0};
+    for (size_t i = low; i < trial->count && trial->packets[i].packet.time <= row->last; i++) {
+        const struct fog_packet *packet = &trial->packets[i].packet;
+        int attacker = trial->packets[i].part == BY_VICTIM;
+        if (trial->packets[i].part == BYSTANDER || !concerns(row, packet, attacker)) {
+            continue;
+        }
+        const struct fog_tuple *tuple = &packet->tuple;
+        presence.packets[attacker]++;
+        presence.openings +=
+            packet->kind == FOG_PACKET_TCP && packet->tcp.flags & FOG_SYN && attacker == trial->attacker_hidden;
+        fog_sketch_add(&presence.ports, fog_hash_number(tuple->protocol << 16 | tuple->port[!attacker]));
+        fog_sketch_add(&presence.hosts, fog_hash(&tuple->address[!attacker], sizeof(struct fog_address), 0));
+        presence.first = presence.first ? presence.first : packet->time;
+        presence.last = packet->time;
+    }
+    return presence;
+}
+
+static float feature(const struct fog_activity_row *row, const char *name)
+{
+    struct fog_feature_column columns[FOG_MOST_FEATURES];
+    size_t place = 0;
+    for (fog_scope_columns(row->scope, columns); strcmp(columns[place].name, name) != 0;) {
+        place++;
+    }
+    return row->features.values[place];
+}
+
+static bool is_load(const struct fog_scope *scope)
+{
+    return scope == &fog_scope_client || scope == &fog_scope_service;
+}
+
+/* Each kind is the business of some scopes.  To the others it is benign, so that one attack gets one name. */
+static bool is_business_of(const struct trial *trial, const struct fog_scope *scope)
+{
+    if (is_load(scope)) {
+        return trial_is(trial, "flood") || trial_is(trial, "slow-dos");
+    }
+    return trial_is(trial, scope == &fog_scope_logins                               ? "brute-force"
+                           : scope == &fog_scope_ports || scope == &fog_scope_hosts ? "scan"
+                                                                                    : "tunnel");
+}
+
+static bool is_clear_flood(const struct trial *trial, const struct fog_activity_row *row,
+                           const struct presence *presence)
+{
+    float packets = presence->packets[0], span = row->window.span;
+    float least_rate = trial->distributed && row->scope == &fog_scope_client ? 500 : 5;
+    /* A flood of whole connections shows only in its rate, which a window that it barely touches gets wrong. */
+    bool fills_window = fog_seconds(presence->last - presence->first) >= 0.5 * span;
+    bool is_plain = feature(row, "wasted_packets") >= packets / 4 || feature(row, "echo_share") > 0.5;
+    return packets >= (is_plain ? 50 : 600) && packets >= least_rate * FOG_MAX(span, 1) &&
+           (fills_window || packets >= 200 * span);
+}
+
+static bool is_clear(const struct trial *trial, const struct fog_activity_row *row, const struct presence *presence)
+{
+    const struct fog_scope *scope = row->scope;
+    float packets = FOG_MAX(presence->packets[0], presence->packets[1]);
+    if (scope == &fog_scope_ports) {
+        return FOG_MIN(fog_sketch_count(&presence->ports, presence->packets[0]), feature(row, "ports")) >= 10;
+    }
+    if (scope == &fog_scope_hosts) {
+        float least = feature(row, "hosts_per_subnet") > 3 ? 24 : 40;
+        return FOG_MIN(fog_sketch_count(&presence->hosts, presence->packets[0]), feature(row, "hosts")) >= least;
+    }
+    if (scope == &fog_scope_logins) {
+        return presence->openings >= 7 || feature(row, "same_replies") >= 9 || feature(row, "passwords") >= 7 ||
+               feature(row, "refusals") >= 12;
+    }
+    if (scope == &fog_scope_domain) {
+        return feature(row, "names") >=
+               (feature(row, "data_type_share") > 0.5 || feature(row, "name_length") > 60 ? 15 : 60);
+    }
+    if (scope == &fog_scope_echoes) {
+        return packets >= 12;
+    }
+    if (trial_is(trial, "slow-dos")) {
+        bool stands_out = !trial->distributed || scope == &fog_scope_service;
+        return stands_out && FOG_MIN(presence->openings, feature(row, "held")) >= 32 &&
+               feature(row, "held_seconds") >= 1.5;
+    }
+    return is_clear_flood(trial, row, presence);
+}
+
+const char *label_of(const struct trial *trial, const struct fog_activity_row *row)
+{
+    if (trial_is(trial, "benign")) {
+        return "benign";
+    }
+    /* Connections that are held were opened before the window, and may have no packet in it. */
+    bool looks_back = trial_is(trial, "slow-dos") && is_load(row->scope);
+    struct presence presence = presence_in(trial, row, looks_back ? 0 : row->first - FOG_MILLISECOND);
+    if (!presence.last) {
+        return "benign";
+    }
+    if (!is_business_of(trial, row->scope)) {
+        /* Fast guessing and busy tunnels are a flood of sorts.  Incidents sort that out. */
+        return is_load(row->scope) && !trial_is(trial, "scan") && feature(row, "request_rate") > 100 ? NULL : "benign";
+    }
+    return is_clear(trial, row, &presence) ? trial->kind : NULL;
+}

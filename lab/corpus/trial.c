@@ -1,0 +1,189 @@
+#include "corpus/trial.h"
+
+#include "sim/render.h"
+#include "traffic/packet_stream.h"
+
+enum {
+    SNAP = 256,
+    BATCH = 256,
+    MOST_BLOCKS = 16
+};
+
+void trial_add(struct trial *trial, const struct fog_packet *packet, enum part part)
+{
+    trial->packets = fog_grow(trial->packets, &trial->capacity, trial->count + 1, sizeof *trial->packets);
+    trial->packets[trial->count] = (struct trial_packet){*packet, (uint32_t)trial->count, part};
+    trial->count++;
+}
+
+void trial_add_scene(struct trial *trial, struct scene *scene, int64_t start)
+{
+    struct fog_decoder *decoder = fog_decoder_new();
+    int64_t shift = 0;
+    scene_sort(scene);
+    for (size_t i = 0; i < scene->count; i++) {
+        uint8_t bytes[LONGEST_FRAME];
+        struct fog_packet packets[FOG_DECODER_BURST];
+        struct fog_link_frame frame = render_frame(scene, &scene->packets[i], SNAP, bytes);
+        shift = i == 0 && start ? start - frame.time : shift;
+        frame.time += shift;
+        if (fog_decoder_push(decoder, &frame, packets)) {
+            trial_add(trial, packets, scene->packets[i].part);
+        }
+    }
+    fog_decoder_free(decoder);
+}
+
+void trial_from_scene(struct trial *trial, uint64_t seed, size_t number)
+{
+    const struct scenario *scenario = scenario_for(number);
+    struct scene scene;
+    scene_init(&scene, seed, number);
+    scenario_play(scenario, &scene);
+    *trial = (struct trial){
+        .name = scenario->name,
+        .source = "simulated",
+        .kind = scenario->kind,
+        .random = scene.random,
+        .distributed = scene.distributed,
+        .needs_answers = scene.needs_answers,
+        .needs_content = scene.needs_content,
+    };
+    trial_add_scene(trial, &scene, 0);
+    scene_free(&scene);
+}
+
+/* Addresses and CIDR blocks.  "many" is any address, and "-" or a MAC address is none. */
+struct blocks {
+    struct fog_address address[MOST_BLOCKS];
+    int bits[MOST_BLOCKS];
+    size_t count;
+};
+
+static struct blocks parse_blocks(const char *list)
+{
+    struct blocks blocks = {.count = strcmp(list, "many") == 0};
+    char *copy = fog_strdup(list), *rest = copy;
+    for (char *item; blocks.count < MOST_BLOCKS && (item = strsep(&rest, ","));) {
+        struct fog_address *address = &blocks.address[blocks.count];
+        if (fog_address_parse(strsep(&item, "/"), address)) {
+            blocks.bits[blocks.count++] = item ? (int)strtol(item, NULL, 10) + 96 * fog_address_is_v4(address) : 128;
+        }
+    }
+    free(copy);
+    return blocks;
+}
+
+static bool blocks_hold(const struct blocks *blocks, const struct fog_address *address)
+{
+    for (size_t i = 0; i < blocks->count; i++) {
+        int bytes = blocks->bits[i] / 8, bits = blocks->bits[i] % 8;
+        const uint8_t *own = blocks->address[i].bytes;
+        if (memcmp(own, address, bytes) == 0 && (!bits || (own[bytes] ^ address->bytes[bytes]) >> (8 - bits) == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum part part_of(const struct trial *trial, const struct blocks *attackers, const struct blocks *victims,
+                         const struct fog_packet *packet)
+{
+    /* A victim of many also has its real clients, whose connections get past the handshake. */
+    if (trial->distributed && packet->kind == FOG_PACKET_TCP &&
+        (packet->tcp.flags & (FOG_SYN | FOG_ACK | FOG_RST)) == FOG_ACK) {
+        return BYSTANDER;
+    }
+    for (int side = FOG_SOURCE; side <= FOG_DESTINATION; side++) {
+        if (blocks_hold(attackers, &packet->tuple.address[side]) &&
+            blocks_hold(victims, &packet->tuple.address[!side])) {
+            return BY_ATTACKER + side;
+        }
+    }
+    return BYSTANDER;
+}
+
+bool trial_from_capture(struct trial *trial, const struct capture *capture, struct fog_error *err)
+{
+    *trial = (struct trial){
+        .name = capture->path,
+        .source = capture->source,
+        .kind = capture->kind,
+        .distributed = strcmp(capture->attackers, "many") == 0,
+    };
+    struct blocks attackers = parse_blocks(capture->attackers), victims = parse_blocks(capture->victims);
+    struct fog_packet_stream *stream = fog_packet_stream_open(&trial->name, 1, 1, err);
+    const struct fog_packet *packets;
+    size_t count = 1;
+    while (stream && count && fog_packet_stream_next(stream, &packets, &count, err)) {
+        for (size_t i = 0; i < count; i++) {
+            trial_add(trial, &packets[i], part_of(trial, &attackers, &victims, &packets[i]));
+        }
+    }
+    fog_packet_stream_close(stream);
+    return count == 0;
+}
+
+void trial_copy(struct trial *trial, const struct trial *original)
+{
+    *trial = *original;
+    trial->capacity = trial->count;
+    trial->packets = fog_resize(NULL, trial->count, sizeof *trial->packets);
+    memcpy(trial->packets, original->packets, trial->count * sizeof *trial->packets);
+}
+
+void trial_free(struct trial *trial)
+{
+    free(trial->packets);
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const struct trial_packet *x = a, *y = b;
+    return x->packet.time != y->packet.time ? (x->packet.time > y->packet.time ? 1 : -1)
+                                            : (x->order > y->order ? 1 : -1);
+}
+
+void trial_sort(struct trial *trial)
+{
+    qsort(trial->packets, trial->count, sizeof *trial->packets, by_time);
+}
+
+const struct fog_packet *trial_first_attack(const struct trial *trial)
+{
+    for (size_t i = 0; i < trial->count; i++) {
+        if (trial->packets[i].part == BY_ATTACKER) {
+            return &trial->packets[i].packet;
+        }
+    }
+    return NULL;
+}
+
+void trial_play(const struct trial *trial, void (*add)(void *to, const struct fog_packet *packets, size_t count),
+                void *to)
+{
+    struct fog_packet batch[BATCH];
+    for (size_t start = 0; start < trial->count; start += BATCH) {
+        size_t count = FOG_MIN(trial->count - start, BATCH);
+        for (size_t i = 0; i < count; i++) {
+            batch[i] = trial->packets[start + i].packet;
+        }
+        add(to, batch, count);
+    }
+}
+
+static void add_to_table(void *table, const struct fog_packet *packets, size_t count)
+{
+    fog_flow_table_add(table, packets, count);
+}
+
+void trial_make_rows(const struct trial *trial, fog_judge *judge, void *context)
+{
+    struct fog_activity *activity = fog_activity_new(FOG_ACTIVITY_BUDGET, judge, context);
+    struct fog_flow_reader reader = fog_activity_reader(activity);
+    struct fog_flow_table *table = fog_flow_table_new(FOG_FLOW_TABLE_BUDGET, &reader);
+    trial_play(trial, add_to_table, table);
+    fog_flow_table_finish(table);
+    fog_flow_table_free(table);
+    fog_activity_free(activity);
+}

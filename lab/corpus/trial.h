@@ -1,0 +1,62 @@
+/* A trial is a stretch of decoded traffic with at most one attack in it, and the knowledge of which packets those are.
+ * It comes from a scene or a capture, and is then varied in ways that must not change the verdict. */
+#pragma once
+
+#include "sim/scenarios.h"
+#include "traffic/activity/activity.h"
+
+/* One line of a MANIFEST.tsv. */
+struct capture {
+    char *path, *kind, *attackers, *victims, *source;
+};
+
+struct trial {
+    const char *name, *source, *kind;
+    size_t variant; /* The number of the scene, or of the variation of a capture; 0 is the capture as it is. */
+    struct fog_random random;
+    bool distributed, needs_answers, needs_content; /* As in struct scene. */
+    bool attacker_hidden;                           /* Only the victim's side of the attack is left. */
+    struct trial_packet {
+        struct fog_packet packet;
+        uint32_t order;
+        uint8_t part; /* enum part */
+    } * packets;
+    size_t count, capacity;
+};
+
+/* Appends the captures that may train a model: those with use=train and counted=yes, of the kinds that are built.
+ * If 'sources' is not NULL, it lists the only ones wanted. */
+bool manifest_read(const char *path, const char *sources, struct capture **captures, size_t *count,
+                   struct fog_error *err);
+void capture_free(struct capture *capture);
+
+void trial_from_scene(struct trial *trial, uint64_t seed, size_t number);
+bool trial_from_capture(struct trial *trial, const struct capture *capture, struct fog_error *err);
+void trial_copy(struct trial *trial, const struct trial *original);
+void trial_free(struct trial *trial);
+
+void trial_add(struct trial *trial, const struct fog_packet *packet, enum part part);
+/* Adds the scene's packets, starting at 'start' if that is not 0. */
+void trial_add_scene(struct trial *trial, struct scene *scene, int64_t start);
+void trial_sort(struct trial *trial);
+/* The first packet that the attacker sent, or NULL. */
+const struct fog_packet *trial_first_attack(const struct trial *trial);
+
+/* Gives the attacker's address ordinary traffic too, as an infected device has. */
+void trial_mix(struct trial *trial);
+/* Changes the speed.  Scenes draw their own. */
+void trial_retime(struct trial *trial);
+/* Spoils the capture as captures are spoilt: cut short, one direction only, headers only, lossy, or mirrored. */
+void trial_spoil(struct trial *trial);
+
+/* Passes the packets, in batches, to a flow table or a detector. */
+void trial_play(const struct trial *trial, void (*add)(void *to, const struct fog_packet *packets, size_t count),
+                void *to);
+
+/* Passes them through the product's own flow table and activity. */
+void trial_make_rows(const struct trial *trial, fog_judge *judge, void *context);
+
+static inline bool trial_is(const struct trial *trial, const char *kind)
+{
+    return strcmp(trial->kind, kind) == 0;
+}

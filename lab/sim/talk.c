@@ -1,0 +1,217 @@
+#include "sim/talk.h"
+
+#include "sim/render.h"
+
+enum {
+    SEGMENT = 1448
+};
+
+struct talk talk_new(struct scene *scene, int protocol, struct host client, struct host server, int port, double time)
+{
+    bool is_local = fog_address_is_private(&client.address) && fog_address_is_private(&server.address);
+    bool is_v6 = !fog_address_is_v4(&client.address);
+    /* Each client keeps to its system's range of ports.  Older and embedded systems use low ones. */
+    uint64_t system = fog_hash(&client.address, sizeof client.address, 0) % 8;
+    struct talk talk = {
+        .scene = scene,
+        .host = {client, server},
+        .protocol = protocol == IPPROTO_ICMP && is_v6 ? IPPROTO_ICMPV6 : protocol,
+        .port = {0, port},
+        .window = 29200,
+        .time = time,
+    };
+    talk.port[CLIENT] = system == 0 ? whole(scene, 1025, 5000) : whole(scene, system == 1 ? 1025 : 32768, 65535);
+    talk.sequence[CLIENT] = (uint32_t)fog_random_bits(&scene->random);
+    talk.sequence[SERVER] = (uint32_t)fog_random_bits(&scene->random);
+    talk.delay = is_local ? spread(scene, 1e-4, 5e-3) : spread(scene, 4e-3, 0.15);
+    return talk;
+}
+
+static struct sim_packet packet_from(const struct talk *talk, int side, struct payload payload)
+{
+    return (struct sim_packet){
+        .time = talk->time,
+        .from = talk->host[side],
+        .to = talk->host[!side],
+        .protocol = talk->protocol,
+        .port = {talk->port[side], talk->port[!side]},
+        .payload = payload,
+        .part = talk->scene->attacking ? BY_ATTACKER + side : BYSTANDER,
+    };
+}
+
+void talk_send(struct talk *talk, int side, int flags, struct payload payload)
+{
+    struct sim_packet packet = packet_from(talk, side, payload);
+    packet.flags = flags;
+    packet.sequence = talk->sequence[side];
+    packet.acknowledged = flags & FOG_ACK ? talk->sequence[!side] : 0;
+    packet.window = side == CLIENT ? talk->window : 29200;
+    packet.has_options = flags & FOG_SYN && !(talk->bare && side == CLIENT);
+    scene_add(talk->scene, &packet);
+    talk->sequence[side] += payload.size + !!(flags & (FOG_SYN | FOG_FIN));
+    talk->time += talk->delay;
+}
+
+void talk_say(struct talk *talk, int side, struct payload payload)
+{
+    for (uint32_t left = payload.size, sent = 0; left && scene_has_room(talk->scene); sent++) {
+        payload.size = FOG_MIN(left, SEGMENT);
+        left -= payload.size;
+        double start = talk->time;
+        talk_send(talk, side, FOG_ACK | FOG_PSH, payload);
+        if (talk->protocol == IPPROTO_TCP && (sent % 4 == 3 || (!left && side == SERVER))) {
+            talk_send(talk, !side, FOG_ACK, NOTHING);
+        }
+        talk->time = left ? start + talk->delay / 8 : talk->time;
+        payload = noise(talk->scene, 0);
+    }
+}
+
+void talk_exchange(struct talk *talk, struct payload request, struct payload reply)
+{
+    talk_say(talk, CLIENT, request);
+    talk_say(talk, SERVER, reply);
+}
+
+void tcp_open(struct talk *talk)
+{
+    talk_send(talk, CLIENT, FOG_SYN, NOTHING);
+    talk_send(talk, SERVER, FOG_SYN | FOG_ACK, NOTHING);
+    talk_send(talk, CLIENT, FOG_ACK, NOTHING);
+}
+
+void tcp_close(struct talk *talk, int side)
+{
+    talk_send(talk, side, FOG_FIN | FOG_ACK, NOTHING);
+    talk_send(talk, !side, FOG_FIN | FOG_ACK, NOTHING);
+    talk_send(talk, side, FOG_ACK, NOTHING);
+}
+
+bool tcp_try(struct talk *talk, enum fate fate, int tries)
+{
+    if (fate == OPEN) {
+        tcp_open(talk);
+        return true;
+    }
+    for (int try = 0; try < (fate == CLOSED ? 1 : tries); try++) {
+        talk->time += try ? 1 << (try - 1) : 0;
+        talk_send(talk, CLIENT, FOG_SYN, NOTHING);
+        if (fate == CLOSED) {
+            talk_send(talk, SERVER, FOG_RST | FOG_ACK, NOTHING);
+        }
+        talk->sequence[CLIENT]--;
+    }
+    return false;
+}
+
+void tls_open(struct talk *talk)
+{
+    struct scene *scene = talk->scene;
+    uint64_t stack = fog_hash(talk->host, sizeof talk->host, 0);
+    struct payload hello = bytes_of(scene, "\x16\3\1\2\0\1", 6, (double)(200 + stack % 320));
+    hello.fill = noise(scene, 0).fill;
+    tcp_open(talk);
+    talk_exchange(talk, hello, bytes_of(scene, "\x16\3\3\0\x7a\2", 6, (double)(1200 + stack % 3000)));
+}
+
+static void send_icmp(struct talk *talk, int side, int type, int code, struct payload payload)
+{
+    struct sim_packet packet = packet_from(talk, side, payload);
+    packet.protocol = fog_address_is_v4(&packet.from.address) ? IPPROTO_ICMP : IPPROTO_ICMPV6;
+    packet.port[0] = type;
+    packet.port[1] = code;
+    packet.sequence = talk->sequence[side]++;
+    scene_add(talk->scene, &packet);
+    talk->time += talk->delay;
+}
+
+void talk_unreachable(struct talk *talk)
+{
+    enum {
+        ETHERNET = 14
+    };
+    uint8_t bytes[LONGEST_FRAME];
+    struct sim_packet cause = packet_from(talk, CLIENT, NOTHING);
+    struct fog_link_frame frame = render_frame(talk->scene, &cause, 0, bytes);
+    bool is_v4 = fog_address_is_v4(&cause.from.address);
+    send_icmp(talk, SERVER, is_v4 ? 3 : 1, is_v4 ? 3 : 4,
+              bytes_of(talk->scene, bytes + ETHERNET, frame.captured - ETHERNET, 0));
+}
+
+void udp_ask(struct talk *talk, enum fate fate, struct payload request, struct payload reply)
+{
+    talk_send(talk, CLIENT, 0, request);
+    if (fate == OPEN) {
+        talk_send(talk, SERVER, 0, reply);
+    } else if (fate == CLOSED) {
+        talk_unreachable(talk);
+    }
+}
+
+void echo_send(struct talk *talk, int side, struct payload payload)
+{
+    send_icmp(talk, side, talk->protocol == IPPROTO_ICMP ? (side == CLIENT ? 8 : 0) : 128 + side, 0, payload);
+}
+
+struct payload ping_filler(struct scene *scene, int size)
+{
+    uint8_t bytes[96];
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        bytes[i] = i > 0 && i < 8 ? (uint8_t)fog_random_bits(&scene->random) : i;
+    }
+    return bytes_of(scene, bytes, FOG_MIN((size_t)size, sizeof bytes), size);
+}
+
+void arp_ask(struct scene *scene, struct host asker, struct host target, double time, bool answered)
+{
+    if (!fog_address_is_v4(&asker.address) || !fog_address_is_private(&asker.address)) {
+        return;
+    }
+    struct talk talk = talk_new(scene, FOG_PROTOCOL_ARP, asker, target, 0, time);
+    struct sim_packet request = packet_from(&talk, CLIENT, NOTHING), reply = packet_from(&talk, SERVER, NOTHING);
+    memset(&request.to.mac, 0xff, sizeof request.to.mac);
+    request.port[0] = 1;
+    reply.port[0] = 2;
+    reply.time += talk.delay;
+    scene_add(scene, &request);
+    if (answered) {
+        scene_add(scene, &reply);
+    }
+}
+
+void dns_ask(struct talk *talk, const char *name, int type, int response_code, double extra)
+{
+    uint8_t message[300] = {[2] = 1, [5] = 1};
+    memcpy(message, &(uint16_t){(uint16_t)fog_random_bits(&talk->scene->random)}, 2);
+    size_t size = 12;
+    for (size_t length; (length = strcspn(name, ".")) && size + length < sizeof message - 8;) {
+        message[size++] = length;
+        memcpy(message + size, name, length);
+        size += length;
+        name += length + (name[length] == '.');
+    }
+    memcpy(message + size, (uint8_t[]){0, type >> 8, type, 0, 1}, 5);
+    size += 5;
+    talk_send(talk, CLIENT, 0, bytes_of(talk->scene, message, size, 0));
+    if (response_code != DNS_UNANSWERED) {
+        message[2] = 0x81;
+        message[3] = 0x80 | response_code;
+        talk_send(talk, SERVER, 0, bytes_of(talk->scene, message, size, (double)size + extra));
+    }
+}
+
+void add_random(struct scene *scene, struct fog_buffer *to, const char *alphabet, int count)
+{
+    for (int i = 0; i < count; i++) {
+        fog_buffer_add_char(to, alphabet[whole(scene, 0, (int)strlen(alphabet) - 1)]);
+    }
+}
+
+void add_word(struct scene *scene, struct fog_buffer *to)
+{
+    for (int syllables = whole(scene, 1, 4); syllables > 0; syllables--) {
+        add_random(scene, to, "bcdfglmnprstvw", whole(scene, 1, 2));
+        add_random(scene, to, "aeiou", 1);
+    }
+}

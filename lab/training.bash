@@ -1,0 +1,21 @@
+# What train.sh and validate.sh share: the data, the recipe, and the steps from the one to models.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+DATA=${FOGBELL_DATA:-../shared/data}
+RECORDINGS=${FOGBELL_RECORDINGS:-build/recordings}
+RECIPE='boost(rounds=250, depth=5, rate=0.08, columns=0.4, min_leaf=20, l2=5)'
+
+[[ -f $DATA/traffic/MANIFEST.tsv ]] || { echo "no public captures in $DATA: set FOGBELL_DATA" >&2; exit 1; }
+[[ -f $RECORDINGS/MANIFEST.tsv ]] || lab/record/run.sh "$RECORDINGS"
+MANIFESTS=("$DATA/traffic/MANIFEST.tsv" "$RECORDINGS/MANIFEST.tsv")
+
+# write_rows FOLDER: one labelled table per scope.
+write_rows() {
+    mkdir -p "$1"
+    build/fogbell-lab rows "$1" --seed 1 --rounds "${ROUNDS:-100}" --variants 12 "${MANIFESTS[@]/#/--manifest=}"
+}
+
+# fit MODEL: from the table on standard input.
+fit() {
+    build/fogbell train - -o "$1" -r "$RECIPE" --forget-rows --target label --drop scope,start,end,src_ip,dest_ip,subject,source,trial
+}

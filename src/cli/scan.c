@@ -1,0 +1,120 @@
+/* fogbell scan: the incidents in captures. */
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/phrase.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/commands.h"
+#include "detect/detector.h"
+#include "report/incident_table.h"
+#include "report/totals.h"
+#include "respond/eve_alert.h"
+
+struct findings {
+    struct fog_incident *incidents;
+    size_t count, capacity;
+};
+
+/* They close nearly in the order of their starts, so a new one belongs near the end. */
+static void keep(void *context, const struct fog_incident *incident)
+{
+    struct findings *found = context;
+    found->incidents = fog_grow(found->incidents, &found->capacity, found->count + 1, sizeof *incident);
+    size_t place = found->count++;
+    for (; place > 0 && found->incidents[place - 1].first > incident->first; place--) {
+        found->incidents[place] = found->incidents[place - 1];
+    }
+    found->incidents[place] = *incident;
+}
+
+static void print_alerts(const struct findings *found)
+{
+    char name[HOST_NAME_MAX + 1] = "";
+    gethostname(name, sizeof name - 1);
+    struct fog_buffer host = {0};
+    fog_text_clean(fog_span_of(name), &host);
+    for (size_t i = 0; i < found->count; i++) {
+        json_t *alert = fog_eve_alert(&found->incidents[i], fog_buffer_text(&host));
+        json_dumpf(alert, stdout, JSON_COMPACT | JSON_REAL_PRECISION(2));
+        putchar('\n');
+        json_decref(alert);
+    }
+    fog_buffer_free(&host);
+}
+
+static void print_findings(const struct findings *found, const struct fog_packet_totals *packets,
+                           struct fog_flow_totals flows, bool json)
+{
+    struct fog_buffer text = {0};
+    if (json) {
+        print_alerts(found);
+    } else if (found->count) {
+        fog_report_incidents(&text, found->incidents, found->count);
+        fog_buffer_add_char(&text, '\n');
+    }
+    fog_buffer_printf(&text, "%s incident%s in ", found->count ? fog_phrase_count((double)found->count).text : "No",
+                      found->count == 1 ? "" : "s");
+    fog_report_totals(&text, packets, flows);
+    fflush(stdout);
+    fprintf(json ? stderr : stdout, "%s\n", fog_buffer_text(&text));
+    fog_buffer_free(&text);
+}
+
+/* What was found before a fault in the input is printed all the same. */
+static bool scan(struct fog_packet_stream *stream, const struct fog_models *models, bool json, struct fog_error *err)
+{
+    struct findings found = {0};
+    struct fog_detector *detector = fog_detector_new(models, keep, &found);
+    const struct fog_packet *packets;
+    size_t count;
+    bool ok;
+    while ((ok = fog_packet_stream_next(stream, &packets, &count, err)) && count) {
+        fog_detector_add(detector, packets, count);
+    }
+    fog_detector_finish(detector);
+    if (ok || found.count) {
+        print_findings(&found, fog_packet_stream_totals(stream), fog_detector_totals(detector), json);
+    }
+    fog_detector_free(detector);
+    free(found.incidents);
+    return ok;
+}
+
+int cli_scan(int argc, char **argv)
+{
+    struct cli_list model_paths;
+    const struct cli_syntax syntax = {
+        .name = "scan",
+        .operands = "INPUT...",
+        .description =
+            "Finds attacks in pcap or pcapng captures and prints one incident for each: as a table, or with\n"
+            "--json as EVE alert records.  Several inputs are one timeline, and - is standard input.",
+        .least_operands = 1,
+        .most_operands = SIZE_MAX,
+        .options =
+            (struct cli_option[]){
+                {"model", 'm', "FILE",
+                 "a model trained on the output of 'flows', in place of the built-in ones; repeatable",
+                 .list = &model_paths},
+                {0},
+            },
+    };
+    struct cli_common common;
+    int status = cli_parse(&syntax, argc, argv, &common);
+    if (status != CLI_RUN) {
+        return status;
+    }
+
+    struct fog_error err;
+    struct fog_models models;
+    struct fog_packet_stream *stream = NULL;
+    if (fog_models_open(&models, model_paths.items, model_paths.count, &err)) {
+        stream = fog_packet_stream_open(common.operands.items, common.operands.count, common.threads, &err);
+    }
+    bool ok = stream && scan(stream, &models, common.json, &err);
+    fog_packet_stream_close(stream);
+    fog_models_free(&models);
+    return ok ? CLI_OK : cli_fail(&err);
+}

@@ -1,0 +1,81 @@
+#include "detect/flow_judge.h"
+
+#include "detect/classifier.h"
+#include "traffic/flow/table.h"
+#include "traffic/flow_row.h"
+
+struct fog_flow_judge {
+    struct fog_classifier *classifier;
+    struct fog_incidents *incidents;
+    struct waiting_flow {
+        struct fog_address address[2];
+        struct fog_destination destination;
+        struct fog_tally tally;
+    } flows[FOG_CLASSIFIER_BATCH];
+    size_t count;
+};
+
+struct fog_flow_judge *fog_flow_judge_new(const struct fog_model *model, struct fog_incidents *incidents)
+{
+    struct fog_flow_judge *judge = fog_alloc(1, sizeof *judge);
+    judge->classifier = fog_classifier_new(model, fog_flow_features, FOG_FLOW_FEATURES);
+    judge->incidents = incidents;
+    return judge;
+}
+
+void fog_flow_judge_free(struct fog_flow_judge *judge)
+{
+    if (judge) {
+        fog_classifier_free(judge->classifier);
+        free(judge);
+    }
+}
+
+void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flow, const struct fog_flow_detail *detail)
+{
+    double row[FOG_FLOW_FEATURES];
+    float values[FOG_FLOW_FEATURES];
+    fog_flow_row(flow, detail, row);
+    for (size_t i = 0; i < FOG_FLOW_FEATURES; i++) {
+        values[i] = (float)row[i];
+    }
+    fog_classifier_set(judge->classifier, judge->count, values);
+
+    unsigned actor = flow->packets[FOG_CLIENT] ? FOG_CLIENT : FOG_SERVER;
+    judge->flows[judge->count++] = (struct waiting_flow){
+        {flow->tuple.address[actor], flow->tuple.address[!actor]},
+        fog_destination_of(flow, actor),
+        {flow->first, FOG_MAX(flow->last, 1), 1, FOG_MIN(flow->packets[0] + flow->packets[1], UINT32_MAX),
+         flow->bytes[0] + flow->bytes[1]},
+    };
+    if (judge->count == FOG_CLASSIFIER_BATCH) {
+        fog_flow_judge_flush(judge);
+    }
+}
+
+void fog_flow_judge_flush(struct fog_flow_judge *judge)
+{
+    struct fog_opinion opinions[FOG_CLASSIFIER_BATCH];
+    if (judge->count) {
+        fog_classifier_run(judge->classifier, judge->count, opinions);
+    }
+    for (size_t i = 0; i < judge->count; i++) {
+        if (!opinions[i].kind) {
+            continue;
+        }
+        const struct waiting_flow *flow = &judge->flows[i];
+        struct fog_verdict verdict = {
+            .kind = opinions[i].kind,
+            .probability = opinions[i].probability,
+            .witness = FOG_WITNESS_FLOW,
+            .reach = FOG_LONGEST_IDLE,
+            .destination = flow->destination,
+            .tally = flow->tally,
+            .reasons = "the model put each of these flows in this class",
+        };
+        fog_party_add(&verdict.attackers, &flow->address[FOG_ACTOR], 1);
+        fog_party_add(&verdict.victims, &flow->address[FOG_TARGET], 1);
+        fog_incidents_add(judge->incidents, &verdict);
+    }
+    judge->count = 0;
+}

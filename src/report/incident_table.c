@@ -1,0 +1,94 @@
+#include "report/incident_table.h"
+
+#include <stdio.h>
+
+#include "base/phrase.h"
+
+enum {
+    START,
+    LASTED,
+    KIND,
+    ATTACKER,
+    VICTIM,
+    FLOWS,
+    PACKETS,
+    BYTES,
+    CONFIDENCE,
+    N_COLUMNS
+};
+enum {
+    CELL = 80
+};
+
+struct line {
+    char cells[N_COLUMNS][CELL];
+};
+
+static const struct line heading = {
+    {"START (UTC)", "LASTED", "KIND", "ATTACKER", "VICTIM", "FLOWS", "PACKETS", "BYTES", "CONFIDENCE"}};
+
+static void describe_party(char cell[CELL], const struct fog_party *party, uint64_t flows,
+                           const struct fog_destination *destination)
+{
+    char text[FOG_ADDRESS_TEXT];
+    size_t count = fog_party_count(party, flows);
+    fog_address_text(party->busiest.address, text);
+    if (count > FOG_PEERS) {
+        snprintf(cell, CELL, "about %s addresses", fog_phrase_count((double)count).text);
+    } else if (count > 1) {
+        snprintf(cell, CELL, "%s +%zu", text, count - 1);
+    } else if (destination && fog_destination_has_port(destination)) {
+        snprintf(cell, CELL, fog_address_is_v4(party->busiest.address) ? "%s:%u" : "[%s]:%u", text, destination->port);
+    } else {
+        snprintf(cell, CELL, "%s", text);
+    }
+}
+
+static struct line line_of(const struct fog_incident *incident)
+{
+    struct line line;
+    char time[FOG_TIME_TEXT];
+    fog_time_text(incident->first, time);
+    snprintf(line.cells[START], CELL, "%.10s %.8s", time, time + sizeof "2026-03-01");
+    snprintf(line.cells[LASTED], CELL, "%s", fog_phrase_duration(fog_seconds(incident->last - incident->first)).text);
+    snprintf(line.cells[KIND], CELL, "%s", incident->kind.name);
+    if (fog_mac_is_known(&incident->attacker_mac)) {
+        fog_mac_text(&incident->attacker_mac, line.cells[ATTACKER]);
+    } else {
+        describe_party(line.cells[ATTACKER], &incident->attackers, incident->flows, NULL);
+    }
+    describe_party(line.cells[VICTIM], &incident->victims, incident->flows, &incident->destination);
+    snprintf(line.cells[FLOWS], CELL, "%s", fog_phrase_count((double)incident->flows).text);
+    snprintf(line.cells[PACKETS], CELL, "%s", fog_phrase_count((double)incident->packets).text);
+    snprintf(line.cells[BYTES], CELL, "%s", fog_phrase_bytes((double)incident->bytes).text);
+    snprintf(line.cells[CONFIDENCE], CELL, "%.0f%%", 100 * incident->confidence);
+    return line;
+}
+
+static void add_line(struct fog_buffer *out, const struct line *line, const int *widths)
+{
+    for (int i = 0; i < N_COLUMNS; i++) {
+        bool is_number = i == LASTED || i >= FLOWS;
+        fog_buffer_printf(out, "%*s%s", is_number ? widths[i] : -widths[i], line->cells[i],
+                          i + 1 < N_COLUMNS ? "  " : "\n");
+    }
+}
+
+void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *incidents, size_t count)
+{
+    int widths[N_COLUMNS] = {0};
+    for (size_t row = 0; row <= count; row++) {
+        struct line line = row < count ? line_of(&incidents[row]) : heading;
+        for (int i = 0; i < N_COLUMNS; i++) {
+            widths[i] = FOG_MAX(widths[i], (int)strlen(line.cells[i]));
+        }
+    }
+    add_line(out, &heading, widths);
+    for (const struct fog_incident *incident = incidents; incident < incidents + count; incident++) {
+        struct line line = line_of(incident);
+        add_line(out, &line, widths);
+        for (size_t i = 0; i < FOG_MOST_REASONS && incident->reasons[i][0]; i++) {
+            fog_buffer_printf(out, "    %s\n", incident->reasons[i]);
+        }
+    }
+}

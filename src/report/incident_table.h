@@ -1,0 +1,6 @@
+/* Incidents as a table for a terminal, each with its reasons beneath it. */
+#pragma once
+
+#include "detect/incidents.h"
+
+void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *incidents, size_t count);

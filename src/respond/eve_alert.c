@@ -1,0 +1,82 @@
+#include "respond/eve_alert.h"
+
+#include <inttypes.h>
+
+#include "base/hash.h"
+
+static json_t *addresses_of(const struct fog_party *party)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < party->busiest.count; i++) {
+        char text[FOG_ADDRESS_TEXT];
+        json_array_append_new(list, json_string(fog_address_text(&party->busiest.address[i], text)));
+    }
+    return list;
+}
+
+/* The same for the same incident on the same sensor, so that scanning a file twice does not file it twice. */
+static json_t *id_of(const struct fog_incident *incident, const char *host)
+{
+    struct fog_buffer facts = {0};
+    fog_buffer_printf(&facts, "%s %s %" PRId64, host, incident->kind.name, incident->first);
+    fog_buffer_add(&facts, incident->attackers.busiest.address, sizeof(struct fog_address));
+    fog_buffer_add(&facts, incident->victims.busiest.address, sizeof(struct fog_address));
+    fog_buffer_add(&facts, &incident->attacker_mac, sizeof incident->attacker_mac);
+    json_t *id = json_sprintf("%016" PRIx64 "%016" PRIx64, fog_hash(facts.bytes, facts.size, 0),
+                              fog_hash(facts.bytes, facts.size, 1));
+    fog_buffer_free(&facts);
+    return id;
+}
+
+static json_t *details_of(const struct fog_incident *incident, const char *host)
+{
+    char first[FOG_TIME_TEXT], last[FOG_TIME_TEXT], mac[FOG_ADDRESS_TEXT];
+    bool by_mac = fog_mac_is_known(&incident->attacker_mac);
+    json_t *reasons = json_array();
+    for (size_t i = 0; i < FOG_MOST_REASONS && incident->reasons[i][0]; i++) {
+        json_array_append_new(reasons, json_string(incident->reasons[i]));
+    }
+    /* clang-format off */
+    return json_pack("{so ss ss so sI so sI ss ss sI sI sI sf so}",
+        "id", id_of(incident, host),
+        "state", "closed",
+        "kind", incident->kind.name,
+        "attackers", by_mac ? json_pack("[s]", fog_mac_text(&incident->attacker_mac, mac)) : addresses_of(&incident->attackers),
+        "attacker_count", (json_int_t)(by_mac ? 1 : fog_party_count(&incident->attackers, incident->flows)),
+        "victims", addresses_of(&incident->victims),
+        "victim_count", (json_int_t)fog_party_count(&incident->victims, incident->flows),
+        "first", fog_time_text(incident->first, first),
+        "last", fog_time_text(incident->last, last),
+        "flows", (json_int_t)incident->flows,
+        "packets", (json_int_t)incident->packets,
+        "bytes", (json_int_t)incident->bytes,
+        "confidence", (double)incident->confidence,
+        "reasons", reasons);
+    /* clang-format on */
+}
+
+json_t *fog_eve_alert(const struct fog_incident *incident, const char *host)
+{
+    const struct fog_kind *kind = &incident->kind;
+    const struct fog_destination *to = &incident->destination;
+    char time[FOG_TIME_TEXT], attacker[FOG_ADDRESS_TEXT], victim[FOG_ADDRESS_TEXT], protocol[FOG_PROTOCOL_TEXT];
+    /* clang-format off */
+    return json_pack("{ss ss ss ss ss so* ss s{ss si sI si so ss si} so}",
+        "timestamp", fog_time_text(incident->first, time),
+        "event_type", "alert",
+        "host", host,
+        "src_ip", fog_address_text(incident->attackers.busiest.address, attacker),
+        "dest_ip", fog_address_text(incident->victims.busiest.address, victim),
+        "dest_port", fog_destination_has_port(to) ? json_integer(to->port) : NULL,
+        "proto", fog_protocol_text(to->protocol, protocol),
+        "alert",
+            "action", "allowed",
+            "gid", 1,
+            "signature_id", (json_int_t)kind->signature_id,
+            "rev", 1,
+            "signature", json_sprintf("fogbell: %s", kind->name),
+            "category", kind->category,
+            "severity", kind->severity,
+        "fogbell", details_of(incident, host));
+    /* clang-format on */
+}
