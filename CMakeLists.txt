@@ -14,9 +14,14 @@ add_compile_definitions(_GNU_SOURCE FOG_VERSION="${PROJECT_VERSION}")
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-g -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wformat=2 -Wvla)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_compile_options(-mprfchw) # Processors without it take it as a no-op.
+endif()
 if(FOG_CHECK)
     add_compile_options(-O1 -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+else()
+    set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON) # A packet passes through many small files.
 endif()
 
 find_package(OpenMP REQUIRED)

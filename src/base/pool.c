@@ -6,8 +6,8 @@
 #include "base/memory.h"
 
 enum {
-    CACHE_LINE = 64,
-    PAGE = 4096,
+    
+    PAGE = 4096, LARGE_PAGE = 2 << 20,
     MOST_SLOTS = 1 << 27
 };
 
@@ -19,21 +19,23 @@ void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
     while (index_size < 2 * capacity) {
         index_size *= 2;
     }
-    *pool = (struct fog_pool){.index_mask = index_size - 1, .slot_size = slot_size, .capacity = capacity};
+    *pool = (struct fog_pool){.index_mask = index_size - 1, .slot_size = slot_size, .hot_size = slot_size, .capacity = capacity};
 
     size_t index_bytes = index_size * sizeof *pool->index;
-    size_t size = index_bytes + CACHE_LINE + (capacity + 1) * slot_size;
-    char *memory = fog_alloc(size, 1);
+    size_t alignment = index_bytes >= LARGE_PAGE ? LARGE_PAGE : PAGE;
+    size_t size = FOG_CACHE_LINES(index_bytes) + (capacity + 1) * slot_size;
+    pool->memory = fog_alloc(alignment + size, 1);
+    char *start = pool->memory + -(uintptr_t)pool->memory % alignment;
     /* Lookups jump all over it, so large pages save both faults and address translations.  It is only advice. */
-    madvise(memory + -(uintptr_t)memory % PAGE, size - size % PAGE - PAGE * (size >= PAGE), MADV_HUGEPAGE);
-    pool->index = (struct fog_pool_entry *)memory;
-    pool->slots = memory + index_bytes + -(uintptr_t)(memory + index_bytes) % CACHE_LINE;
+    madvise(start, size / PAGE * PAGE, MADV_HUGEPAGE);
+    pool->index = (struct fog_pool_entry *)start;
+    pool->slots = start + FOG_CACHE_LINES(index_bytes);
     arc4random_buf(&pool->secret, sizeof pool->secret);
 }
 
 void fog_pool_free(struct fog_pool *pool)
 {
-    free(pool->index);
+    free(pool->memory);
 }
 
 static struct fog_slot *slot_at(const struct fog_pool *pool, uint32_t number)

@@ -13,6 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/memory.h"
+
 enum {
     FOG_POOL_QUEUES = 8
 };
@@ -30,8 +32,9 @@ struct fog_pool {
         uint32_t hash, slot;
     } * index;
     uint32_t index_mask;
-    char *slots;
+    char *memory, *slots;
     size_t slot_size;
+    size_t hot_size; /* How much of a slot is worth fetching ahead.  The owner may lower it. */
     uint32_t capacity, count, first_free, ever_used;
     struct fog_queue {
         uint32_t head, tail, count;
@@ -80,21 +83,26 @@ static inline void *fog_pool_find(const struct fog_pool *pool, uint32_t hash,
 }
 
 /* A lookup misses the cache twice.  Callers that know their hashes early hide that, first one miss, then the other. */
-static inline void fog_pool_prefetch_index(const struct fog_pool *pool, uint32_t hash)
+FOG_PREFETCHER fog_pool_prefetch_index(const struct fog_pool *pool, uint32_t hash)
 {
     __builtin_prefetch(&pool->index[hash & pool->index_mask]);
 }
 
-static inline void fog_pool_prefetch_slot(const struct fog_pool *pool, uint32_t number)
+FOG_PREFETCHER fog_pool_prefetch_slot(const struct fog_pool *pool, uint32_t number)
 {
-    const char *slot = fog_pool_slot(pool, number);
-    for (size_t line = 0; line < 256; line += 64) {
-        __builtin_prefetch(slot + line);
-    }
+    fog_prefetch(fog_pool_slot(pool, number), pool->hot_size);
 }
 
-static inline void fog_pool_prefetch_match(const struct fog_pool *pool, uint32_t hash)
+FOG_PREFETCHER fog_pool_prefetch_match(const struct fog_pool *pool, uint32_t hash)
 {
     const struct fog_pool_entry *entry = &pool->index[hash & pool->index_mask];
     fog_pool_prefetch_slot(pool, entry->hash == hash ? entry->slot : 0);
+}
+
+/* For those who work through a queue from its head: fetches what the next two slots will need. */
+FOG_PREFETCHER fog_pool_prefetch_after(const struct fog_pool *pool, const struct fog_slot *head)
+{
+    const struct fog_slot *next = fog_pool_slot(pool, head->next);
+    fog_pool_prefetch_index(pool, next->hash);
+    fog_pool_prefetch_slot(pool, next->next);
 }

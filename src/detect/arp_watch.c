@@ -1,10 +1,12 @@
 #include "detect/arp_watch.h"
 
 #include "base/hash.h"
+#include "traffic/activity/history.h"
 
 #define ANSWER_TIME (5 * FOG_SECOND)  /* For a reply to count as asked for. */
 #define CAMPAIGN_GAP FOG_MINUTE       /* A forger has to repeat itself before caches expire. */
 #define SAME_BURST (FOG_SECOND / 2)   /* Announcements come in bursts, which count as one. */
+#define REPEAT_TIME (30 * FOG_SECOND)
 #define STILL_OWNED (10 * FOG_MINUTE) /* After this an address may have been leased to another. */
 
 enum {
@@ -42,6 +44,7 @@ struct neighbour {
 struct fog_arp_watch {
     struct fog_pool neighbours;
     struct fog_incidents *incidents;
+    struct fog_sightings sightings;
     struct question {
         uint64_t hash;
         int64_t open_until;
@@ -316,12 +319,21 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
     sender->router = *to;
 }
 
+/* Most flows of a host say what its last one did, and this is much quicker than finding the host. */
+static bool is_repeat(struct fog_arp_watch *watch, const struct fog_packet *packet, uint32_t network)
+{
+    uint64_t facts[4] = {fog_address_low(&packet->tuple.address[FOG_SOURCE]) | (uint64_t)network << 32,
+                         packet->time / REPEAT_TIME * 2 + fog_address_is_private(&packet->tuple.address[FOG_DESTINATION])};
+    memcpy(facts + 2, packet->mac, sizeof packet->mac);
+    return fog_sightings_repeat(&watch->sightings, fog_hash(facts, sizeof facts, 0));
+}
+
 void fog_arp_watch_packet(struct fog_arp_watch *watch, const struct fog_packet *packet)
 {
     uint32_t network = fog_tuple_network(&packet->tuple);
     if (packet->kind == FOG_PACKET_ARP) {
         add_arp(watch, packet, network);
-    } else if (fog_address_is_v4(&packet->tuple.address[FOG_SOURCE]) && fog_mac_is_known(&packet->mac[FOG_SOURCE])) {
+    } else if (fog_address_is_v4(&packet->tuple.address[FOG_SOURCE]) && fog_mac_is_known(&packet->mac[FOG_SOURCE]) && !is_repeat(watch, packet, network)) {
         add_ip(watch, packet, network);
     }
 }

@@ -44,7 +44,9 @@ static void restart(void *context)
 static void add_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
 {
     struct fog_detector *detector = context;
-    if (packet->kind == FOG_PACKET_ARP || !(flow->facts || flow->signs & FOG_SIGN_CROWDED)) {
+    bool is_first = flow->news.packets[side] == 1 && !flow->facts && !(flow->signs & FOG_SIGN_CROWDED);
+    bool may_be_local = side == FOG_CLIENT || fog_address_is_private(&packet->tuple.address[FOG_SOURCE]);
+    if (packet->kind == FOG_PACKET_ARP || (is_first && may_be_local)) {
         fog_arp_watch_packet(detector->arp, packet);
     }
     if (detector->activity) {

@@ -8,6 +8,7 @@
 enum {
     BATCH_PACKETS = 1024,
     RING_BATCHES = 16,
+    WRITE_AHEAD = 12,
     PATIENCE = 100, /* Milliseconds between looks at whether to stop, while a pipe is silent. */
 };
 
@@ -49,6 +50,8 @@ static void fill(struct fog_packet_stream *stream, struct batch *batch)
         struct fog_link_frame frame;
         read = fog_timeline_next_within(stream->timeline, count ? 0 : PATIENCE, &frame, &stream->failure);
         if (read == FOG_READ_FRAME) {
+            /* The other core read these last, and winning their memory back takes long. */
+            fog_prefetch_to_write(batch->packets + count + WRITE_AHEAD, sizeof *batch->packets);
             count += fog_decoder_push(stream->decoder, &frame, batch->packets + count);
         } else if (read != FOG_READ_LATER) {
             count += fog_decoder_flush(stream->decoder, batch->packets + count);

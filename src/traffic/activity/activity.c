@@ -14,10 +14,27 @@ enum queue {
 
 enum {
     BATCH = FOG_ACTIVITY_BATCH,
-    SLIGHT_FLOWS = 2
+    SLIGHT_FLOWS = 2, PENDING = 8
+};
+
+/* An event on its way to its subjects, with copies of what it points to. */
+struct pending {
+    struct fog_flow flow;
+    struct fog_packet packet;
+    struct fog_event event;
+    uint64_t pair; /* A hash of the client and the service, if the event shows how they get on. */
+    size_t n_visits;
+    struct visit {
+        struct fog_subject_key key;
+        uint32_t hash;
+        uint8_t scope;
+        bool creates;
+    } visits[FOG_N_SCOPES];
 };
 
 struct fog_activity {
+    struct pending pending[PENDING];
+    size_t begun, finished;
     struct fog_pool subjects[FOG_N_SCOPES];
     fog_judge *judge;
     void *context;
@@ -39,6 +56,7 @@ struct fog_activity *fog_activity_new(size_t budget, fog_judge *judge, void *con
     for (size_t i = 0; i < FOG_N_SCOPES; i++) {
         const struct fog_scope *scope = fog_scopes[i];
         fog_pool_init(&activity->subjects[i], fog_subject_size(scope), budget / shares * scope->budget_share);
+        activity->subjects[i].hot_size = fog_subject_size_without_long(scope);
     }
     return activity;
 }
@@ -155,7 +173,7 @@ static size_t review_some(struct fog_activity *activity, size_t which, size_t mo
             break;
         }
         number = subject->slot.next;
-        fog_pool_prefetch_slot(pool, number);
+        fog_prefetch(fog_pool_slot(pool, number), pool->slot_size);
         struct fog_window window = fog_subject_window(subject, scope, FOG_SHORT);
         bool goes_on = scope->goes_on && scope->goes_on(&window, activity->now);
         if (goes_on) {
@@ -170,39 +188,6 @@ static size_t review_some(struct fog_activity *activity, size_t which, size_t mo
         conclude(activity, which, &reviews[i]);
     }
     return count;
-}
-
-static void advance(void *context, int64_t now)
-{
-    struct fog_activity *activity = context;
-    while (activity->next_due <= now) {
-        activity->now = FOG_MAX(activity->now, activity->next_due);
-        activity->next_due = INT64_MAX;
-        for (size_t which = 0; which < FOG_N_SCOPES; which++) {
-            while (review_some(activity, which, BATCH, activity->now)) {
-            }
-            const struct fog_subject *next = fog_pool_oldest(&activity->subjects[which], ACTIVE);
-            activity->next_due = FOG_MIN(activity->next_due, next ? next->due : INT64_MAX);
-        }
-    }
-    activity->now = now;
-}
-
-static void restart(void *context)
-{
-    struct fog_activity *activity = context;
-    for (size_t which = 0; which < FOG_N_SCOPES; which++) {
-        struct fog_pool *pool = &activity->subjects[which];
-        for (size_t left = pool->queues[ACTIVE].count; left;) {
-            left -= review_some(activity, which, left, INT64_MAX);
-        }
-        for (unsigned queue = 0; queue < N_QUEUES; queue++) {
-            for (struct fog_slot *slot; (slot = fog_pool_oldest(pool, queue));) {
-                fog_pool_remove(pool, slot);
-            }
-        }
-    }
-    activity->now = activity->next_due = 0;
 }
 
 /* The subject that a full scope can best do without. */
@@ -227,7 +212,9 @@ static struct fog_subject *admit(struct fog_activity *activity, size_t which, co
         if (is_pressed && !fog_sightings_repeat(&activity->subject_sightings, fog_hash(key, sizeof *key, which))) {
             return NULL;
         }
-        fog_pool_remove(pool, &least_needed(activity, which)->slot);
+        struct fog_subject *spare = least_needed(activity, which);
+        fog_pool_prefetch_after(pool, &spare->slot);
+        fog_pool_remove(pool, &spare->slot);
     }
     struct fog_subject *subject = fog_pool_add(pool, hash, ACTIVE);
     subject->key = *key;
@@ -237,26 +224,17 @@ static struct fog_subject *admit(struct fog_activity *activity, size_t which, co
 
 static bool has_key(const void *slot, const void *key)
 {
-    return memcmp(&((const struct fog_subject *)slot)->key, key, sizeof(struct fog_subject_key)) == 0;
+    const struct fog_subject_key *a = &((const struct fog_subject *)slot)->key, *b = key;
+    return fog_address_equal(&a->address[FOG_ACTOR], &b->address[FOG_ACTOR]) && fog_address_equal(&a->address[FOG_TARGET], &b->address[FOG_TARGET]) && a->network == b->network && a->protocol == b->protocol && a->detail == b->detail;
 }
 
-static void add_to_scope(struct fog_activity *activity, size_t which, const struct fog_event *event,
-                         struct fog_subject_key key)
+static void add_to_subject(struct fog_activity *activity, const struct fog_event *event, const struct visit *visit)
 {
-    const struct fog_scope *scope = fog_scopes[which];
-    enum fog_concern concern = scope->concern(event, &key);
-    if (concern == FOG_IGNORE) {
-        return;
-    }
-    if (scope->any_actor || scope->any_target) {
-        key.address[scope->any_actor ? FOG_ACTOR : FOG_TARGET] = (struct fog_address){0};
-    }
-
-    struct fog_pool *pool = &activity->subjects[which];
-    uint32_t hash = (uint32_t)fog_hash(&key, sizeof key, pool->secret);
-    struct fog_subject *subject = fog_pool_find(pool, hash, has_key, &key);
+    const struct fog_scope *scope = fog_scopes[visit->scope];
+    struct fog_pool *pool = &activity->subjects[visit->scope];
+    struct fog_subject *subject = fog_pool_find(pool, visit->hash, has_key, &visit->key);
     if (!subject) {
-        subject = concern == FOG_CREATE ? admit(activity, which, &key, hash) : NULL;
+        subject = visit->creates ? admit(activity, visit->scope, &visit->key, visit->hash) : NULL;
     } else if (subject->slot.queue != ACTIVE) {
         if (activity->now - subject->long_last >= (subject->flagged[FOG_SHORT] ? FOG_MINUTE : scope->long_window)) {
             subject->flagged[FOG_SHORT] = false;
@@ -270,30 +248,25 @@ static void add_to_scope(struct fog_activity *activity, size_t which, const stru
     }
 }
 
-static void add_event(struct fog_activity *activity, const struct fog_event *event)
+static void finish_event(struct fog_activity *activity)
 {
-    const struct fog_tuple *tuple = &event->flow->tuple;
-    struct fog_subject_key key = {
-        .address = {tuple->address[event->actor], tuple->address[!event->actor]},
-        .network = fog_tuple_network(tuple),
-    };
-    /* An actor in a crowd gets subjects of its own only when it comes again. */
-    bool is_stranger = event->is_new &&
-                       !fog_sightings_repeat(&activity->actor_sightings,
-                                             fog_hash(&key.address[FOG_ACTOR], sizeof key.address[FOG_ACTOR], 0)) &&
-                       event->flow->signs & FOG_SIGN_CROWDED;
-    for (size_t which = 0; which < FOG_N_SCOPES; which++) {
-        const struct fog_scope *scope = fog_scopes[which];
-        if ((event->packet ? scope->of_packets : scope->of_flows) && (scope->any_actor || !is_stranger)) {
-            add_to_scope(activity, which, event, key);
-        }
+    struct pending *pending = &activity->pending[activity->finished++ % PENDING];
+    struct fog_event *event = &pending->event;
+    const struct fog_flow *flow = &pending->flow;
+    if (pending->pair && flow->facts & FOG_FLOW_WASTED) {
+        event->familiar = fog_history_has(&activity->served, pending->pair);
+    } else if (pending->pair) {
+        fog_history_add(&activity->served, pending->pair);
+    }
+    for (size_t i = 0; i < pending->n_visits; i++) {
+        add_to_subject(activity, event, &pending->visits[i]);
     }
 }
 
-static void add_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
+static void finish_events(struct fog_activity *activity)
 {
-    if (fog_packet_is_notable(packet) && !(flow->signs & FOG_SIGN_TO_GROUP)) {
-        add_event(context, &(struct fog_event){.flow = flow, .packet = packet, .side = side});
+    while (activity->finished < activity->begun) {
+        finish_event(activity);
     }
 }
 
@@ -303,23 +276,121 @@ static uint64_t hash_client_and_service(const struct fog_tuple *tuple)
     return fog_hash(tuple->address, sizeof tuple->address, fog_hash_number(service));
 }
 
+/* An actor in a crowd gets subjects of its own only when it comes again. */
+static bool is_stranger(struct fog_activity *activity, const struct fog_event *event)
+{
+    const struct fog_address *actor = &event->flow->tuple.address[event->actor];
+    return event->is_new && !fog_sightings_repeat(&activity->actor_sightings, fog_hash(actor, sizeof *actor, 0)) &&
+           event->flow->signs & FOG_SIGN_CROWDED;
+}
+
+static void plan_visits(struct fog_activity *activity, const struct fog_event *event, struct pending *pending)
+{
+    const struct fog_tuple *tuple = &event->flow->tuple;
+    static const struct fog_address anyone;
+    bool only_as_one_of_many = is_stranger(activity, event);
+    pending->n_visits = 0;
+    for (size_t which = 0; which < FOG_N_SCOPES; which++) {
+        const struct fog_scope *scope = fog_scopes[which];
+        if (!(event->packet ? scope->of_packets : scope->of_flows) || (only_as_one_of_many && !scope->any_actor)) {
+            continue;
+        }
+        struct visit *visit = &pending->visits[pending->n_visits];
+        visit->key = (struct fog_subject_key){
+            .address = {scope->any_actor ? anyone : tuple->address[event->actor],
+                        scope->any_target ? anyone : tuple->address[!event->actor]},
+            .network = fog_tuple_network(tuple),
+        };
+        enum fog_concern concern = scope->concern(event, &visit->key);
+        visit->scope = which;
+        visit->creates = concern == FOG_CREATE;
+        pending->n_visits += concern != FOG_IGNORE;
+    }
+}
+
+/* An event passes three stages, a few events apart, so that what each stage needs from memory is already on its way:
+ * its subjects are named, then found, then updated. */
+static void add_event(struct fog_activity *activity, const struct fog_event *event)
+{
+    if (activity->begun - activity->finished == PENDING) {
+        finish_event(activity);
+    }
+    const struct pending *halfway = &activity->pending[(activity->begun + PENDING / 2) % PENDING];
+    for (const struct visit *visit = halfway->visits; visit < halfway->visits + halfway->n_visits; visit++) {
+        fog_pool_prefetch_match(&activity->subjects[visit->scope], visit->hash);
+    }
+
+    const struct fog_flow *flow = event->flow;
+    struct pending *pending = &activity->pending[activity->begun++ % PENDING];
+    plan_visits(activity, event, pending);
+    pending->flow = *flow;
+    pending->event = *event;
+    pending->event.flow = &pending->flow;
+    if (event->packet) {
+        pending->packet = *event->packet;
+        pending->event.packet = &pending->packet;
+    }
+    bool is_news = event->is_new || (!event->packet && fog_flow_change(flow, FOG_FLOW_WASTED) < 0);
+    pending->pair = is_news ? hash_client_and_service(&flow->tuple) : 0;
+    fog_history_prefetch(&activity->served, pending->pair);
+    for (struct visit *visit = pending->visits; visit < pending->visits + pending->n_visits; visit++) {
+        const struct fog_pool *pool = &activity->subjects[visit->scope];
+        visit->hash = (uint32_t)fog_hash(&visit->key, sizeof visit->key, pool->secret);
+        fog_pool_prefetch_index(pool, visit->hash);
+    }
+}
+
+static void add_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
+{
+    if (fog_packet_is_notable(packet) && packet->kind != FOG_PACKET_ARP && !(flow->signs & FOG_SIGN_TO_GROUP)) {
+        add_event(context, &(struct fog_event){.flow = flow, .packet = packet, .side = side});
+    }
+}
+
 static void add_report(void *context, const struct fog_flow *flow)
 {
+    if (!(flow->signs & (FOG_SIGN_TO_GROUP | FOG_SIGN_REACTION))) {
+        unsigned actor = flow->facts & FOG_FLOW_UNSOLICITED ? FOG_SERVER : FOG_CLIENT;
+        add_event(context, &(struct fog_event){.flow = flow, .actor = actor, .is_new = !flow->previous});
+    }
+}
+
+static void advance(void *context, int64_t now)
+{
     struct fog_activity *activity = context;
-    if (flow->signs & (FOG_SIGN_TO_GROUP | FOG_SIGN_REACTION)) {
-        return;
+    if (now / FOG_SECOND == activity->now / FOG_SECOND) {
+        return; /* Windows close on whole seconds. */
     }
-    struct fog_event event = {
-        .flow = flow,
-        .actor = flow->facts & FOG_FLOW_UNSOLICITED ? FOG_SERVER : FOG_CLIENT,
-        .is_new = !flow->previous,
-    };
-    if (flow->facts & FOG_FLOW_WASTED) {
-        event.familiar = event.is_new && fog_history_has(&activity->served, hash_client_and_service(&flow->tuple));
-    } else if (event.is_new || flow->previous & FOG_FLOW_WASTED) {
-        fog_history_add(&activity->served, hash_client_and_service(&flow->tuple));
+    finish_events(activity);
+    while (activity->next_due <= now) {
+        activity->now = FOG_MAX(activity->now, activity->next_due);
+        activity->next_due = INT64_MAX;
+        for (size_t which = 0; which < FOG_N_SCOPES; which++) {
+            while (review_some(activity, which, BATCH, activity->now)) {
+            }
+            const struct fog_subject *next = fog_pool_oldest(&activity->subjects[which], ACTIVE);
+            activity->next_due = FOG_MIN(activity->next_due, next ? next->due : INT64_MAX);
+        }
     }
-    add_event(activity, &event);
+    activity->now = now;
+}
+
+static void restart(void *context)
+{
+    struct fog_activity *activity = context;
+    finish_events(activity);
+    for (size_t which = 0; which < FOG_N_SCOPES; which++) {
+        struct fog_pool *pool = &activity->subjects[which];
+        for (size_t left = pool->queues[ACTIVE].count; left;) {
+            left -= review_some(activity, which, left, INT64_MAX);
+        }
+        for (unsigned queue = 0; queue < N_QUEUES; queue++) {
+            for (struct fog_slot *slot; (slot = fog_pool_oldest(pool, queue));) {
+                fog_pool_remove(pool, slot);
+            }
+        }
+    }
+    activity->now = activity->next_due = 0;
 }
 
 struct fog_flow_reader fog_activity_reader(struct fog_activity *activity)

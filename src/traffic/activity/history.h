@@ -4,12 +4,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/memory.h"
+
 /* Which clients have been served by which services: a Bloom filter in two generations, each of 250,000 pairs. */
 struct fog_history {
     uint64_t words[1 << 16][2];
     uint32_t added;
     unsigned current;
 };
+
+FOG_PREFETCHER fog_history_prefetch(const struct fog_history *history, uint64_t hash)
+{
+    __builtin_prefetch(history->words[hash >> 48]);
+}
 
 bool fog_history_has(const struct fog_history *history, uint64_t hash);
 void fog_history_add(struct fog_history *history, uint64_t hash);

@@ -13,9 +13,14 @@ static size_t window_size(const struct fog_scope *scope)
     return aligned((scope->n_sums + scope->n_peaks) * sizeof(float) + scope->n_sketches * sizeof(struct fog_sketch));
 }
 
+size_t fog_subject_size_without_long(const struct fog_scope *scope)
+{
+    return sizeof(struct fog_subject) + aligned(scope->memory_size) + window_size(scope);
+}
+
 size_t fog_subject_size(const struct fog_scope *scope)
 {
-    return sizeof(struct fog_subject) + aligned(scope->memory_size) + 2 * window_size(scope);
+    return fog_subject_size_without_long(scope) + window_size(scope);
 }
 
 static struct fog_window window_of(struct fog_subject *subject, const struct fog_scope *scope, enum fog_length length)

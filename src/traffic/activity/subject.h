@@ -30,6 +30,8 @@ struct fog_subject {
 };
 
 size_t fog_subject_size(const struct fog_scope *scope);
+/* The part that events touch. */
+size_t fog_subject_size_without_long(const struct fog_scope *scope);
 struct fog_window fog_subject_window(struct fog_subject *subject, const struct fog_scope *scope,
                                      enum fog_length length);
 

@@ -40,7 +40,7 @@ struct fog_flow_news {
 };
 
 struct fog_flow {
-    _Alignas(64) struct fog_slot slot;
+    struct fog_slot slot;
     struct fog_tuple tuple; /* From client to server. */
     int64_t first, last;
     int64_t due; /* When the table next reports or ends it. */

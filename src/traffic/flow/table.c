@@ -33,7 +33,8 @@ static const int64_t stay[N_QUEUES] = {
 enum {
     CROWD_COUNTERS = 1 << 14,
     CROWD = 512,                 /* Unproven flows of one address. */
-    LOOKAHEAD = 64,              /* Packets whose lookups overlap. */
+    TICK = 1 << 23, /* About 8 ms.  Flows fall due together, which is quicker than one at a time. */
+    LOOKAHEAD = 16,              /* Packets whose lookups overlap. */
     NEWS_LIMIT = UINT32_MAX / 2, /* Bytes after which a report cannot wait. */
 };
 
@@ -42,6 +43,7 @@ struct fog_flow_table {
     struct fog_flow_reader reader;
     struct fog_flow_totals totals;
     int64_t now, next_due;
+    int64_t due[N_QUEUES]; /* No later than that of each head, which is then seldom read. */
     struct fog_flow_detail *details; /* By slot number; NULL unless the reader wants ended flows. */
     struct fog_recent_flows *recent;
     uint32_t unproven[CROWD_COUNTERS]; /* Flows, by a hash of either address. */
@@ -50,7 +52,7 @@ struct fog_flow_table {
 struct fog_flow_table *fog_flow_table_new(size_t budget, const struct fog_flow_reader *reader)
 {
     struct fog_flow_table *table = fog_alloc(1, sizeof *table);
-    fog_pool_init(&table->pool, sizeof(struct fog_flow), budget);
+    fog_pool_init(&table->pool, FOG_CACHE_LINES(sizeof(struct fog_flow)), budget);
     table->reader = *reader;
     if (reader->end) {
         table->details = fog_alloc(table->pool.capacity + 1, sizeof *table->details);
@@ -106,7 +108,9 @@ static bool has_news(const struct fog_flow *flow)
 
 static void schedule(struct fog_flow_table *table, struct fog_flow *flow)
 {
-    flow->due = table->now + stay[flow->slot.queue];
+    int64_t *queue_due = &table->due[flow->slot.queue];
+    flow->due = ((table->now + stay[flow->slot.queue]) | (TICK - 1)) + 1;
+    *queue_due = FOG_MIN(*queue_due, flow->due);
     table->next_due = FOG_MIN(table->next_due, flow->due);
 }
 
@@ -164,15 +168,11 @@ static void end(struct fog_flow_table *table, struct fog_flow *flow)
     fog_pool_remove(&table->pool, &flow->slot);
 }
 
-/* The flow that is due first, or NULL. */
-static struct fog_flow *first_due(const struct fog_flow_table *table)
+static unsigned first_due(const struct fog_flow_table *table)
 {
-    struct fog_flow *first = NULL;
-    for (unsigned queue = 0; queue < N_QUEUES; queue++) {
-        struct fog_flow *flow = fog_pool_oldest(&table->pool, queue);
-        if (flow && (!first || flow->due < first->due)) {
-            first = flow;
-        }
+    unsigned first = 0;
+    for (unsigned queue = 1; queue < N_QUEUES; queue++) {
+        first = table->due[queue] < table->due[first] ? queue : first;
     }
     return first;
 }
@@ -188,9 +188,14 @@ static void set_clock(struct fog_flow_table *table, int64_t now)
 /* Takes what is due in order of time, so that a gap in the packets changes nothing for the reader. */
 static void advance(struct fog_flow_table *table, int64_t now)
 {
-    struct fog_flow *flow;
-    while ((flow = first_due(table)) && flow->due <= now) {
-        fog_pool_prefetch_slot(&table->pool, flow->slot.next);
+    unsigned queue;
+    while (table->due[queue = first_due(table)] <= now) {
+        struct fog_flow *flow = fog_pool_oldest(&table->pool, queue);
+        if (!flow || flow->due > table->due[queue]) {
+            table->due[queue] = flow ? flow->due : INT64_MAX;
+            continue;
+        }
+        fog_pool_prefetch_after(&table->pool, &flow->slot);
         set_clock(table, FOG_MAX(table->now, flow->due));
         if (has_news(flow)) {
             report_and_rest(table, flow);
@@ -198,7 +203,7 @@ static void advance(struct fog_flow_table *table, int64_t now)
             end(table, flow);
         }
     }
-    table->next_due = FOG_MIN(flow ? flow->due : INT64_MAX, now + stay[NEW]);
+    table->next_due = FOG_MIN(table->due[queue], now + stay[NEW]);
     set_clock(table, now);
 }
 
@@ -210,7 +215,7 @@ static void make_room(struct fog_flow_table *table)
         uint32_t kept = queue == NEW || queue == NEW_CROWD ? pool->capacity / 8 : 0;
         if (pool->queues[queue].count > kept) {
             struct fog_flow *flow = fog_pool_oldest(pool, queue);
-            fog_pool_prefetch_slot(pool, flow->slot.next);
+            fog_pool_prefetch_after(pool, &flow->slot);
             table->totals.evicted += queue != CLOSED;
             end(table, flow);
         }
@@ -307,21 +312,22 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
     }
 }
 
+/* Each packet is hashed some way ahead, and its flow fetched halfway, so that memory works while the processor does. */
 void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count)
 {
+    uint32_t hashes[LOOKAHEAD];
     table->totals.packets += count;
-    for (size_t start = 0; start < count; start += LOOKAHEAD) {
-        size_t size = FOG_MIN(count - start, LOOKAHEAD);
-        uint32_t hashes[LOOKAHEAD];
-        for (size_t i = 0; i < size; i++) {
-            hashes[i] = hash_tuple(table, &packets[start + i].tuple);
-            fog_pool_prefetch_index(&table->pool, hashes[i]);
+    for (size_t ahead = 0; ahead < count + LOOKAHEAD; ahead++) {
+        if (ahead >= LOOKAHEAD) {
+            add_packet(table, &packets[ahead - LOOKAHEAD], hashes[ahead % LOOKAHEAD]);
         }
-        for (size_t i = 0; i < size; i++) {
-            fog_pool_prefetch_match(&table->pool, hashes[i]);
+        if (ahead - LOOKAHEAD / 2 < count) {
+            fog_pool_prefetch_match(&table->pool, hashes[(ahead - LOOKAHEAD / 2) % LOOKAHEAD]);
         }
-        for (size_t i = 0; i < size; i++) {
-            add_packet(table, &packets[start + i], hashes[i]);
+        if (ahead < count) {
+            fog_prefetch(&packets[FOG_MIN(ahead + LOOKAHEAD, count - 1)], sizeof *packets);
+            hashes[ahead % LOOKAHEAD] = hash_tuple(table, &packets[ahead].tuple);
+            fog_pool_prefetch_index(&table->pool, hashes[ahead % LOOKAHEAD]);
         }
     }
 }
@@ -367,4 +373,5 @@ void fog_flow_table_finish(struct fog_flow_table *table)
     }
     free(starts);
     table->now = table->next_due = 0;
+    memset(table->due, 0, sizeof table->due);
 }
