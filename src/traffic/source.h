@@ -1,0 +1,37 @@
+/* A live source of traffic, as the sensor's event loop sees it: an interface, a collector, a followed log or a switch.
+ * No member blocks.  Times are on the sensor's clock, which never steps, so a source translates the times of its input
+ * to it. */
+#pragma once
+
+#include <poll.h>
+
+#include "traffic/record.h"
+
+enum {
+    FOG_SOURCE_DESCRIPTORS = 64
+};
+
+struct fog_traffic_sink {
+    void *context;
+    void (*packets)(void *context, const struct fog_packet *packets, size_t count);
+    void (*records)(void *context, const struct fog_record *records, size_t count);
+};
+
+struct fog_source_totals {
+    uint64_t packets, records;
+    uint64_t dropped; /* Lost before they could be read. */
+    uint64_t skipped; /* Read, but malformed, unsupported or from a stranger. */
+};
+
+/* The first member of each kind of source. */
+struct fog_source {
+    const char *name; /* For messages and metrics: "eth0", "127.0.0.1:2055". */
+    struct fog_source_totals totals;
+
+    /* Fills in what to wait for, and returns how many. */
+    size_t (*waits)(struct fog_source *source, struct pollfd waits[FOG_SOURCE_DESCRIPTORS]);
+    /* Passes on a bounded amount of what is ready.  It is called after every wait, and at least ten times a second.
+     * Returns the time up to which it has passed on everything: 'now', unless it is behind. */
+    int64_t (*run)(struct fog_source *source, int64_t now, const struct fog_traffic_sink *sink);
+    void (*close)(struct fog_source *source);
+};
