@@ -42,6 +42,10 @@ include(cmake/embed.cmake)
 file(GLOB built_in_models CONFIGURE_DEPENDS models/*.model)
 fog_embed(libfogbell fog_built_in_models ${built_in_models})
 
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+file(GLOB page_files CONFIGURE_DEPENDS src/report/page/*)
+fog_embed(libfogbell fog_page_files ${CHART_JS} ${page_files})
+
 add_executable(fogbell ${cli_sources})
 target_link_libraries(fogbell PRIVATE libfogbell)
 

@@ -7,3 +7,6 @@ int cli_flows(int argc, char **argv);
 int cli_train(int argc, char **argv);
 int cli_predict(int argc, char **argv);
 int cli_eval(int argc, char **argv);
+int cli_compare(int argc, char **argv);
+int cli_select(int argc, char **argv);
+int cli_inspect(int argc, char **argv);

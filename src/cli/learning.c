@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "learn/columns.h"
+#include "report/page.h"
 #include "table/datasets.h"
 #include "table/reader.h"
 
@@ -123,6 +124,18 @@ double cli_seconds_since(int64_t start)
     return fog_seconds(fog_clock_steady() - start);
 }
 
+json_t *cli_provenance(const struct fog_task *task, const struct cli_common *common)
+{
+    json_t *left_out = json_object();
+    for (size_t c = 0; c < task->table.n_columns; c++) {
+        if (task->left_out[c] && c != task->target) {
+            json_object_set_new(left_out, task->table.columns[c].name, json_string(task->left_out[c]));
+        }
+    }
+    return json_pack("{sIsoso}", "seed", (json_int_t)common->seed, "input_hash", fog_json_hash(task->table.hash),
+                     "left_out", left_out);
+}
+
 json_t *cli_describe_data(const struct fog_task *task, struct fog_subset subset)
 {
     struct fog_arena scratch = {0};
@@ -148,9 +161,19 @@ bool cli_deliver(const char *command, const struct cli_common *common, json_t *r
         print(result);
     }
     bool ok = true;
-    (void)command;
-    (void)report;
-    (void)err; /*REPORT*/
+    if (report) {
+        json_t *inputs = json_array();
+        struct fog_buffer name = {0};
+        for (size_t i = 0; i < common->operands.count; i++) {
+            json_array_append_new(inputs,
+                                  json_string(fog_text_clean(fog_span_of(basename(common->operands.items[i])), &name)));
+        }
+        fog_buffer_free(&name);
+        json_t *page = json_pack("{sssosO}", "command", command, "inputs", inputs, "result", result);
+        json_object_update(page, extra);
+        ok = fog_page_write(report, page, err);
+        json_decref(page);
+    }
     json_decref(extra);
     json_decref(result);
     return ok;

@@ -32,6 +32,8 @@ struct fog_reader *cli_open_for_model(const char *path, const struct fog_model *
 void cli_note_inputs(const struct fog_table *table, const struct fog_model *model, const size_t *binding);
 
 double cli_seconds_since(int64_t start);
+/* What repeating the run needs: {"seed", "input_hash", "left_out"}. */
+json_t *cli_provenance(const struct fog_task *task, const struct cli_common *common);
 /* What a report shows of the data: {"table", "survey"}. */
 json_t *cli_describe_data(const struct fog_task *task, struct fog_subset subset);
 

@@ -16,6 +16,9 @@ static const struct command {
     {"train", cli_train, "fit a recipe to a table and save the model"},
     {"predict", cli_predict, "print the class of each row of a table"},
     {"eval", cli_eval, "score a model on a labelled table"},
+    {"compare", cli_compare, "score recipes side by side"},
+    {"select", cli_select, "rank or choose the features of a table"},
+    {"inspect", cli_inspect, "describe a table or a model"},
     {0},
 };
 

@@ -57,9 +57,9 @@ static bool train(const struct request *request, struct fog_error *err)
     ok = model && save(model, request->output, err);
     if (ok) {
         json_t *result = fog_describe_model(model);
-        json_object_update_new(result, json_pack("{s{sfsf} so sI so}", "seconds", "read", read, "fit", fit, "findings",
-                                                 fog_describe_findings(model), "seed", (json_int_t)request->common.seed,
-                                                 "input_hash", fog_json_hash(task.table.hash)));
+        json_object_update_new(result, json_pack("{s{sfsf} so}", "seconds", "read", read, "fit", fit, "findings",
+                                                 fog_describe_findings(model)));
+        json_object_update_new(result, cli_provenance(&task, &request->common));
         json_t *extra = request->report ? cli_describe_data(&task, fog_table_all(&task.table)) : NULL;
         ok = cli_deliver("train", &request->common, result, fog_print_model, request->report, extra, err);
     }

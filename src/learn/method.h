@@ -32,6 +32,11 @@ struct fog_option {
     const char *text;
 };
 
+/* clang-format off */
+#define FOG_WHOLE(name, usual, least, most) {name, FOG_OPTION_WHOLE, usual, least, most, NULL}
+#define FOG_REAL(name, usual, least, most) {name, FOG_OPTION_REAL, usual, least, most, NULL}
+/* clang-format on */
+
 struct fog_recipe {
     const struct fog_method *method;
     double options[FOG_MOST_OPTIONS]; /* In the method's order. */
@@ -84,7 +89,7 @@ struct fog_method {
     size_t most_members;                         /* Recipes that a combiner takes as plain arguments. */
     size_t state_size;                           /* A stage's 'state' starts as this many zeros. */
 
-    /* Fills the stage, keeping no pointer into 'rows' or 'recipe'.  May be NULL where there is nothing to learn. */
+    /* Fills the stage, keeping no pointer into 'rows' or 'recipe'. */
     bool (*fit)(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
                 const struct fog_fitting *fitting);
     /* Saves or loads the stage.  It checks all that 'apply' or 'score' will rely on. */

@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 const struct fog_named_recipe fog_named_recipes[] = {
-    {"default", "boost"},
+    {"default", "boost(rounds=140, depth=10, columns=0.4, l2=0.3, balance=0.2)"},
     {"salma", "keep(duration, protocol_type, src_bytes, dst_bytes, count, srv_count) | log | zscore | "
               "cascade(elm(hidden=2000, c=64))"},
     {"fogstack", "gainratio(25) | stack(forest, mlp, meta=tree(depth=8, min_leaf=20))"},
@@ -321,4 +321,25 @@ void fog_recipe_write(const struct fog_recipe *recipe, struct fog_buffer *out)
 void fog_method_write(const struct fog_method *method, struct fog_buffer *out)
 {
     write_link(method, NULL, out);
+}
+
+bool fog_recipe_expand(const char *text, size_t most, struct fog_words *out, struct fog_error *err)
+{
+    const char *open = strchr(text, '{'), *close = open ? strchr(open, '}') : NULL;
+    if (!close) {
+        return fog_words_add(out, text, strlen(text)) < most ||
+               fog_fail(err, "more than the limit of %zu recipes", most);
+    }
+    bool ok = true;
+    struct fog_buffer one = {0};
+    for (const char *start = open + 1, *end = start; ok && start <= close; start = ++end, one.size = 0) {
+        for (int depth = 0; end < close && (depth || *end != ','); end++) {
+            depth += (*end == '(' || *end == '[') - (*end == ')' || *end == ']');
+        }
+        struct fog_span choice = fog_span_trim((struct fog_span){start, (size_t)(end - start)});
+        fog_buffer_printf(&one, "%.*s%.*s%s", (int)(open - text), text, (int)choice.size, choice.bytes, close + 1);
+        ok = fog_recipe_expand(one.bytes, most, out, err);
+    }
+    fog_buffer_free(&one);
+    return ok;
 }

@@ -24,3 +24,6 @@ const struct fog_recipe *fog_recipe_parse(const char *text, enum fog_recipe_end 
 void fog_recipe_write(const struct fog_recipe *recipe, struct fog_buffer *out);
 /* Adds the method with its default options, for the help. */
 void fog_method_write(const struct fog_method *method, struct fog_buffer *out);
+
+/* Adds to 'out' each text that a grid such as mlp(hidden={100,200}) stands for.  Fails past 'most' of them. */
+bool fog_recipe_expand(const char *text, size_t most, struct fog_words *out, struct fog_error *err);

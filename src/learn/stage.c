@@ -40,7 +40,7 @@ struct fog_stage *fog_stage_fit(const struct fog_recipe *recipe, const struct fo
     for (; recipe; recipe = recipe->next) {
         struct fog_stage *stage = *link =
             new_stage(recipe->method, current.shape, rows->classes->count, fitting->arena);
-        if (stage->method->fit && !stage->method->fit(stage, recipe, &current, fitting)) {
+        if (!stage->method->fit(stage, recipe, &current, fitting)) {
             first = NULL;
             break;
         }
@@ -154,4 +154,14 @@ struct fog_stage *fog_stage_pass(struct fog_stage *first, struct fog_shape in, s
     }
     archive->depth--;
     return first;
+}
+
+void fog_stage_pass_members(struct fog_stage *stage, size_t n_classes, struct fog_archive *archive)
+{
+    fog_archive_length(archive, &stage->n_members);
+    fog_archive_check(archive, stage->n_members > 0);
+    stage->members = fog_archive_room(archive, stage->members, stage->n_members, sizeof(struct fog_stage *));
+    for (size_t m = 0; m < stage->n_members; m++) {
+        stage->members[m] = fog_stage_pass(stage->members[m], stage->in, n_classes, archive);
+    }
 }

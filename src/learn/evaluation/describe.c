@@ -29,7 +29,7 @@ static json_t *describe_column(const struct fog_task *task, size_t c)
     }
     return json_pack("{ss ss ss sI so so so}", "name", column->name, "type", category ? "text" : "number", "role",
                      task->left_out[c] ? task->left_out[c] : "feature", "missing",
-                     (json_int_t)(column->n_missing + (category ? 0 : column->n_text)), "words",
+                     (json_int_t)column->n_missing + (json_int_t)(category ? 0 : column->n_text), "words",
                      category ? json_integer((json_int_t)column->words.count) : json_null(), "least",
                      fog_json_number(least), "most", fog_json_number(most));
 }
@@ -57,19 +57,25 @@ json_t *fog_describe_task(const struct fog_task *task)
                      task->labelling.target, "classes", classes, "columns", columns);
 }
 
+json_t *fog_describe_inputs(const struct fog_model *model)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < model->n_inputs; i++) {
+        json_array_append_new(names, json_string(model->inputs[i].name));
+    }
+    return names;
+}
+
 json_t *fog_describe_model(const struct fog_model *model)
 {
     struct fog_buffer file = {0};
     size_t parameters = fog_model_to_bytes(model, &file), size = file.size;
     fog_buffer_free(&file);
-    json_t *features = json_array();
-    for (size_t i = 0; i < model->n_inputs; i++) {
-        json_array_append_new(features, json_string(model->inputs[i].name));
-    }
+
     const struct fog_classes *classes = &model->classes;
     return json_pack("{sI ss sI sI so ss so ss? so so}", "rows", (json_int_t)model->training_rows, "recipe",
                      model->recipe, "parameters", (json_int_t)parameters, "bytes", (json_int_t)size, "features",
-                     features, "target", model->labelling.target, "classes",
+                     fog_describe_inputs(model), "target", model->labelling.target, "classes",
                      fog_json_texts(classes->names, classes->count), "benign",
                      classes->benign == FOG_NONE ? NULL : classes->names[classes->benign], "false_alarms",
                      fog_json_number(model->false_alarms > 0 ? model->false_alarms : NAN), "threshold",

@@ -7,6 +7,7 @@
 /* Its size, hash, classes and columns, and what is left out. */
 json_t *fog_describe_task(const struct fog_task *task);
 json_t *fog_describe_model(const struct fog_model *model);
+json_t *fog_describe_inputs(const struct fog_model *model);
 /* What fitting found out: rankings, and searches round by round. */
 json_t *fog_describe_findings(const struct fog_model *model);
 /* {"ranking", "correlation"}: the columns by information gain, and Pearson's r between the best of them. */

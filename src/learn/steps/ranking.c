@@ -67,7 +67,11 @@ static void add_intervals(struct tally tally, size_t first, size_t end, struct i
     }
 }
 
-static float worth(const struct fog_rows *rows, size_t column, bool by_ratio)
+struct worth {
+    float gain, ratio;
+};
+
+static struct worth worth_of(const struct fog_rows *rows, size_t column)
 {
     struct fog_arena scratch = {0};
     struct fog_feature feature = fog_bin_column(rows, column, BINS, &scratch);
@@ -87,7 +91,8 @@ static float worth(const struct fog_rows *rows, size_t column, bool by_ratio)
     struct interval all = measure(tally, 0, feature.n_bins);
     fog_arena_free(&scratch);
     double gain = all.entropy - information.within / all.weight;
-    return gain < 1e-9 ? 0 : (float)(by_ratio ? gain / (log2(all.weight) + information.spread / all.weight) : gain);
+    double spread = log2(all.weight) + information.spread / all.weight;
+    return gain < 1e-9 ? (struct worth){0} : (struct worth){(float)gain, (float)(gain / spread)};
 }
 
 struct fog_finding fog_rank_columns(const struct fog_rows *rows, bool by_ratio, uint32_t **order,
@@ -95,9 +100,18 @@ struct fog_finding fog_rank_columns(const struct fog_rows *rows, bool by_ratio, 
 {
     size_t count = rows->shape.count;
     float *values = fog_arena_take(arena, count, sizeof *values);
+    struct worth *worths = fog_arena_take(arena, count, sizeof *worths);
 #pragma omp parallel for schedule(dynamic)
     for (size_t c = 0; c < count; c++) {
-        values[c] = -worth(rows, c, by_ratio);
+        worths[c] = worth_of(rows, c);
+    }
+    double mean_gain = 0;
+    for (size_t c = 0; c < count; c++) {
+        mean_gain += worths[c].gain / (double)count;
+    }
+    for (size_t c = 0; c < count; c++) {
+        /* A column that says little can have a high ratio, so Quinlan prefers any with at least average gain. */
+        values[c] = by_ratio ? -worths[c].ratio - (worths[c].gain >= 0.999 * mean_gain ? 1.0F : 0) : -worths[c].gain;
     }
     const struct fog_ranked *sorted = fog_sort_floats(values, count, arena, &count);
     const char **names = fog_arena_take(arena, count, sizeof *names);
@@ -105,8 +119,13 @@ struct fog_finding fog_rank_columns(const struct fog_rows *rows, bool by_ratio, 
     for (size_t i = 0; i < count; i++) {
         (*order)[i] = sorted[i].index;
         names[i] = rows->shape.fields[sorted[i].index].name;
-        values[i] = fabsf(sorted[i].value);
+        values[i] = by_ratio ? worths[sorted[i].index].ratio : worths[sorted[i].index].gain;
     }
-    return (struct fog_finding){
-        "Feature ranking", by_ratio ? "gain ratio" : "information gain (bits)", names, values, count, NULL};
+    return (struct fog_finding){"Feature ranking",
+                                by_ratio ? "gain ratio, those of at least average gain first"
+                                         : "information gain (bits)",
+                                names,
+                                values,
+                                count,
+                                NULL};
 }

@@ -2,6 +2,10 @@
 
 #include "base/sort.h"
 
+enum {
+    RECURRING = 8 /* Rows for each distinct value. */
+};
+
 static int32_t key_between(float low, float high)
 {
     float middle = low / 2 + high / 2;
@@ -11,13 +15,14 @@ static int32_t key_between(float low, float high)
 /* Past the limit, half of the bins follow the rows and half the distinct values: so a value that fills most rows does
  * not starve the rare ones, in which attacks often lie. */
 static void bin_numbers(struct fog_feature *feature, const float *values, size_t n_rows, size_t most_bins,
-                        struct fog_arena *scratch)
+                        size_t most_if_recurring, struct fog_arena *scratch)
 {
     size_t count, n_distinct = 0;
     const struct fog_ranked *sorted = fog_sort_floats(values, n_rows, scratch, &count);
     for (size_t i = 0; i < count; i++) {
         n_distinct += i == 0 || sorted[i].value != sorted[i - 1].value;
     }
+    most_bins = count >= RECURRING * n_distinct ? most_if_recurring : most_bins;
     memset(feature->bins, 0, n_rows * sizeof *feature->bins);
     feature->limits[0] = INT32_MIN;
     size_t bin = 1, seen = 0, first_row = 0;
@@ -59,7 +64,7 @@ struct fog_binned fog_bin_rows(const struct fog_rows *rows, size_t most_bins, st
         for (size_t window = 0; window == 0 || window * FOG_WINDOW < levels; window++) {
             features[count++] = (struct fog_feature){
                 c, levels > 0, window, .bins = fog_arena_take(arena, n_rows, sizeof(uint16_t)),
-                .limits = fog_arena_take(arena, levels ? 0 : FOG_MIN(most_bins, n_rows + 2), sizeof(int32_t))};
+                .limits = fog_arena_take(arena, levels ? 0 : FOG_MIN(FOG_MOST_BINS, n_rows + 2), sizeof(int32_t))};
         }
     }
 #pragma omp parallel if (n_rows > 2000)
@@ -71,7 +76,7 @@ struct fog_binned fog_bin_rows(const struct fog_rows *rows, size_t most_bins, st
             if (features[f].category) {
                 bin_window(&features[f], values, n_rows);
             } else {
-                bin_numbers(&features[f], values, n_rows, most_bins, &scratch);
+                bin_numbers(&features[f], values, n_rows, most_bins, FOG_MOST_BINS, &scratch);
                 fog_arena_rewind(&scratch, (struct fog_arena){0});
             }
         }
@@ -99,7 +104,7 @@ struct fog_feature fog_bin_column(const struct fog_rows *rows, size_t column, si
                                   fog_arena_take(arena, n_rows, sizeof(uint16_t)),
                                   fog_arena_take(arena, most_bins, sizeof(int32_t))};
     if (!levels) {
-        bin_numbers(&feature, values, n_rows, most_bins, arena);
+        bin_numbers(&feature, values, n_rows, most_bins, most_bins, arena);
         feature.n_bins = FOG_MAX(feature.n_bins, 2);
     }
     for (size_t row = 0; levels && row < n_rows; row++) {

@@ -29,7 +29,8 @@ struct fog_binned {
     const float *weights;
 };
 
-/* A number gets a bin for each of its values, up to 'most_bins'. */
+/* A number gets a bin for each of its values, up to 'most_bins'.  One whose values recur, as sizes and codes do, gets
+ * up to FOG_MOST_BINS, because there the exact value often marks a tool. */
 struct fog_binned fog_bin_rows(const struct fog_rows *rows, size_t most_bins, struct fog_arena *arena);
 /* The bins of one column on its own, in which a category is not cut into windows. */
 struct fog_feature fog_bin_column(const struct fog_rows *rows, size_t column, size_t most_bins,

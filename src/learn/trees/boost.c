@@ -14,7 +14,9 @@ enum {
     MIN_LEAF,
     L2,
     MIN_GAIN,
+    CAUTION,
     SAMPLE_BELOW,
+    BALANCE,
     BINS
 };
 
@@ -123,6 +125,19 @@ static size_t draw_samples(struct booster *booster, uint64_t seed)
     return total;
 }
 
+/* Where the classes overlap, small gains are noise, and chasing them costs accuracy.  Where they do not, small gains
+ * are the last real distinctions.  So the gain that a split needs follows the error that is left. */
+static float gain_needed(const struct booster *booster, size_t n_samples, double total_weight, const double *options)
+{
+    double error = 0;
+    for (const struct fog_sample *sample = booster->samples; sample < booster->samples + n_samples; sample++) {
+        size_t own_gradient = booster->width / 2 + 1 + booster->binned.labels[sample->row];
+        error -= sample->weight * booster->vectors[sample->vector * booster->width + own_gradient];
+    }
+    double mean = error / total_weight;
+    return (float)(options[MIN_GAIN] + fmin(options[CAUTION] * mean * mean, error / 1000));
+}
+
 static void set_leaves(struct booster *booster, float rate, float l2)
 {
     size_t n_classes = booster->binned.n_classes, n_nodes = booster->grower.n_nodes, half = booster->width / 2;
@@ -134,6 +149,19 @@ static void set_leaves(struct booster *booster, float rate, float l2)
         for (size_t k = 0; k < n_classes; k++) {
             float step = -sum[half + 1 + k] / (overshoot * sum[1 + k] + l2);
             booster->steps[k * n_nodes + n] = sum[k] = rate * fog_clamp(step, -longest_step, longest_step);
+        }
+    }
+}
+
+/* Multiplies each class's odds by its share to the power of -balance, through the first tree's leaves.  Training goes
+ * on as if they had not changed. */
+static void favour_rare_classes(const struct fog_grower *grower, const double *class_weights, double total,
+                                double balance)
+{
+    for (size_t k = 0; k < grower->binned->n_classes; k++) {
+        float offset = class_weights[k] > 0 ? (float)balance * fog_log((float)(total / class_weights[k])) : 0;
+        for (size_t n = 0; n < grower->n_nodes; n++) {
+            grower->nodes[n].sum[k] += offset;
         }
     }
 }
@@ -158,9 +186,15 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     struct fog_growth growth = {
         .rules = {FOG_NEWTON, width, booster.vectors, (float)options[MIN_LEAF], (float)FOG_MAX(options[L2], 1e-6)},
         .depth = (size_t)options[DEPTH],
-        .min_gain = (float)options[MIN_GAIN],
+
         .per_node = (size_t)ceil(options[COLUMNS] * (double)booster.binned.n_features),
     };
+
+    double total_weight = 0, class_weights[FOG_MOST_CLASSES] = {0};
+    for (size_t row = 0; row < n_rows; row++) {
+        total_weight += merged.weights[row];
+        class_weights[merged.labels[row]] += merged.weights[row];
+    }
 
     struct fog_ensemble *ensemble = stage->state;
     ensemble->n_trees = (size_t)options[ROUNDS];
@@ -168,8 +202,13 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     struct fog_random random = fog_random_start(fitting->seed, 0);
     for (size_t round = 0; round < ensemble->n_trees; round++) {
         uint64_t seed = fog_random_bits(&random);
-        fog_grow_tree(&booster.grower, &growth, booster.samples, draw_samples(&booster, seed), seed);
+        size_t n_samples = draw_samples(&booster, seed);
+        growth.min_gain = gain_needed(&booster, n_samples, total_weight, options);
+        fog_grow_tree(&booster.grower, &growth, booster.samples, n_samples, seed);
         set_leaves(&booster, (float)options[RATE], growth.rules.l2);
+        if (round == 0) {
+            favour_rare_classes(&booster.grower, class_weights, total_weight, options[BALANCE]);
+        }
         ensemble->trees[round] = fog_tree_compile(&booster.grower, fitting->arena);
         fog_progress("boosting", round + 1, ensemble->n_trees);
     }
@@ -191,15 +230,17 @@ const struct fog_method fog_method_boost = {
     .summary = "gradient-boosted trees",
     .options =
         {
-            [ROUNDS] = {"rounds", FOG_OPTION_WHOLE, 100, 1, 100000},
-            [DEPTH] = {"depth", FOG_OPTION_WHOLE, 8, 1, FOG_ROUTE_DEPTH},
-            [RATE] = {"rate", FOG_OPTION_REAL, 0.25, 0.0001, 1},
-            [COLUMNS] = {"columns", FOG_OPTION_REAL, 0.4, 0.001, 1},
-            [MIN_LEAF] = {"min_leaf", FOG_OPTION_REAL, 1, 0, 1e9},
-            [L2] = {"l2", FOG_OPTION_REAL, 1, 0, 1e9},
-            [MIN_GAIN] = {"min_gain", FOG_OPTION_REAL, 0.1, 0, 1e9},
-            [SAMPLE_BELOW] = {"sample_below", FOG_OPTION_REAL, 0.1, 0, 100},
-            [BINS] = {"bins", FOG_OPTION_WHOLE, 1024, 4, FOG_MOST_BINS},
+            [ROUNDS] = FOG_WHOLE("rounds", 100, 1, 100000),
+            [DEPTH] = FOG_WHOLE("depth", 8, 1, FOG_ROUTE_DEPTH),
+            [RATE] = FOG_REAL("rate", 0.2, 0.0001, 1),
+            [COLUMNS] = FOG_REAL("columns", 0.5, 0.001, 1),
+            [MIN_LEAF] = FOG_REAL("min_leaf", 1, 0, 1e9),
+            [L2] = FOG_REAL("l2", 1, 0, 1e9),
+            [MIN_GAIN] = FOG_REAL("min_gain", 0.01, 0, 1e9),
+            [CAUTION] = FOG_REAL("caution", 400, 0, 1e9),
+            [SAMPLE_BELOW] = FOG_REAL("sample_below", 0.03, 0, 100),
+            [BALANCE] = FOG_REAL("balance", 0, 0, 1),
+            [BINS] = FOG_WHOLE("bins", 256, 4, FOG_MOST_BINS),
         },
     .state_size = sizeof(struct fog_ensemble),
     .fit = fit,

@@ -178,19 +178,13 @@ static void score(const struct fog_stage *stage, struct fog_frame in, struct fog
 
 #define LEARNER                                                                                                        \
     .kind = FOG_LEARNER, .state_size = sizeof(struct fog_ensemble), .pass = fog_ensemble_pass, .score = score
-#define DEPTH_OPTION                                                                                                   \
-    {                                                                                                                  \
-        "depth", FOG_OPTION_WHOLE, 100, 1, 1000                                                                        \
-    }
-#define BINS_OPTION                                                                                                    \
-    {                                                                                                                  \
-        "bins", FOG_OPTION_WHOLE, 4096, 4, FOG_MOST_BINS                                                               \
-    }
+#define DEPTH_OPTION FOG_WHOLE("depth", 100, 1, 1000)
+#define BINS_OPTION FOG_WHOLE("bins", 4096, 4, FOG_MOST_BINS)
 
 const struct fog_method fog_method_tree = {
     .name = "tree",
     .summary = "one CART tree, split by Gini impurity",
-    .options = {DEPTH_OPTION, {"min_leaf", FOG_OPTION_REAL, 1, 0, 1e9}, BINS_OPTION},
+    .options = {DEPTH_OPTION, FOG_REAL("min_leaf", 1, 0, 1e9), BINS_OPTION},
     .fit = fit_one,
     LEARNER,
 };
@@ -198,10 +192,7 @@ const struct fog_method fog_method_tree = {
 const struct fog_method fog_method_c45 = {
     .name = "c45",
     .summary = "one C4.5 (J48) tree, split by gain ratio and pruned",
-    .options = {DEPTH_OPTION,
-                {"min_leaf", FOG_OPTION_REAL, 2, 0, 1e9},
-                BINS_OPTION,
-                {"confidence", FOG_OPTION_REAL, 0.25, 0.0001, 0.5}},
+    .options = {DEPTH_OPTION, FOG_REAL("min_leaf", 2, 0, 1e9), BINS_OPTION, FOG_REAL("confidence", 0.25, 0.0001, 0.5)},
     .fit = fit_one,
     LEARNER,
 };
@@ -209,11 +200,8 @@ const struct fog_method fog_method_c45 = {
 const struct fog_method fog_method_forest = {
     .name = "forest",
     .summary = "a random forest; columns=0 tries the square root of their number",
-    .options = {{"trees", FOG_OPTION_WHOLE, 100, 1, 100000},
-                DEPTH_OPTION,
-                {"min_leaf", FOG_OPTION_REAL, 1, 0, 1e9},
-                {"columns", FOG_OPTION_REAL, 0, 0, 1},
-                BINS_OPTION},
+    .options = {FOG_WHOLE("trees", 100, 1, 100000), DEPTH_OPTION, FOG_REAL("min_leaf", 1, 0, 1e9),
+                FOG_REAL("columns", 0, 0, 1), BINS_OPTION},
     .fit = fit_forest,
     LEARNER,
 };

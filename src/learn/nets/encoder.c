@@ -1,0 +1,88 @@
+#include "learn/nets/encoder.h"
+
+enum {
+    MOST_FLAGS = 32 /* Rarer values share the last.  The step 'onehot' has no such limit. */
+};
+
+static const float farthest = 1000; /* So that no product overflows. */
+
+static size_t width_of(struct fog_shape shape)
+{
+    size_t width = 0;
+    for (size_t c = 0; c < shape.count; c++) {
+        width += shape.fields[c].levels ? FOG_MIN(shape.fields[c].levels, MOST_FLAGS) : 1;
+    }
+    return width;
+}
+
+struct fog_encoder fog_encoder_fit(const struct fog_rows *rows, struct fog_arena *arena)
+{
+    struct fog_encoder encoder = {rows->shape, fog_arena_alloc(arena, rows->shape.count, sizeof *encoder.scales),
+                                  width_of(rows->shape)};
+    size_t n_rows = rows->frame.n_rows;
+#pragma omp parallel if (n_rows > 5000)
+    {
+        float *logs = fog_resize(NULL, n_rows, sizeof *logs);
+#pragma omp for schedule(dynamic)
+        for (size_t c = 0; c < rows->shape.count; c++) {
+            const float *values = rows->frame.columns[c];
+            if (rows->shape.fields[c].scaled) {
+                encoder.scales[c] = (struct fog_scale){fog_scale_standard(values, rows->weights, n_rows).centre, 1};
+            } else {
+                fog_signed_log(values, n_rows, logs);
+                encoder.scales[c] = fog_scale_standard(logs, rows->weights, n_rows);
+            }
+        }
+        free(logs);
+    }
+    return encoder;
+}
+
+void fog_encoder_pass(struct fog_encoder *encoder, struct fog_shape shape, struct fog_archive *archive)
+{
+    float *scales = fog_archive_floats(archive, (float *)encoder->scales, 2 * shape.count);
+    *encoder = (struct fog_encoder){shape, (struct fog_scale *)scales, width_of(shape)};
+}
+
+FOG_VECTORISED static void encode_tile(const struct fog_encoder *encoder, struct fog_frame in, size_t first, float *out)
+{
+    size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - first), width = encoder->width;
+    memset(out, 0, FOG_TILE_ROWS * width * sizeof *out);
+    for (size_t c = 0; c < encoder->shape.count; c++) {
+        const float *values = in.columns[c] + first;
+        size_t n_flags = FOG_MIN(encoder->shape.fields[c].levels, MOST_FLAGS);
+        if (n_flags) {
+            for (size_t i = 0; i < count; i++) {
+                if (values[i] >= 0) {
+                    out[i * width + (uint32_t)FOG_MIN(values[i], (float)(n_flags - 1))] = 1;
+                }
+            }
+            out += n_flags;
+            continue;
+        }
+        float numbers[FOG_TILE_ROWS];
+        if (!encoder->shape.fields[c].scaled) {
+            fog_signed_log(values, count, numbers);
+            values = numbers;
+        }
+        fog_scale_apply(encoder->scales[c], values, count, numbers);
+        for (size_t i = 0; i < count; i++) {
+            numbers[i] = isnan(numbers[i]) ? 0 : fog_clamp(numbers[i], -farthest, farthest);
+        }
+        for (size_t i = 0; i < count; i++) {
+            out[i * width] = numbers[i];
+        }
+        out++;
+    }
+}
+
+float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct fog_arena *arena)
+{
+    size_t n_tiles = (in.n_rows + FOG_TILE_ROWS - 1) / FOG_TILE_ROWS, tile_size = FOG_TILE_ROWS * encoder->width;
+    float *matrix = fog_arena_take(arena, n_tiles * tile_size, sizeof *matrix);
+#pragma omp parallel for if (in.n_rows > FOG_BATCH_ROWS)
+    for (size_t tile = 0; tile < n_tiles; tile++) {
+        encode_tile(encoder, in, tile * FOG_TILE_ROWS, matrix + tile * tile_size);
+    }
+    return matrix;
+}

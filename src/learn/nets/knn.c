@@ -1,0 +1,253 @@
+/* The k nearest training rows vote, by Euclidean distance.  The search is exact.
+ *
+ * The rows are stored in cells of rows that lie close together, each with a box around it.  A query works outward
+ * from the nearest box, and skips each that is farther than its k'th neighbour so far.  Traffic is clustered tightly
+ * enough that this leaves out most of them. */
+#include "learn/nets/encoder.h"
+
+enum {
+    CELL = 64, /* Rows.  A cell is stored column by column, so that its distances vectorise. */
+    MOST_NEIGHBOURS = 1000
+};
+
+struct knn {
+    struct fog_encoder encoder;
+    size_t k, n_cells;
+    float *cells;
+    uint32_t *labels;
+    float *weights;      /* 0 where a cell is padded. */
+    float *lows, *highs; /* The boxes: for each column, a number for each cell. */
+};
+
+struct neighbour {
+    float distance;
+    uint32_t row;
+};
+
+struct point {
+    float key;
+    uint32_t row;
+};
+
+/* The column in which a sample of the rows varies most. */
+static size_t widest_column(const float *matrix, size_t width, const struct point *points, size_t count)
+{
+    float *sums = fog_alloc(2 * width, sizeof *sums), *squares = sums + width, n = 0;
+    for (size_t i = 0; i < count; i += 1 + count / 64, n++) {
+        for (size_t j = 0; j < width; j++) {
+            float value = matrix[points[i].row * width + j];
+            sums[j] += value;
+            squares[j] += value * value;
+        }
+    }
+    for (size_t j = 0; j < width; j++) {
+        squares[j] -= sums[j] * sums[j] / n;
+    }
+    size_t widest = fog_argmax(squares, width);
+    free(sums);
+    return widest;
+}
+
+/* Puts the 'wanted' lowest keys first: Hoare's selection. */
+static void select_lowest(struct point *points, ptrdiff_t count, ptrdiff_t wanted)
+{
+    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
+        float pivot = points[wanted].key;
+        ptrdiff_t i = low, j = high;
+        while (i <= j) {
+            if (points[i].key < pivot) {
+                i++;
+            } else if (points[j].key > pivot) {
+                j--;
+            } else {
+                struct point swapped = points[i];
+                points[i++] = points[j];
+                points[j--] = swapped;
+            }
+        }
+        low = j < wanted ? i : low;
+        high = wanted < i ? j : high;
+    }
+}
+
+/* Splits at the mean, rounded to whole cells: unlike the median, that tends to fall between clusters. */
+static void arrange(const float *matrix, size_t width, struct point *points, size_t count)
+{
+    if (count <= CELL) {
+        return;
+    }
+    size_t column = widest_column(matrix, width, points, count), below = 0, n_cells = (count + CELL - 1) / CELL;
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += points[i].key = matrix[points[i].row * width + column];
+    }
+    for (size_t i = 0; i < count; i++) {
+        below += points[i].key * (double)count < total;
+    }
+    size_t margin = 1 + n_cells / 16,
+           left = CELL * FOG_MIN(FOG_MAX((below + CELL / 2) / CELL, margin), n_cells - margin);
+    select_lowest(points, (ptrdiff_t)count, (ptrdiff_t)left);
+#pragma omp task if (count > 2000)
+    arrange(matrix, width, points, left);
+    arrange(matrix, width, points + left, count - left);
+}
+
+static void draw_boxes(struct knn *knn, struct fog_arena *arena)
+{
+    size_t width = knn->encoder.width;
+    knn->lows = fog_arena_take(arena, width * knn->n_cells, sizeof(float));
+    knn->highs = fog_arena_take(arena, width * knn->n_cells, sizeof(float));
+    for (size_t cell = 0; cell < knn->n_cells; cell++) {
+        for (size_t j = 0; j < width; j++) {
+            const float *values = knn->cells + (cell * width + j) * CELL;
+            float low = values[0], high = values[0];
+#pragma omp simd reduction(min : low) reduction(max : high)
+            for (size_t i = 0; i < CELL; i++) {
+                low = FOG_MIN(low, values[i]);
+                high = FOG_MAX(high, values[i]);
+            }
+            knn->lows[j * knn->n_cells + cell] = low;
+            knn->highs[j * knn->n_cells + cell] = high;
+        }
+    }
+}
+
+static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
+                const struct fog_fitting *fitting)
+{
+    struct knn *knn = stage->state;
+    struct fog_rows merged = fog_rows_merge(rows, fitting->scratch);
+    knn->encoder = fog_encoder_fit(&merged, fitting->arena);
+    knn->k = (size_t)recipe->options[0];
+    size_t n_rows = merged.frame.n_rows, width = knn->encoder.width;
+    const float *matrix = fog_encode(&knn->encoder, merged.frame, fitting->scratch);
+    struct point *points = fog_arena_take(fitting->scratch, n_rows, sizeof *points);
+    for (size_t row = 0; row < n_rows; row++) {
+        points[row].row = row;
+    }
+#pragma omp parallel
+#pragma omp single
+    arrange(matrix, width, points, n_rows);
+
+    knn->n_cells = (n_rows + CELL - 1) / CELL;
+    knn->cells = fog_arena_take(fitting->arena, knn->n_cells * CELL * width, sizeof(float));
+    knn->labels = fog_arena_take(fitting->arena, knn->n_cells * CELL, sizeof(uint32_t));
+    knn->weights = fog_arena_take(fitting->arena, knn->n_cells * CELL, sizeof(float));
+#pragma omp parallel for
+    for (size_t i = 0; i < knn->n_cells * CELL; i++) {
+        size_t row = points[FOG_MIN(i, n_rows - 1)].row;
+        for (size_t j = 0; j < width; j++) {
+            knn->cells[(i / CELL * width + j) * CELL + i % CELL] = matrix[row * width + j];
+        }
+        knn->labels[i] = merged.labels[row];
+        knn->weights[i] = i < n_rows ? merged.weights[row] : 0;
+    }
+    draw_boxes(knn, fitting->arena);
+    return true;
+}
+
+static void pass(struct fog_stage *stage, struct fog_archive *archive)
+{
+    struct knn *knn = stage->state;
+    fog_encoder_pass(&knn->encoder, stage->in, archive);
+    fog_archive_count(archive, &knn->k, MOST_NEIGHBOURS);
+    fog_archive_length(archive, &knn->n_cells);
+    fog_archive_check(archive, knn->k > 0);
+    knn->cells = fog_archive_floats(archive, knn->cells, knn->n_cells * CELL * knn->encoder.width);
+    knn->weights = fog_archive_floats(archive, knn->weights, knn->n_cells * CELL);
+    knn->labels = fog_archive_words(archive, knn->labels, knn->n_cells * CELL);
+    for (size_t i = 0; i < knn->n_cells * CELL && !archive->damaged; i++) {
+        fog_archive_check(archive, knn->labels[i] < stage->n_classes && knn->weights[i] >= 0);
+    }
+    if (fog_archive_loading(archive) && !archive->damaged) {
+        draw_boxes(knn, archive->arena);
+    }
+}
+
+/* 'nearest' holds k neighbours, the nearest first. */
+FOG_INLINE void visit(const struct knn *knn, size_t cell, const float *query, struct neighbour *nearest)
+{
+    float distances[CELL] = {0}, limit = nearest[knn->k - 1].distance;
+    const float *values = knn->cells + cell * knn->encoder.width * CELL;
+    for (size_t j = 0; j < knn->encoder.width; j++, values += CELL) {
+        for (size_t i = 0; i < CELL; i++) {
+            distances[i] += (values[i] - query[j]) * (values[i] - query[j]);
+        }
+    }
+    int any = 0;
+    for (size_t i = 0; i < CELL; i++) {
+        any |= distances[i] < limit;
+    }
+    for (size_t i = 0; any && i < CELL; i++) {
+        size_t at = knn->k - 1;
+        if (distances[i] < nearest[at].distance && knn->weights[cell * CELL + i] > 0) {
+            for (; at > 0 && nearest[at - 1].distance > distances[i]; at--) {
+                nearest[at] = nearest[at - 1];
+            }
+            nearest[at] = (struct neighbour){distances[i], cell * CELL + i};
+        }
+    }
+}
+
+FOG_VECTORISED static void find_nearest(const struct knn *knn, const float *query, float *restrict gaps,
+                                        struct neighbour *nearest)
+{
+    size_t n_cells = knn->n_cells, closest = 0;
+    memset(gaps, 0, n_cells * sizeof *gaps);
+    for (size_t j = 0; j < knn->encoder.width; j++) {
+        const float *lows = knn->lows + j * n_cells, *highs = knn->highs + j * n_cells;
+        for (size_t cell = 0; cell < n_cells; cell++) {
+            float gap = query[j] - fog_clamp(query[j], lows[cell], highs[cell]);
+            gaps[cell] += gap * gap;
+        }
+    }
+    for (size_t i = 0; i < knn->k; i++) {
+        nearest[i] = (struct neighbour){INFINITY, 0};
+    }
+    for (size_t cell = 0; cell < n_cells; cell++) {
+        closest = gaps[cell] < gaps[closest] ? cell : closest;
+    }
+    for (size_t step = 0; step < 2 * n_cells; step++) {
+        size_t cell = step % 2 ? closest - 1 - step / 2 : closest + step / 2;
+        if (cell < n_cells && gaps[cell] < nearest[knn->k - 1].distance) {
+            visit(knn, cell, query, nearest);
+        }
+    }
+}
+
+/* A stored row votes once for each copy that it stands for, until k votes are cast. */
+static void score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
+{
+    const struct knn *knn = stage->state;
+    const float *queries = fog_encode(&knn->encoder, in, scratch);
+    float *gaps = fog_arena_take(scratch, knn->n_cells, sizeof *gaps);
+    struct neighbour *nearest = fog_arena_take(scratch, knn->k, sizeof *nearest);
+    memset(probs, 0, in.n_rows * stage->n_classes * sizeof *probs);
+    for (size_t row = 0; row < in.n_rows; row++) {
+        find_nearest(knn, queries + row * knn->encoder.width, gaps, nearest);
+        float left = (float)knn->k;
+        for (size_t i = 0, tied = 0; i < knn->k && left > 0 && nearest[i].distance < INFINITY; i = tied) {
+            float weight = 0; /* Equally near rows share the votes that are left. */
+            for (; tied < knn->k && nearest[tied].distance == nearest[i].distance; tied++) {
+                weight += knn->weights[nearest[tied].row];
+            }
+            for (; i < tied; i++) {
+                probs[row * stage->n_classes + knn->labels[nearest[i].row]] +=
+                    knn->weights[nearest[i].row] * FOG_MIN(left / weight, 1);
+            }
+            left -= weight;
+        }
+    }
+    fog_normalise(probs, in.n_rows, stage->n_classes);
+}
+
+const struct fog_method fog_method_knn = {
+    .name = "knn",
+    .kind = FOG_LEARNER,
+    .summary = "a vote of the k nearest training rows",
+    .options = {FOG_WHOLE("k", 5, 1, MOST_NEIGHBOURS)},
+    .state_size = sizeof(struct knn),
+    .fit = fit,
+    .pass = pass,
+    .score = score,
+};
