@@ -1,0 +1,60 @@
+/* A place that records are sent to.  A new kind is one file here, and one row of the table in output.c. */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+/* The longest that an output waits for an answer. */
+#define FOG_OUTPUT_PATIENCE (5 * FOG_SECOND)
+
+/* All but 'name' and 'to' may be zero. */
+struct fog_output_settings {
+    const char *name; /* Unique.  Its position in the store is kept under it. */
+    /* Its start picks the kind:  file:PATH  syslog:  syslog+udp://HOST  syslog+tcp://HOST  mqtt://HOST/TOPIC
+     * mqtts://HOST/TOPIC  http://...  https://... */
+    const char *to;
+    bool openings_only;
+    int least_severity;   /* 2 lets 1 and 2 pass; 0 lets all pass. */
+    int64_t health_every; /* 0 for the kind's default; negative for never. */
+
+    const char *user, *password;
+    const char *token;                                 /* A webhook's bearer token. */
+    const char *ca_file, *certificate_file, *key_file; /* For TLS.  Without a CA, the system's are trusted. */
+};
+
+/* Optional.  Opens a file for appending, on an output's thread, where the process may lack the right to.  Returns a
+ * descriptor, or -1 with errno set. */
+struct fog_file_opener {
+    int (*open)(void *context, const char *path);
+    void *context;
+};
+
+/* What an output works from.  It outlasts the output's connections. */
+struct fog_output {
+    struct fog_output_settings settings;
+    const char *host;
+    struct fog_file_opener files;
+};
+
+/* Members may wait, since each output has its own thread.  After a failure the connection is closed. */
+struct fog_output_kind {
+    const char *schemes; /* "mqtt://,mqtts://" */
+    int64_t health_every;
+    /* Finds what it can without a connection: a bad address, a missing library. */
+    bool (*check)(const struct fog_output_settings *settings, struct fog_error *err);
+    void *(*open)(const struct fog_output *output, struct fog_error *err);
+    /* Succeeds once the record is as surely delivered as the protocol can tell.  'text' is 'record' on one line. */
+    bool (*send)(void *connection, const json_t *record, const char *text, struct fog_error *err);
+    /* Optional.  Called after each batch, before its position is saved, and every few seconds. */
+    bool (*settle)(void *connection, struct fog_error *err);
+    void (*close)(void *connection);
+};
+
+/* NULL if 'to' is of no kind. */
+const struct fog_output_kind *fog_output_kind_of(const char *to);
+bool fog_output_check(const struct fog_output_settings *settings, struct fog_error *err);
+/* Connects, sends one record and disconnects.  It needs no store, so it can run beside a sensor. */
+bool fog_output_try(const struct fog_output *output, const json_t *record, struct fog_error *err);
