@@ -5,6 +5,9 @@ DATA=${FOGBELL_DATA:-../shared/data}
 RECORDINGS=${FOGBELL_RECORDINGS:-build/recordings}
 RECIPE='boost(rounds=250, depth=5, rate=0.08, columns=0.4, min_leaf=20, l2=5)'
 
+# Trials come and go by the thousand, and would otherwise spend their time asking the kernel for memory.
+export GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=268435456
+
 [[ -f $DATA/traffic/MANIFEST.tsv ]] || { echo "no public captures in $DATA: set FOGBELL_DATA" >&2; exit 1; }
 [[ -f $RECORDINGS/MANIFEST.tsv ]] || lab/record/run.sh "$RECORDINGS"
 MANIFESTS=("$DATA/traffic/MANIFEST.tsv" "$RECORDINGS/MANIFEST.tsv")

@@ -65,7 +65,7 @@ static const char *outcome_of(const struct score *score)
 static void check_trial(void *models, const struct trial *trial, struct fog_buffer *out)
 {
     struct score score = {.trial = trial};
-    struct fog_detector *detector = fog_detector_new(models, score_incident, &score);
+    struct fog_detector *detector = fog_detector_new(models, &(struct fog_listener){&score, .closed = score_incident});
     trial_play(trial, add_packets, detector);
     fog_detector_finish(detector);
     fog_detector_free(detector);

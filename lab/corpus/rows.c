@@ -15,7 +15,7 @@ struct harvest {
     const struct trial *trial;
     struct fog_buffer *outputs;
     struct fog_random random;
-    uint32_t seen[FOG_N_SCOPES][2]; /* By scope and length. */
+    uint32_t seen[FOG_N_SCOPES][3]; /* By scope, and by length with early rows apart. */
 };
 
 static void take_rows(void *context, struct fog_activity_row *rows, size_t count)
@@ -24,8 +24,8 @@ static void take_rows(void *context, struct fog_activity_row *rows, size_t count
     const struct trial *trial = harvest->trial;
     size_t scope = fog_scope_number(rows->scope);
     for (struct fog_activity_row *row = rows; row < rows + count; row++) {
-        uint32_t *seen = &harvest->seen[scope][row->length];
-        double place = (double)(*seen + 1) / KEPT_WHOLE;
+        uint32_t *seen = &harvest->seen[scope][row->is_early ? 2 : row->length];
+        double place = (double)(*seen + 1) / (row->is_early ? 2 : KEPT_WHOLE);
         bool is_kept = fog_random_unit(&harvest->random) * place * sqrt(place) < 1;
         const char *label = is_kept ? label_of(trial, row) : "benign";
         *seen += label != NULL;

@@ -55,8 +55,7 @@ void trial_from_scene(struct trial *trial, uint64_t seed, size_t number)
 
 /* Addresses and CIDR blocks.  "many" is any address, and "-" or a MAC address is none. */
 struct blocks {
-    struct fog_address address[MOST_BLOCKS];
-    int bits[MOST_BLOCKS];
+    struct fog_prefix prefixes[MOST_BLOCKS];
     size_t count;
 };
 
@@ -65,10 +64,7 @@ static struct blocks parse_blocks(const char *list)
     struct blocks blocks = {.count = strcmp(list, "many") == 0};
     char *copy = fog_strdup(list), *rest = copy;
     for (char *item; blocks.count < MOST_BLOCKS && (item = strsep(&rest, ","));) {
-        struct fog_address *address = &blocks.address[blocks.count];
-        if (fog_address_parse(strsep(&item, "/"), address)) {
-            blocks.bits[blocks.count++] = item ? (int)strtol(item, NULL, 10) + 96 * fog_address_is_v4(address) : 128;
-        }
+        blocks.count += strcmp(item, "many") != 0 && fog_prefix_parse(item, &blocks.prefixes[blocks.count]);
     }
     free(copy);
     return blocks;
@@ -77,9 +73,7 @@ static struct blocks parse_blocks(const char *list)
 static bool blocks_hold(const struct blocks *blocks, const struct fog_address *address)
 {
     for (size_t i = 0; i < blocks->count; i++) {
-        int bytes = blocks->bits[i] / 8, bits = blocks->bits[i] % 8;
-        const uint8_t *own = blocks->address[i].bytes;
-        if (memcmp(own, address, bytes) == 0 && (!bits || (own[bytes] ^ address->bytes[bytes]) >> (8 - bits) == 0)) {
+        if (fog_prefix_holds(&blocks->prefixes[i], address)) {
             return true;
         }
     }

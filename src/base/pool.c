@@ -6,8 +6,9 @@
 #include "base/memory.h"
 
 enum {
-    
-    PAGE = 4096, LARGE_PAGE = 2 << 20,
+
+    PAGE = 4096,
+    LARGE_PAGE = 2 << 20,
     MOST_SLOTS = 1 << 27
 };
 
@@ -19,7 +20,8 @@ void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
     while (index_size < 2 * capacity) {
         index_size *= 2;
     }
-    *pool = (struct fog_pool){.index_mask = index_size - 1, .slot_size = slot_size, .hot_size = slot_size, .capacity = capacity};
+    *pool = (struct fog_pool){
+        .index_mask = index_size - 1, .slot_size = slot_size, .hot_size = slot_size, .capacity = capacity};
 
     size_t index_bytes = index_size * sizeof *pool->index;
     size_t alignment = index_bytes >= LARGE_PAGE ? LARGE_PAGE : PAGE;
@@ -111,4 +113,18 @@ void fog_pool_move(struct fog_pool *pool, struct fog_slot *slot, unsigned queue)
 {
     dequeue(pool, slot);
     enqueue(pool, slot, queue);
+}
+
+void *fog_pool_recall(struct fog_pool *pool, uint32_t hash, bool (*matches)(const void *slot, const void *key),
+                      const void *key)
+{
+    struct fog_slot *slot = fog_pool_find(pool, hash, matches, key);
+    if (slot) {
+        fog_pool_move(pool, slot, 0);
+        return slot;
+    }
+    if (fog_pool_is_full(pool)) {
+        fog_pool_remove(pool, fog_pool_oldest(pool, 0));
+    }
+    return fog_pool_add(pool, hash, 0);
 }

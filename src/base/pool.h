@@ -106,3 +106,7 @@ FOG_PREFETCHER fog_pool_prefetch_after(const struct fog_pool *pool, const struct
     fog_pool_prefetch_index(pool, next->hash);
     fog_pool_prefetch_slot(pool, next->next);
 }
+
+/* For a pool that is one queue by recent use: finds the slot, or else makes a zeroed one at the cost of the oldest. */
+void *fog_pool_recall(struct fog_pool *pool, uint32_t hash, bool (*matches)(const void *slot, const void *key),
+                      const void *key);

@@ -66,7 +66,7 @@ static void print_findings(const struct findings *found, const struct fog_packet
 static bool scan(struct fog_packet_stream *stream, const struct fog_models *models, bool json, struct fog_error *err)
 {
     struct findings found = {0};
-    struct fog_detector *detector = fog_detector_new(models, keep, &found);
+    struct fog_detector *detector = fog_detector_new(models, &(struct fog_listener){&found, .closed = keep});
     const struct fog_packet *packets;
     size_t count;
     bool ok;

@@ -2,6 +2,8 @@
 
 #include "detect/classifier.h"
 
+#define SURE 0.99F
+
 _Static_assert((int)FOG_ACTIVITY_BATCH <= (int)FOG_CLASSIFIER_BATCH, "a batch of rows is scored at once");
 
 struct fog_activity_judge {
@@ -76,6 +78,8 @@ static void give_verdict(struct fog_activity_judge *judge, const struct fog_acti
         .attackers = party_of(row, FOG_ACTOR),
         .victims = party_of(row, FOG_TARGET),
         .destination = row->subject->destination,
+        .network = row->subject->key.network,
+        .proof = row->subject->proof,
         .tally = row->tally,
         .reasons = fog_buffer_text(&judge->reasons),
         .told_seconds = row->story.span,
@@ -96,7 +100,7 @@ void fog_activity_judge_rows(void *context, struct fog_activity_row *rows, size_
     }
     fog_classifier_run(classifier, count, opinions);
     for (size_t i = 0; i < count; i++) {
-        rows[i].flagged = opinions[i].kind;
+        rows[i].flagged = opinions[i].kind && (!rows[i].is_early || opinions[i].probability >= SURE);
         if (rows[i].flagged) {
             give_verdict(judge, &rows[i], opinions[i]);
         }

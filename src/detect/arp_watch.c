@@ -3,9 +3,9 @@
 #include "base/hash.h"
 #include "traffic/activity/history.h"
 
-#define ANSWER_TIME (5 * FOG_SECOND)  /* For a reply to count as asked for. */
-#define CAMPAIGN_GAP FOG_MINUTE       /* A forger has to repeat itself before caches expire. */
-#define SAME_BURST (FOG_SECOND / 2)   /* Announcements come in bursts, which count as one. */
+#define ANSWER_TIME (5 * FOG_SECOND) /* For a reply to count as asked for. */
+#define CAMPAIGN_GAP FOG_MINUTE      /* A forger has to repeat itself before caches expire. */
+#define SAME_BURST (FOG_SECOND / 2)  /* Announcements come in bursts, which count as one. */
 #define REPEAT_TIME (30 * FOG_SECOND)
 #define STILL_OWNED (10 * FOG_MINUTE) /* After this an address may have been leased to another. */
 
@@ -44,6 +44,7 @@ struct neighbour {
 struct fog_arp_watch {
     struct fog_pool neighbours;
     struct fog_incidents *incidents;
+    const struct fog_home *home;
     struct fog_sightings sightings;
     struct question {
         uint64_t hash;
@@ -53,14 +54,16 @@ struct fog_arp_watch {
         struct fog_mac mac;
         struct fog_address address; /* The first that it was seen to use in good faith. */
         bool by_arp;                /* Otherwise it may only have routed a packet from there. */
+        bool routes;                /* Others send it their traffic for the internet. */
     } owners[QUESTIONS];
 };
 
-struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents)
+struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents, const struct fog_home *home)
 {
     struct fog_arp_watch *watch = fog_alloc(1, sizeof *watch);
     fog_pool_init(&watch->neighbours, sizeof(struct neighbour), BUDGET);
     watch->incidents = incidents;
+    watch->home = home;
     return watch;
 }
 
@@ -90,16 +93,11 @@ static struct neighbour *find(struct fog_arp_watch *watch, const struct fog_addr
     struct fog_pool *pool = &watch->neighbours;
     struct key key = {*address, network};
     uint32_t hash = (uint32_t)fog_hash(&key, sizeof key, pool->secret);
-    struct neighbour *neighbour = fog_pool_find(pool, hash, has_key, &key);
-    if (neighbour) {
-        fog_pool_move(pool, &neighbour->slot, 0);
-    } else if (create) {
-        if (fog_pool_is_full(pool)) {
-            fog_pool_remove(pool, fog_pool_oldest(pool, 0));
-        }
-        neighbour = fog_pool_add(pool, hash, 0);
-        neighbour->key = key;
+    if (!create) {
+        return fog_pool_find(pool, hash, has_key, &key);
     }
+    struct neighbour *neighbour = fog_pool_recall(pool, hash, has_key, &key);
+    neighbour->key = key;
     return neighbour;
 }
 
@@ -134,7 +132,7 @@ static void note_owner(struct fog_arp_watch *watch, const struct fog_mac *mac, c
 {
     struct owner *owner = owner_place(watch, mac);
     if (!fog_mac_equal(&owner->mac, mac) || by_arp > owner->by_arp) {
-        *owner = (struct owner){*mac, *address, by_arp};
+        *owner = (struct owner){*mac, *address, by_arp, owner->routes && fog_mac_equal(&owner->mac, mac)};
     }
 }
 
@@ -294,7 +292,8 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
 {
     const struct fog_address *address = packet->tuple.address;
     const struct fog_mac *from = &packet->mac[FOG_SOURCE], *to = &packet->mac[FOG_DESTINATION];
-    struct neighbour *sender = find(watch, &address[FOG_SOURCE], network, fog_address_is_private(&address[FOG_SOURCE]));
+    struct neighbour *sender =
+        find(watch, &address[FOG_SOURCE], network, fog_home_is_local(watch->home, &address[FOG_SOURCE]));
     if (sender && !sender->claims[0].last) {
         note_claim(sender, from, packet->time);
         note_owner(watch, from, &address[FOG_SOURCE], false);
@@ -304,7 +303,7 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
         return; /* It was passed on by a router, or by the forger. */
     }
     claim->last = claim->by_arp && rival_of(sender, claim)->last ? claim->last : FOG_MAX(packet->time, 1);
-    if (fog_address_is_private(&address[FOG_DESTINATION]) || fog_mac_is_group(to) || !fog_mac_is_known(to)) {
+    if (fog_home_is_local(watch->home, &address[FOG_DESTINATION]) || fog_mac_is_group(to) || !fog_mac_is_known(to)) {
         return;
     }
     bool diverted = fog_mac_is_known(&sender->router) && !fog_mac_equal(&sender->router, to) &&
@@ -317,13 +316,16 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
         blame(watch, claimed, forged, sender, "the victim then sent its traffic for the internet to it");
     }
     sender->router = *to;
+    struct owner *router = owner_place(watch, to);
+    router->routes |= fog_mac_equal(&router->mac, to) && !diverted;
 }
 
 /* Most flows of a host say what its last one did, and this is much quicker than finding the host. */
 static bool is_repeat(struct fog_arp_watch *watch, const struct fog_packet *packet, uint32_t network)
 {
     uint64_t facts[4] = {fog_address_low(&packet->tuple.address[FOG_SOURCE]) | (uint64_t)network << 32,
-                         packet->time / REPEAT_TIME * 2 + fog_address_is_private(&packet->tuple.address[FOG_DESTINATION])};
+                         packet->time / REPEAT_TIME * 2 +
+                             fog_home_is_local(watch->home, &packet->tuple.address[FOG_DESTINATION])};
     memcpy(facts + 2, packet->mac, sizeof packet->mac);
     return fog_sightings_repeat(&watch->sightings, fog_hash(facts, sizeof facts, 0));
 }
@@ -333,7 +335,22 @@ void fog_arp_watch_packet(struct fog_arp_watch *watch, const struct fog_packet *
     uint32_t network = fog_tuple_network(&packet->tuple);
     if (packet->kind == FOG_PACKET_ARP) {
         add_arp(watch, packet, network);
-    } else if (fog_address_is_v4(&packet->tuple.address[FOG_SOURCE]) && fog_mac_is_known(&packet->mac[FOG_SOURCE]) && !is_repeat(watch, packet, network)) {
+    } else if (fog_address_is_v4(&packet->tuple.address[FOG_SOURCE]) && fog_mac_is_known(&packet->mac[FOG_SOURCE]) &&
+               !is_repeat(watch, packet, network)) {
         add_ip(watch, packet, network);
     }
+}
+
+void fog_arp_watch_judge(struct fog_arp_watch *watch, const struct fog_verdict *verdict, struct fog_offence *offence)
+{
+    struct neighbour *attacker = find(watch, &offence->attacker, verdict->network, false);
+    const struct claim *claim = claim_of(attacker, &verdict->proof.mac);
+    if (!claim || !claim->by_arp) {
+        return;
+    }
+    /* A MAC address that answers for several addresses may be a proxy for hosts behind it. */
+    const struct owner *owner = owner_place(watch, &claim->mac);
+    offence->is_router = fog_mac_equal(&owner->mac, &claim->mac) && owner->routes;
+    offence->is_proven |= !offence->is_router && !verdict->proof.many_macs && !rival_of(attacker, claim)->by_arp &&
+                          !other_address(watch, &claim->mac, &offence->attacker);
 }

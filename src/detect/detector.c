@@ -3,8 +3,15 @@
 #include "detect/activity_judge.h"
 #include "detect/arp_watch.h"
 #include "detect/flow_judge.h"
+#include "detect/standing.h"
+#include "traffic/twins.h"
 
 struct fog_detector {
+    struct fog_listener listener;
+    struct fog_home home;
+    struct fog_twins *twins;             /* NULL unless packets can be seen twice. */
+    struct fog_standing_table *standing; /* NULL unless offences are wanted. */
+    struct fog_flow_totals earlier;      /* Of the flow tables that other models needed. */
     struct fog_flow_table *flows;
     struct fog_incidents *incidents;
     struct fog_arp_watch *arp;
@@ -45,7 +52,7 @@ static void add_packet(void *context, const struct fog_flow *flow, const struct 
 {
     struct fog_detector *detector = context;
     bool is_first = flow->news.packets[side] == 1 && !flow->facts && !(flow->signs & FOG_SIGN_CROWDED);
-    bool may_be_local = side == FOG_CLIENT || fog_address_is_private(&packet->tuple.address[FOG_SOURCE]);
+    bool may_be_local = side == FOG_CLIENT || fog_home_is_local(&detector->home, &packet->tuple.address[FOG_SOURCE]);
     if (packet->kind == FOG_PACKET_ARP || (is_first && may_be_local)) {
         fog_arp_watch_packet(detector->arp, packet);
     }
@@ -57,7 +64,12 @@ static void add_packet(void *context, const struct fog_flow *flow, const struct 
 static void add_report(void *context, const struct fog_flow *flow)
 {
     struct fog_detector *detector = context;
-    detector->to_activity.report(detector->activity, flow);
+    if (detector->standing) {
+        fog_standing_add(detector->standing, flow);
+    }
+    if (detector->activity) {
+        detector->to_activity.report(detector->activity, flow);
+    }
 }
 
 static void add_ended(void *context, const struct fog_flow *flow, const struct fog_flow_detail *detail)
@@ -65,55 +77,162 @@ static void add_ended(void *context, const struct fog_flow *flow, const struct f
     fog_flow_judge_add(((struct fog_detector *)context)->flow_judge, flow, detail);
 }
 
-struct fog_detector *fog_detector_new(const struct fog_models *models, fog_incident_handler *on_incident, void *context)
+static void judge_rows(void *context, struct fog_activity_row *rows, size_t count)
+{
+    fog_activity_judge_rows(((struct fog_detector *)context)->activity_judge, rows, count);
+}
+
+static void tell_opened(void *context, const struct fog_incident *incident)
+{
+    const struct fog_listener *listener = &((struct fog_detector *)context)->listener;
+    listener->opened(listener->context, incident);
+}
+
+static void tell_closed(void *context, const struct fog_incident *incident)
+{
+    const struct fog_listener *listener = &((struct fog_detector *)context)->listener;
+    listener->closed(listener->context, incident);
+}
+
+static bool is_one(const struct fog_party *party)
+{
+    return party->busiest.count == 1 && !party->busiest.worn;
+}
+
+static void tell_offence(void *context, const struct fog_incident *incident, const struct fog_verdict *verdict)
+{
+    struct fog_detector *detector = context;
+    bool is_of_one = verdict->witness >= FOG_N_SCOPES || !fog_scopes[verdict->witness]->any_actor;
+    struct fog_offence offence = {
+        .incident = incident,
+        .has_attacker = is_one(&verdict->attackers),
+        .has_victim = is_one(&verdict->victims),
+        .attacker = verdict->attackers.busiest.address[0],
+        .victim = verdict->victims.busiest.address[0],
+        .destination = verdict->destination,
+        /* Most of the flows, or a forger could hide behind the real host's one connection. */
+        .is_proven = is_of_one && 2 * (uint64_t)verdict->proof.verified > verdict->proof.flows,
+    };
+    if (offence.has_attacker) {
+        fog_standing_judge(detector->standing, &offence);
+        fog_arp_watch_judge(detector->arp, verdict, &offence);
+    }
+    detector->listener.offence(detector->listener.context, &offence);
+}
+
+struct fog_detector *fog_detector_new(const struct fog_models *models, const struct fog_listener *listener)
 {
     struct fog_detector *detector = fog_alloc(1, sizeof *detector);
-    struct fog_flow_reader reader = {detector, advance, restart, add_packet, NULL, NULL};
-    detector->incidents = fog_incidents_new(on_incident, context);
-    detector->arp = fog_arp_watch_new(detector->incidents);
-    if (models->count > (models->of_flows != NULL)) {
-        detector->activity_judge = fog_activity_judge_new(models, detector->incidents);
-        detector->activity = fog_activity_new(FOG_ACTIVITY_BUDGET, fog_activity_judge_rows, detector->activity_judge);
-        detector->to_activity = fog_activity_reader(detector->activity);
-        reader.report = add_report;
-    }
-    if (models->of_flows) {
-        detector->flow_judge = fog_flow_judge_new(models->of_flows, detector->incidents);
-        reader.end = add_ended;
-    }
-    /* The details of flows take as much room again as half of the table. */
-    detector->flows = fog_flow_table_new(FOG_FLOW_TABLE_BUDGET / (reader.end && reader.report ? 2 : 1), &reader);
+    detector->listener = *listener;
+    detector->incidents = fog_incidents_new(&(struct fog_incident_reader){
+        detector, listener->opened ? tell_opened : NULL, tell_closed, listener->offence ? tell_offence : NULL});
+    detector->arp = fog_arp_watch_new(detector->incidents, &detector->home);
+    detector->standing = listener->offence ? fog_standing_new() : NULL;
+    fog_detector_set_models(detector, models);
     return detector;
+}
+
+static void finish_flows(struct fog_detector *detector)
+{
+    fog_flow_table_finish(detector->flows);
+    if (detector->flow_judge) {
+        fog_flow_judge_flush(detector->flow_judge);
+    }
+}
+
+/* The tables are sized for what the models read, so another sort of model starts them anew. */
+static void make_tables(struct fog_detector *detector, bool for_activity, bool for_flows)
+{
+    if (detector->flows) {
+        finish_flows(detector);
+        detector->earlier = fog_detector_totals(detector);
+    }
+    fog_flow_table_free(detector->flows);
+    fog_activity_free(detector->activity);
+    detector->activity = for_activity ? fog_activity_new(FOG_ACTIVITY_BUDGET, judge_rows, detector) : NULL;
+    if (for_activity) {
+        fog_activity_set_home(detector->activity, &detector->home);
+        detector->to_activity = fog_activity_reader(detector->activity);
+    }
+    struct fog_flow_reader reader = {detector, advance, restart, add_packet, add_report, for_flows ? add_ended : NULL};
+    /* The details of flows take as much room again as half of the table. */
+    detector->flows = fog_flow_table_new(FOG_FLOW_TABLE_BUDGET / (for_activity && for_flows ? 2 : 1), &reader);
+}
+
+void fog_detector_set_models(struct fog_detector *detector, const struct fog_models *models)
+{
+    bool for_flows = models->of_flows, for_activity = models->count > for_flows;
+    if (!detector->flows || for_activity != !!detector->activity || for_flows != !!detector->flow_judge) {
+        make_tables(detector, for_activity, for_flows);
+    }
+    if (detector->flow_judge) {
+        fog_flow_judge_flush(detector->flow_judge);
+    }
+    fog_flow_judge_free(detector->flow_judge);
+    fog_activity_judge_free(detector->activity_judge);
+    detector->flow_judge = for_flows ? fog_flow_judge_new(models->of_flows, detector->incidents) : NULL;
+    detector->activity_judge = fog_activity_judge_new(models, detector->incidents);
 }
 
 void fog_detector_free(struct fog_detector *detector)
 {
     if (detector) {
+        fog_twins_free(detector->twins);
         fog_flow_table_free(detector->flows);
         fog_flow_judge_free(detector->flow_judge);
         fog_activity_free(detector->activity);
         fog_activity_judge_free(detector->activity_judge);
+        fog_standing_free(detector->standing);
         fog_arp_watch_free(detector->arp);
         fog_incidents_free(detector->incidents);
         free(detector);
     }
 }
 
+static void add_to_table(void *context, const struct fog_packet *packets, size_t count)
+{
+    fog_flow_table_add(((struct fog_detector *)context)->flows, packets, count);
+}
+
+void fog_detector_set_home(struct fog_detector *detector, const struct fog_home *home)
+{
+    detector->home = *home;
+    if (home->n_own && !detector->twins) {
+        detector->twins = fog_twins_new(&detector->home, add_to_table, detector);
+    }
+}
+
 void fog_detector_add(struct fog_detector *detector, const struct fog_packet *packets, size_t count)
 {
-    fog_flow_table_add(detector->flows, packets, count);
+    if (detector->twins) {
+        fog_twins_add(detector->twins, packets, count);
+    } else {
+        add_to_table(detector, packets, count);
+    }
+}
+
+void fog_detector_advance(struct fog_detector *detector, int64_t now)
+{
+    if (detector->twins) {
+        fog_twins_advance(detector->twins, now);
+    }
+    fog_flow_table_advance(detector->flows, now);
 }
 
 void fog_detector_finish(struct fog_detector *detector)
 {
-    fog_flow_table_finish(detector->flows);
-    if (detector->flow_judge) {
-        fog_flow_judge_flush(detector->flow_judge);
+    if (detector->twins) {
+        fog_twins_advance(detector->twins, INT64_MAX);
     }
+    finish_flows(detector);
     fog_incidents_advance(detector->incidents, INT64_MAX);
 }
 
 struct fog_flow_totals fog_detector_totals(const struct fog_detector *detector)
 {
-    return fog_flow_table_totals(detector->flows);
+    struct fog_flow_totals totals = fog_flow_table_totals(detector->flows);
+    totals.packets += detector->earlier.packets;
+    totals.flows += detector->earlier.flows;
+    totals.evicted += detector->earlier.evicted;
+    return totals;
 }

@@ -6,18 +6,35 @@
  */
 #pragma once
 
-#include "detect/incidents.h"
 #include "detect/models.h"
+#include "detect/offence.h"
 #include "traffic/flow/table.h"
+#include "traffic/home.h"
+
+/* Only 'closed' is required.  What they are passed is valid during the call, in which they must not use the detector.
+ */
+struct fog_listener {
+    void *context;
+    fog_incident_handler *opened;
+    fog_incident_handler *closed;
+    /* After 'opened', and again every few seconds while the attack goes on. */
+    void (*offence)(void *context, const struct fog_offence *offence);
+};
 
 struct fog_detector;
 
-/* 'models' must outlast the detector and its incidents. */
-struct fog_detector *fog_detector_new(const struct fog_models *models, fog_incident_handler *on_incident,
-                                      void *context);
+/* 'models' must last until the detector is freed or given others. */
+struct fog_detector *fog_detector_new(const struct fog_models *models, const struct fog_listener *listener);
 void fog_detector_free(struct fog_detector *detector);
 
+/* Open incidents stay open. */
+void fog_detector_set_models(struct fog_detector *detector, const struct fog_models *models);
+/* Copies 'home'. */
+void fog_detector_set_home(struct fog_detector *detector, const struct fog_home *home);
+
 void fog_detector_add(struct fog_detector *detector, const struct fog_packet *packets, size_t count);
+/* For live traffic, at least ten times a second: all packets up to 'now' have been added. */
+void fog_detector_advance(struct fog_detector *detector, int64_t now);
 /* Scores what is pending, and closes every incident. */
 void fog_detector_finish(struct fog_detector *detector);
 

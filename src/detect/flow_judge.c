@@ -11,6 +11,7 @@ struct fog_flow_judge {
         struct fog_address address[2];
         struct fog_destination destination;
         struct fog_tally tally;
+        bool is_verified;
     } flows[FOG_CLASSIFIER_BATCH];
     size_t count;
 };
@@ -47,6 +48,7 @@ void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flo
         fog_destination_of(flow, actor),
         {flow->first, FOG_MAX(flow->last, 1), 1, FOG_MIN(flow->packets[0] + flow->packets[1], UINT32_MAX),
          flow->bytes[0] + flow->bytes[1]},
+        flow->signs & FOG_SIGN_VERIFIED,
     };
     if (judge->count == FOG_CLASSIFIER_BATCH) {
         fog_flow_judge_flush(judge);
@@ -70,6 +72,7 @@ void fog_flow_judge_flush(struct fog_flow_judge *judge)
             .witness = FOG_WITNESS_FLOW,
             .reach = FOG_LONGEST_IDLE,
             .destination = flow->destination,
+            .proof = {.flows = 1, .verified = flow->is_verified},
             .tally = flow->tally,
             .reasons = "the model put each of these flows in this class",
         };

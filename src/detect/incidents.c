@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/hash.h"
+
 /* Evidence is log-odds.  One verdict of 90% is enough; weaker ones add what they have above even odds. */
 #define LEAST_EVIDENCE 0.1F
 #define ENOUGH_EVIDENCE 2.19F
@@ -30,17 +32,16 @@ struct lead {
 };
 
 struct fog_incidents {
-    fog_incident_handler *on_close;
-    void *context;
+    struct fog_incident_reader reader;
     struct lead *leads; /* Oldest first. */
     size_t count, capacity;
     int64_t next_close;
 };
 
-struct fog_incidents *fog_incidents_new(fog_incident_handler *on_close, void *context)
+struct fog_incidents *fog_incidents_new(const struct fog_incident_reader *reader)
 {
     struct fog_incidents *incidents = fog_alloc(1, sizeof *incidents);
-    *incidents = (struct fog_incidents){.on_close = on_close, .context = context, .next_close = INT64_MAX};
+    *incidents = (struct fog_incidents){.reader = *reader, .next_close = INT64_MAX};
     return incidents;
 }
 
@@ -89,15 +90,18 @@ static bool is_side_effect(const struct lead *lead, const struct lead *cause)
            load->last <= other->last + VERDICT_DELAY && includes_busiest_of(attackers_of(cause), attackers_of(lead));
 }
 
-static void close_lead(const struct fog_incidents *incidents, const struct lead *lead)
+/* What was announced stands, whatever came later. */
+static bool stands(const struct fog_incidents *incidents, const struct lead *lead)
 {
     bool stands = is_confirmed(lead);
-    for (size_t i = 0; stands && i < incidents->count; i++) {
+    for (size_t i = 0; stands && !lead->incident.is_open && i < incidents->count; i++) {
         stands = !is_side_effect(lead, &incidents->leads[i]);
     }
-    if (!stands) {
-        return;
-    }
+    return stands;
+}
+
+static struct fog_incident incident_of(const struct lead *lead)
+{
     struct fog_incident incident = lead->incident;
     struct size size = largest(lead);
     incident.flows = size.flows;
@@ -106,7 +110,35 @@ static void close_lead(const struct fog_incidents *incidents, const struct lead 
     if (!incident.attackers.busiest.count || 2 * lead->named_packets < incident.packets) {
         fog_party_merge(&incident.attackers, &lead->crowd);
     }
-    incidents->on_close(incidents->context, &incident);
+    return incident;
+}
+
+static void announce(const struct fog_incidents *incidents, struct lead *lead, const struct fog_verdict *verdict)
+{
+    const struct fog_incident_reader *reader = &incidents->reader;
+    if (!(reader->opened || reader->joined) || !stands(incidents, lead)) {
+        return;
+    }
+    bool is_new = !lead->incident.is_open;
+    lead->incident.is_open = true;
+    struct fog_incident incident = incident_of(lead);
+    if (is_new && reader->opened) {
+        reader->opened(reader->context, &incident);
+    }
+    if (reader->joined) {
+        reader->joined(reader->context, &incident, verdict);
+    }
+}
+
+static void close_lead(const struct fog_incidents *incidents, const struct lead *lead)
+{
+    if (stands(incidents, lead)) {
+        struct fog_incident incident = incident_of(lead);
+        incident.is_open = false;
+        if (lead->incident.is_open || !incidents->reader.opened) {
+            incidents->reader.closed(incidents->reader.context, &incident);
+        }
+    }
 }
 
 void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
@@ -148,7 +180,7 @@ static enum tie tie_between(const struct lead *lead, const struct fog_verdict *v
     const struct fog_incident *incident = &lead->incident;
     if (FOG_MAX(verdict->tally.first - incident->last, incident->first - verdict->tally.last) >
             incident->kind.quiet_gap ||
-        strcmp(incident->kind.name, verdict->kind) != 0) {
+        strncmp(incident->kind.name, verdict->kind, sizeof incident->kind.name - 4) != 0) {
         return UNRELATED;
     }
     if (fog_mac_is_known(&verdict->attacker_mac)) {
@@ -186,7 +218,10 @@ static struct lead *open_lead(struct fog_incidents *incidents, const struct fog_
     incidents->leads = fog_grow(incidents->leads, &incidents->capacity, incidents->count + 1, sizeof(struct lead));
     struct lead *lead = &incidents->leads[incidents->count++];
     *lead = (struct lead){.topic = verdict->topic, .reasons_witness = verdict->witness};
+    uint64_t id = fog_hash(verdict->kind, strlen(verdict->kind), verdict->tally.first);
+    id = fog_hash(verdict->attackers.busiest.address, sizeof(struct fog_address), id);
     lead->incident = (struct fog_incident){
+        .id = fog_hash(verdict->victims.busiest.address, sizeof(struct fog_address), id),
         .kind = fog_kind_named(verdict->kind),
         .attacker_mac = verdict->attacker_mac,
         .destination = verdict->destination,
@@ -261,6 +296,7 @@ void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict
     if (closest_tie != RELAY) {
         struct lead *lead = closest ? closest : open_lead(incidents, verdict);
         join(lead, verdict);
+        announce(incidents, lead, verdict);
         incidents->next_close = FOG_MIN(incidents->next_close, lead->closes);
     }
 }

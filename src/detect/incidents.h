@@ -11,6 +11,8 @@ enum {
 };
 
 struct fog_incident {
+    uint64_t id; /* Fixed from the start, and the same whenever the same traffic is scanned. */
+    bool is_open;
     struct fog_kind kind;
     struct fog_party attackers, victims;
     struct fog_mac attacker_mac; /* For arp-spoof.  'attackers' then holds the best guess at its address. */
@@ -23,10 +25,17 @@ struct fog_incident {
 
 typedef void fog_incident_handler(void *context, const struct fog_incident *incident);
 
+/* Only 'closed' is required. */
+struct fog_incident_reader {
+    void *context;
+    fog_incident_handler *opened, *closed;
+    /* A verdict has opened or joined 'incident'. */
+    void (*joined)(void *context, const struct fog_incident *incident, const struct fog_verdict *verdict);
+};
+
 struct fog_incidents;
 
-/* 'on_close' gets each incident once, when it is over. */
-struct fog_incidents *fog_incidents_new(fog_incident_handler *on_close, void *context);
+struct fog_incidents *fog_incidents_new(const struct fog_incident_reader *reader);
 void fog_incidents_free(struct fog_incidents *incidents);
 
 void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 struct fog_kind {
-    const char *name;
+    char name[64];
     uint32_t signature_id;
     const char *category;     /* One of Suricata's classifications. */
     int severity;             /* 1 is the highest. */

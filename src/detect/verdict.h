@@ -17,7 +17,7 @@ struct fog_party {
 };
 
 struct fog_verdict {
-    const char *kind; /* Must outlast the incidents. */
+    const char *kind;
     float probability;
     unsigned witness;
     bool overlaps;  /* The next verdict may rest on the same evidence. */
@@ -26,6 +26,8 @@ struct fog_verdict {
     struct fog_party attackers, victims;
     struct fog_mac attacker_mac; /* Set where that is the attacker. */
     struct fog_destination destination;
+    uint32_t network;
+    struct fog_proof proof;
     struct fog_tally tally;
     const char *reasons; /* Lines of plain words. */
     float told_seconds;  /* How much of the attack they cover. */

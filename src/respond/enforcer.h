@@ -4,12 +4,6 @@
 #include "base/error.h"
 #include "traffic/address.h"
 
-/* Addresses that share their first 'bits' of 128.  With 0 bits it is any address. */
-struct fog_prefix {
-    struct fog_address address;
-    uint32_t bits;
-};
-
 enum fog_action {
     FOG_DROP,  /* All that the source sends. */
     FOG_LIMIT, /* Only what matches, to a rate.  Established connections pass. */

@@ -14,18 +14,9 @@ static json_t *addresses_of(const struct fog_party *party)
     return list;
 }
 
-/* The same for the same incident on the same sensor, so that scanning a file twice does not file it twice. */
 static json_t *id_of(const struct fog_incident *incident, const char *host)
 {
-    struct fog_buffer facts = {0};
-    fog_buffer_printf(&facts, "%s %s %" PRId64, host, incident->kind.name, incident->first);
-    fog_buffer_add(&facts, incident->attackers.busiest.address, sizeof(struct fog_address));
-    fog_buffer_add(&facts, incident->victims.busiest.address, sizeof(struct fog_address));
-    fog_buffer_add(&facts, &incident->attacker_mac, sizeof incident->attacker_mac);
-    json_t *id = json_sprintf("%016" PRIx64 "%016" PRIx64, fog_hash(facts.bytes, facts.size, 0),
-                              fog_hash(facts.bytes, facts.size, 1));
-    fog_buffer_free(&facts);
-    return id;
+    return json_sprintf("%016" PRIx64 "%016" PRIx64, fog_hash(host, strlen(host), 0), incident->id);
 }
 
 static json_t *details_of(const struct fog_incident *incident, const char *host)
@@ -39,7 +30,7 @@ static json_t *details_of(const struct fog_incident *incident, const char *host)
     /* clang-format off */
     return json_pack("{so ss ss so sI so sI ss ss sI sI sI sf so}",
         "id", id_of(incident, host),
-        "state", "closed",
+        "state", incident->is_open ? "open" : "closed",
         "kind", incident->kind.name,
         "attackers", by_mac ? json_pack("[s]", fog_mac_text(&incident->attacker_mac, mac)) : addresses_of(&incident->attackers),
         "attacker_count", (json_int_t)(by_mac ? 1 : fog_party_count(&incident->attackers, incident->flows)),

@@ -5,5 +5,5 @@
 
 #include "detect/incidents.h"
 
-/* Of a closed incident.  'host' names the sensor.  The caller owns the result. */
+/* 'host' names the sensor.  The caller owns the result. */
 json_t *fog_eve_alert(const struct fog_incident *incident, const char *host);

@@ -1,6 +1,7 @@
 #include "traffic/address.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/digits.h"
 #include "base/hash.h"
@@ -44,4 +45,39 @@ const char *fog_mac_text(const struct fog_mac *mac, char text[FOG_ADDRESS_TEXT])
     const uint8_t *b = mac->bytes;
     snprintf(text, FOG_ADDRESS_TEXT, "%02x:%02x:%02x:%02x:%02x:%02x", b[0], b[1], b[2], b[3], b[4], b[5]);
     return text;
+}
+
+static struct fog_address masked(struct fog_address address, uint32_t bits)
+{
+    for (uint32_t i = bits / 8; i < sizeof address.bytes; i++) {
+        address.bytes[i] &= i == bits / 8 ? 0xff00 >> bits % 8 : 0;
+    }
+    return address;
+}
+
+bool fog_prefix_holds(const struct fog_prefix *prefix, const struct fog_address *address)
+{
+    struct fog_address own = masked(prefix->address, prefix->bits), other = masked(*address, prefix->bits);
+    return fog_address_equal(&own, &other);
+}
+
+bool fog_prefix_parse(const char *text, struct fog_prefix *out)
+{
+    char address[FOG_ADDRESS_TEXT];
+    size_t length = strcspn(text, "/");
+    if (length >= sizeof address || !snprintf(address, length + 1, "%s", text) ||
+        !fog_address_parse(address, &out->address)) {
+        return false;
+    }
+    out->bits = 128;
+    if (text[length]) {
+        const char *digits = text + length + 1;
+        size_t n_digits = strspn(digits, "0123456789");
+        if (n_digits < 1 || n_digits > 3 || digits[n_digits]) {
+            return false;
+        }
+        out->bits = strtoul(digits, NULL, 10) + (strchr(address, ':') ? 0 : 96);
+    }
+    out->address = masked(out->address, out->bits);
+    return out->bits <= 128;
 }

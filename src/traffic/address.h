@@ -18,6 +18,12 @@ struct fog_mac {
     uint8_t bytes[6]; /* All zero where the link layer has none. */
 };
 
+/* Addresses that share their first 'bits' of 128.  With 0 bits it is any address. */
+struct fog_prefix {
+    struct fog_address address;
+    uint32_t bits;
+};
+
 /* 'number' is in host order: 0x0a000001 is 10.0.0.1. */
 static inline struct fog_address fog_address_v4(uint32_t number)
 {
@@ -75,6 +81,10 @@ uint64_t fog_address_subnet_hash(const struct fog_address *address);
 /* In a private, shared or link-local range. */
 bool fog_address_is_private(const struct fog_address *address);
 
+bool fog_prefix_holds(const struct fog_prefix *prefix, const struct fog_address *address);
+
+/* "10.0.0.0/24", "fd00::/64" or one address.  The bits past the prefix are cleared. */
+bool fog_prefix_parse(const char *text, struct fog_prefix *out);
 bool fog_address_parse(const char *text, struct fog_address *out);
 /* Both return 'text'. */
 const char *fog_address_text(const struct fog_address *address, char text[FOG_ADDRESS_TEXT]);

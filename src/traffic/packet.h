@@ -89,6 +89,7 @@ struct fog_packet {
     uint32_t identity;     /* Of IP id, checksum, lengths and TCP numbers: the same for a mirror port's copy. */
     uint8_t kind;          /* enum fog_packet_kind */
     uint8_t role;          /* enum fog_role */
+    uint8_t interface;     /* Which of several live interfaces it came from. */
     struct fog_content content;
     union {
         struct {

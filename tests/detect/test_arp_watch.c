@@ -14,6 +14,7 @@ static struct fog_incidents *incidents;
 static struct fog_arp_watch *watch;
 static struct fog_incident last;
 static size_t raised;
+static const struct fog_home home;
 
 static struct fog_mac mac_of(int host)
 {
@@ -69,8 +70,8 @@ static void keep(void *context, const struct fog_incident *incident)
 static int set_up(void **state)
 {
     (void)state;
-    incidents = fog_incidents_new(keep, NULL);
-    watch = fog_arp_watch_new(incidents);
+    incidents = fog_incidents_new(&(struct fog_incident_reader){.closed = keep});
+    watch = fog_arp_watch_new(incidents, &home);
     raised = 0;
     return 0;
 }

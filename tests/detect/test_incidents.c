@@ -14,7 +14,7 @@ static void keep(void *context, const struct fog_incident *incident)
 static int set_up(void **state)
 {
     (void)state;
-    incidents = fog_incidents_new(keep, NULL);
+    incidents = fog_incidents_new(&(struct fog_incident_reader){.closed = keep});
     n_raised = 0;
     return 0;
 }

@@ -14,7 +14,10 @@ enum queue {
 
 enum {
     BATCH = FOG_ACTIVITY_BATCH,
-    SLIGHT_FLOWS = 2, PENDING = 8
+    SLIGHT_FLOWS = 2,
+    PENDING = 8,
+    FIRST_LOOK = 200,
+    LAST_LOOK = 5000
 };
 
 /* An event on its way to its subjects, with copies of what it points to. */
@@ -36,6 +39,7 @@ struct fog_activity {
     struct pending pending[PENDING];
     size_t begun, finished;
     struct fog_pool subjects[FOG_N_SCOPES];
+    const struct fog_home *home;
     fog_judge *judge;
     void *context;
     int64_t now, next_due;
@@ -47,6 +51,8 @@ struct fog_activity {
 struct fog_activity *fog_activity_new(size_t budget, fog_judge *judge, void *context)
 {
     struct fog_activity *activity = fog_alloc(1, sizeof *activity);
+    static const struct fog_home of_a_file;
+    activity->home = &of_a_file;
     activity->judge = judge;
     activity->context = context;
     size_t shares = 0;
@@ -69,6 +75,11 @@ void fog_activity_free(struct fog_activity *activity)
     free(activity);
 }
 
+void fog_activity_set_home(struct fog_activity *activity, const struct fog_home *home)
+{
+    activity->home = home;
+}
+
 static bool make_row(struct fog_activity_row *row, const struct fog_scope *scope, struct fog_subject *subject,
                      enum fog_length length)
 {
@@ -79,7 +90,7 @@ static bool make_row(struct fog_activity_row *row, const struct fog_scope *scope
     row->scope = scope;
     row->subject = subject;
     row->length = length;
-    row->flagged = false;
+    row->flagged = row->is_early = false;
     row->features.count = 0;
     scope->describe(&row->window, &row->features);
 
@@ -91,7 +102,9 @@ static bool make_row(struct fog_activity_row *row, const struct fog_scope *scope
     if (scope->ordinary_counts && scope->ordinary_counts(&row->window)) {
         fog_tally_add(&row->tally, &tally[FOG_ORDINARY]);
     }
-    row->last = subject->long_last;
+    const struct fog_tally *latest = subject->tally[FOG_SHORT];
+    row->last = FOG_MAX(latest[FOG_SUSPECT].last, latest[FOG_ORDINARY].last);
+    row->last = row->last ? row->last : subject->long_last;
     row->first = row->last - (int64_t)((double)row->window.span * FOG_SECOND);
     return row->tally.last;
 }
@@ -127,6 +140,7 @@ static void open_window(struct fog_activity *activity, struct fog_subject *subje
     /* Rounded to a second, so that many windows close together and are scored in one batch. */
     subject->due = (activity->now + SHORT_WINDOW) / FOG_SECOND * FOG_SECOND;
     activity->next_due = FOG_MIN(activity->next_due, subject->due);
+    subject->next_look = subject->flagged[FOG_LONG] ? UINT32_MAX : FIRST_LOOK;
 }
 
 static void conclude(struct fog_activity *activity, size_t which, const struct review *review)
@@ -135,10 +149,8 @@ static void conclude(struct fog_activity *activity, size_t which, const struct r
     struct fog_subject *subject = review->subject;
     if (review->flagged[FOG_SHORT] && !subject->flagged[FOG_LONG] && review->long_is_longer) {
         /* The long window now tells the story of this attack, so it forgets what came before. */
-        struct fog_peers peers = subject->peers;
         fog_subject_clear(subject, scope, FOG_LONG);
         fog_subject_merge(subject, scope);
-        subject->peers = peers;
     }
     if (review->flagged[FOG_SHORT] || review->flagged[FOG_LONG]) {
         memset(subject->tally[FOG_LONG], 0, sizeof subject->tally[FOG_LONG]);
@@ -225,7 +237,31 @@ static struct fog_subject *admit(struct fog_activity *activity, size_t which, co
 static bool has_key(const void *slot, const void *key)
 {
     const struct fog_subject_key *a = &((const struct fog_subject *)slot)->key, *b = key;
-    return fog_address_equal(&a->address[FOG_ACTOR], &b->address[FOG_ACTOR]) && fog_address_equal(&a->address[FOG_TARGET], &b->address[FOG_TARGET]) && a->network == b->network && a->protocol == b->protocol && a->detail == b->detail;
+    return fog_address_equal(&a->address[FOG_ACTOR], &b->address[FOG_ACTOR]) &&
+           fog_address_equal(&a->address[FOG_TARGET], &b->address[FOG_TARGET]) && a->network == b->network &&
+           a->protocol == b->protocol && a->detail == b->detail;
+}
+
+/* A fast attack cannot wait for its window to close, so the window is also judged each time that it doubles. */
+static void look_early(struct fog_activity *activity, size_t which, struct fog_subject *subject)
+{
+    const struct fog_scope *scope = fog_scopes[which];
+    uint32_t packets = subject->tally[FOG_SHORT][FOG_SUSPECT].packets + subject->tally[FOG_SHORT][FOG_ORDINARY].packets;
+    if (packets < subject->next_look) {
+        return;
+    }
+    subject->next_look = packets < LAST_LOOK ? 2 * packets : UINT32_MAX;
+    struct fog_activity_row *row = activity->rows;
+    if (!make_row(row, scope, subject, FOG_SHORT)) {
+        return;
+    }
+    row->is_early = true;
+    activity->judge(activity->context, row, 1);
+    if (row->flagged) {
+        struct review review = {subject, .goes_on = true, .flagged[FOG_SHORT] = true};
+        review.long_is_longer = fog_subject_merge(subject, scope);
+        conclude(activity, which, &review);
+    }
 }
 
 static void add_to_subject(struct fog_activity *activity, const struct fog_event *event, const struct visit *visit)
@@ -245,6 +281,7 @@ static void add_to_subject(struct fog_activity *activity, const struct fog_event
     }
     if (subject) {
         fog_subject_add(subject, scope, event, activity->now);
+        look_early(activity, visit->scope, subject);
     }
 }
 
@@ -281,7 +318,7 @@ static bool is_stranger(struct fog_activity *activity, const struct fog_event *e
 {
     const struct fog_address *actor = &event->flow->tuple.address[event->actor];
     return event->is_new && !fog_sightings_repeat(&activity->actor_sightings, fog_hash(actor, sizeof *actor, 0)) &&
-           event->flow->signs & FOG_SIGN_CROWDED;
+           (event->flow->signs & (FOG_SIGN_CROWDED | FOG_SIGN_CROWD_OF_ONE)) == FOG_SIGN_CROWDED;
 }
 
 static void plan_visits(struct fog_activity *activity, const struct fog_event *event, struct pending *pending)
@@ -326,6 +363,7 @@ static void add_event(struct fog_activity *activity, const struct fog_event *eve
     pending->flow = *flow;
     pending->event = *event;
     pending->event.flow = &pending->flow;
+    pending->event.home = activity->home;
     if (event->packet) {
         pending->packet = *event->packet;
         pending->event.packet = &pending->packet;

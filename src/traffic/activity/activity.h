@@ -25,7 +25,8 @@ struct fog_activity_row {
     int64_t first, last;
     struct fog_tally tally; /* What an attack here would be made of, less what earlier flagged rows held. */
     struct fog_features features;
-    bool flagged; /* The judge sets this for an attack. */
+    bool is_early; /* The window is still open, so only a sure verdict should stand. */
+    bool flagged;  /* The judge sets this for an attack. */
 };
 
 /* 'rows' are all of one scope, and valid during the call. */
@@ -35,6 +36,9 @@ struct fog_activity;
 
 struct fog_activity *fog_activity_new(size_t budget, fog_judge *judge, void *context);
 void fog_activity_free(struct fog_activity *activity);
+
+/* 'home' must outlast 'activity'. */
+void fog_activity_set_home(struct fog_activity *activity, const struct fog_home *home);
 
 /* What a flow table needs to feed 'activity'. */
 struct fog_flow_reader fog_activity_reader(struct fog_activity *activity);

@@ -10,6 +10,7 @@
 #include "base/sketch.h"
 #include "traffic/features.h"
 #include "traffic/flow/flow.h"
+#include "traffic/home.h"
 #include "traffic/protocol.h"
 
 enum {
@@ -29,6 +30,7 @@ struct fog_subject_key {
 struct fog_event {
     const struct fog_flow *flow;
     const struct fog_packet *packet;
+    const struct fog_home *home;
     unsigned side;
     unsigned actor; /* The flow's client, unless it asked for nothing. */
     bool is_new;    /* This is the flow's first report. */

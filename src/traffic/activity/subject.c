@@ -88,6 +88,7 @@ void fog_destination_merge(struct fog_destination *into, const struct fog_destin
     into->many_ports |= from->many_ports || from->port != into->port;
 }
 
+/* With the first event after both windows were cleared, what is known of the parties starts anew too. */
 static void note_destination(struct fog_subject *subject, const struct fog_event *event)
 {
     struct fog_destination destination = fog_destination_of(event->flow, event->actor);
@@ -96,7 +97,20 @@ static void note_destination(struct fog_subject *subject, const struct fog_event
         fog_destination_merge(&subject->destination, &destination);
     } else {
         subject->destination = destination;
+        subject->peers = (struct fog_peers){0};
+        subject->proof = (struct fog_proof){0};
     }
+}
+
+static void note_proof(struct fog_proof *proof, const struct fog_event *event)
+{
+    const struct fog_flow *flow = event->flow;
+    if (event->is_new || event->packet) {
+        proof->many_macs |= flow->opener != event->actor || (proof->flows && !fog_mac_equal(&proof->mac, &flow->mac));
+        proof->mac = flow->mac;
+        proof->flows++;
+    }
+    proof->verified += !event->packet && fog_flow_change(flow, FOG_FLOW_VERIFIED) > 0;
 }
 
 void fog_subject_add(struct fog_subject *subject, const struct fog_scope *scope, const struct fog_event *event,
@@ -108,6 +122,7 @@ void fog_subject_add(struct fog_subject *subject, const struct fog_scope *scope,
         return;
     }
     note_destination(subject, event);
+    note_proof(&subject->proof, event);
     struct fog_tally tally = tally_of(event);
     fog_tally_add(&subject->tally[FOG_SHORT][standing], &tally);
     if ((scope->any_actor || scope->any_target) && tally.last) {
@@ -147,6 +162,5 @@ void fog_subject_clear(struct fog_subject *subject, const struct fog_scope *scop
     if (length == FOG_LONG) {
         subject->long_first = subject->long_last = 0;
         subject->flagged[FOG_LONG] = false;
-        subject->peers = (struct fog_peers){0};
     }
 }

@@ -16,11 +16,20 @@ struct fog_destination {
     bool many_protocols, many_ports;
 };
 
+/* What shows whether the actor's address is its own. */
+struct fog_proof {
+    uint32_t flows, verified;
+    struct fog_mac mac; /* That its flows came from... */
+    bool many_macs;     /* ...unless they differ. */
+};
+
 struct fog_subject {
     struct fog_slot slot;
     struct fog_subject_key key;
     struct fog_destination destination;
-    bool flagged[2]; /* Whether the last short window, and any part of the long one, was judged an attack. */
+    struct fog_proof proof;
+    uint32_t next_look; /* The packets at which the short window is judged early. */
+    bool flagged[2];    /* Whether the last short window, and any part of the long one, was judged an attack. */
     int64_t due;
     int64_t long_first, long_last;
     /* By length and standing.  The long window's hold only what no incident has counted yet. */

@@ -100,6 +100,7 @@ void fog_flow_begin(struct fog_flow *flow, const struct fog_packet *packet)
 {
     flow->tuple = packet->tuple;
     flow->first = flow->last = packet->time;
+    flow->mac = packet->mac[FOG_SOURCE];
     if (sender_is_server(packet)) {
         fog_flow_swap_sides(flow);
     }
@@ -161,6 +162,12 @@ static void note_speaker(struct fog_flow *flow, unsigned side, uint32_t size)
 static void follow_numbers(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
 {
     uint8_t flags = packet->tcp.flags, seen = flow->tcp_flags[side];
+    /* One guess only: the client's first acknowledgement has to name the server's next number. */
+    if (side == FOG_CLIENT && !(seen & FOG_ACK) && flags & FOG_ACK &&
+        (flow->signs & FOG_SIGN_SYN * 3) == FOG_SIGN_SYN * 3 &&
+        packet->tcp.acknowledged == flow->sequence[FOG_SERVER]) {
+        flow->signs |= FOG_SIGN_VERIFIED;
+    }
     if (seen && !(flags & FOG_SYN)) {
         uint32_t skipped = packet->tcp.sequence - flow->sequence[side];
         uint32_t received = seen & flags & FOG_ACK ? packet->tcp.acknowledged - flow->acknowledged[side] : 0;

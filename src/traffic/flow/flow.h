@@ -25,6 +25,7 @@ enum fog_fact {
     FOG_FLOW_WAITING = 1 << 10,    /* The client spoke last. */
     FOG_FLOW_STALLED = 1 << 11,    /* The client takes no more data. */
     FOG_FLOW_FINISHED = 1 << 12,   /* A TCP connection that carried data and was closed. */
+    FOG_FLOW_VERIFIED = 1 << 13,   /* The client acknowledged the server's SYN, so it does have its address. */
 
     FOG_FLOW_WASTED = FOG_FLOW_FAILED | FOG_FLOW_EMPTY | FOG_FLOW_UNSOLICITED, /* Any of these: it served no one. */
 };
@@ -51,12 +52,13 @@ struct fog_flow {
     uint32_t sequence[2], acknowledged[2];
     uint32_t initial_sequence;
     uint32_t digest;                          /* Of the last payload of the side that spoke first. */
-    uint16_t signs;                           /* enum fog_sign */
+    uint32_t signs;                           /* enum fog_sign */
     uint16_t facts;                           /* enum fog_fact, as of the latest report... */
     uint16_t previous;                        /* ...and of the one before. */
     uint16_t last_reply, same_replies, turns; /* The size of the server's latest answer, and how often it recurred. */
     uint16_t crowd[2];                        /* The table's counters for each address. */
     uint8_t tcp_flags[2];                     /* All that each side has set. */
+    struct fog_mac mac;                       /* That the first packet came from. */
     uint8_t service;                          /* enum fog_service */
     uint8_t lead;
     uint8_t opener;       /* The side that sent the first packet. */
@@ -77,6 +79,8 @@ enum fog_sign {
     FOG_SIGN_RECOGNISED = 1 << 13, /* The content confirmed the service. */
     FOG_SIGN_LOGIN = 1 << 14,      /* Credentials were offered or refused. */
     FOG_SIGN_CROWDED = 1 << 15,    /* One of very many flows of one address that have carried nothing. */
+    FOG_SIGN_CROWD_OF_ONE = 1 << 16, /* That address is its sender's. */
+    FOG_SIGN_VERIFIED = 1 << 17,
 };
 
 /* Prepares a zeroed flow for its first packet, and settles which side is the client. */

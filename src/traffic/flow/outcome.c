@@ -21,7 +21,8 @@ static unsigned facts_of_tcp(const struct fog_flow *flow)
     bool client_sent = fog_flow_shows(flow, FOG_SIGN_SENT, FOG_CLIENT);
     bool server_sent = fog_flow_shows(flow, FOG_SIGN_SENT, FOG_SERVER);
     bool opened = fog_flow_shows(flow, FOG_SIGN_SYN, FOG_CLIENT);
-    unsigned facts = flow->signs & FOG_SIGN_BARE ? FOG_FLOW_BARE : 0;
+    unsigned facts =
+        (flow->signs & FOG_SIGN_BARE ? FOG_FLOW_BARE : 0) | (flow->signs & FOG_SIGN_VERIFIED ? FOG_FLOW_VERIFIED : 0);
 
     if (flow->signs & FOG_SIGN_PROGRESS * 3 || (client_sent && server_sent && !opened)) {
         return facts | facts_of_connection(flow);

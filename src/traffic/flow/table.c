@@ -19,7 +19,8 @@ enum queue {
 
 static const int64_t stay[N_QUEUES] = {
     [NEW] = FOG_SECOND,
-    [NEW_CROWD] = FOG_SECOND,
+    [NEW_CROWD] = 300 * FOG_MILLISECOND, /* A flood has to be blocked within a second. */
+
     [BUSY] = 4 * FOG_SECOND,
     [IDLE] = FOG_MINUTE,
     [IDLE_CROWD] = FOG_MINUTE,
@@ -32,9 +33,10 @@ static const int64_t stay[N_QUEUES] = {
 
 enum {
     CROWD_COUNTERS = 1 << 14,
-    CROWD = 512,                 /* Unproven flows of one address. */
+    CROWD = 128,    /* Unproven flows of one address. */
     TICK = 1 << 23, /* About 8 ms.  Flows fall due together, which is quicker than one at a time. */
-    LOOKAHEAD = 16,              /* Packets whose lookups overlap. */
+    LOOKAHEAD = 16, /* Packets whose lookups overlap. */
+    BURST = 400,    /* Packets after which a new flow, which may be a flood by itself, is reported at once. */
     NEWS_LIMIT = UINT32_MAX / 2, /* Bytes after which a report cannot wait. */
 };
 
@@ -43,7 +45,7 @@ struct fog_flow_table {
     struct fog_flow_reader reader;
     struct fog_flow_totals totals;
     int64_t now, next_due;
-    int64_t due[N_QUEUES]; /* No later than that of each head, which is then seldom read. */
+    int64_t due[N_QUEUES];           /* No later than that of each head, which is then seldom read. */
     struct fog_flow_detail *details; /* By slot number; NULL unless the reader wants ended flows. */
     struct fog_recent_flows *recent;
     uint32_t unproven[CROWD_COUNTERS]; /* Flows, by a hash of either address. */
@@ -207,6 +209,14 @@ static void advance(struct fog_flow_table *table, int64_t now)
     set_clock(table, now);
 }
 
+void fog_flow_table_advance(struct fog_flow_table *table, int64_t now)
+{
+    if (now >= table->next_due) {
+        advance(table, now);
+    }
+    table->now = FOG_MAX(table->now, now);
+}
+
 static void make_room(struct fog_flow_table *table)
 {
     const struct fog_pool *pool = &table->pool;
@@ -234,7 +244,8 @@ static struct fog_flow *begin(struct fog_flow_table *table, const struct fog_pac
 
     struct fog_flow *flow = fog_pool_add(&table->pool, hash, crowded ? NEW_CROWD : NEW);
     memcpy(flow->crowd, crowd, sizeof crowd);
-    flow->signs = crowded ? FOG_SIGN_CROWDED : 0;
+    flow->signs =
+        (crowded ? FOG_SIGN_CROWDED : 0) | (table->unproven[crowd[FOG_SOURCE]] >= CROWD ? FOG_SIGN_CROWD_OF_ONE : 0);
     fog_flow_begin(flow, packet);
     count_unproven(table, flow, 1);
     schedule(table, flow);
@@ -282,10 +293,7 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
     if (packet->time < table->now - CLOCK_STEP) {
         fog_flow_table_finish(table);
     }
-    if (packet->time >= table->next_due) {
-        advance(table, packet->time);
-    }
-    table->now = FOG_MAX(table->now, packet->time);
+    fog_flow_table_advance(table, packet->time);
 
     struct fog_flow *flow = flow_for(table, packet, hash);
     unsigned side = fog_flow_side(flow, &packet->tuple);
@@ -307,7 +315,8 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
             move(table, flow, NEW);
         }
     }
-    if (flow->news.bytes[side] > NEWS_LIMIT) {
+    if (flow->news.bytes[side] > NEWS_LIMIT ||
+        (flow->news.packets[side] >= BURST && flow->packets[side] < 2 * (uint64_t)BURST)) {
         report_and_rest(table, flow);
     }
 }
@@ -346,7 +355,7 @@ static int by_time(const void *a, const void *b)
 void fog_flow_table_finish(struct fog_flow_table *table)
 {
     struct fog_pool *pool = &table->pool;
-    for (unsigned queue = N_QUEUES; queue-- > 0;) { /* A crowd's first flows are not in its queue. */
+    for (unsigned queue = 0; queue < N_QUEUES; queue++) {
         for (struct fog_flow *flow; (flow = fog_pool_oldest(pool, queue)) && has_news(flow);) {
             report_and_rest(table, flow);
         }

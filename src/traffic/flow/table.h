@@ -48,6 +48,8 @@ struct fog_flow_table *fog_flow_table_new(size_t budget, const struct fog_flow_r
 void fog_flow_table_free(struct fog_flow_table *table);
 
 void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count);
+/* Moves the clock on where no packet does. */
+void fog_flow_table_advance(struct fog_flow_table *table, int64_t now);
 /* Ends every flow, in the order in which they began. */
 void fog_flow_table_finish(struct fog_flow_table *table);
 

@@ -18,7 +18,7 @@ static void on_report(void *context, const struct fog_flow *flow)
     if (flow->tuple.port[FOG_SERVER] == seen->port && packets) {
         seen->reports++;
         seen->reported_packets += packets;
-        seen->facts = flow->facts & ~FOG_FLOW_EXISTS;
+        seen->facts = flow->facts & ~(FOG_FLOW_EXISTS | FOG_FLOW_VERIFIED);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "traffic/service.h"
 
 enum {
-    PRIVATE = FOG_N_PROBE_SUMS,
+    LOCAL = FOG_N_PROBE_SUMS,
     N_SUMS
 };
 enum {
@@ -35,7 +35,7 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
     if (fog_event_is_new_probe(event)) {
         fog_sketch_add(&window->sketch[HOSTS], fog_hash(host, sizeof *host, 0));
         fog_sketch_add(&window->sketch[SUBNETS], fog_address_subnet_hash(host));
-        window->sum[PRIVATE] += fog_address_is_private(host);
+        window->sum[LOCAL] += fog_home_is_local(event->home, host);
     } else if (!(event->flow->facts & FOG_FLOW_WASTED)) {
         fog_sketch_add(&window->sketch[SERVING_HOSTS], fog_hash(host, sizeof *host, 0));
     }
@@ -66,7 +66,7 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     fog_feature(row, "probes_per_host", fog_per(probes, hosts));
     fog_feature(row, "hosts_per_subnet", fog_per(hosts, fog_sketch_count(&window->sketch[SUBNETS], hosts)));
     fog_feature(row, "serving_host_share", fog_share(serving, serving + hosts));
-    fog_feature(row, "private_share", fog_share(sum[PRIVATE], probes));
+    fog_feature(row, "private_share", fog_share(sum[LOCAL], probes));
 }
 
 static void explain(const struct fog_window *window, const char *kind, struct fog_buffer *lines)

@@ -15,7 +15,7 @@ enum {
     BARE,
     UNSOLICITED,
     FAMILIAR,
-    PRIVATE,
+    LOCAL,
     ECHOES,
     PACKETS,
     PAYLOAD,
@@ -147,7 +147,7 @@ static enum fog_standing add_from_all(const struct fog_window *window, const str
         fog_sketch_add(&memory->holders, hash);
     }
     fog_sketch_add(&window->sketch[SUBNETS], fog_address_subnet_hash(source));
-    window->sum[PRIVATE] += event->is_new && fog_address_is_private(source);
+    window->sum[LOCAL] += event->is_new && fog_home_is_local(event->home, source);
     return add(window, event, now);
 }
 
@@ -223,7 +223,7 @@ static void describe_from_all(const struct fog_window *window, struct fog_featur
     describe(window, row);
     fog_feature(row, "sources", sources);
     fog_feature(row, "sources_per_subnet", fog_per(sources, fog_sketch_count(&window->sketch[SUBNETS], sources)));
-    fog_feature(row, "private_share", fog_share(sum[PRIVATE], sum[FLOWS]));
+    fog_feature(row, "private_share", fog_share(sum[LOCAL], sum[FLOWS]));
     fog_feature(row, "flow_rate_per_source", fog_per(fog_rate(window, sum[FLOWS]), sources));
     fog_feature(row, "packet_rate_per_source", fog_per(fog_rate(window, sum[PACKETS]), sources));
     fog_feature(row, "request_rate_per_source", fog_per(fog_rate(window, sum[REQUESTS]), sources));
