@@ -324,7 +324,7 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
 /* Each packet is hashed some way ahead, and its flow fetched halfway, so that memory works while the processor does. */
 void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count)
 {
-    uint32_t hashes[LOOKAHEAD];
+    uint32_t hashes[LOOKAHEAD] = {0};
     table->totals.packets += count;
     for (size_t ahead = 0; ahead < count + LOOKAHEAD; ahead++) {
         if (ahead >= LOOKAHEAD) {
