@@ -5,11 +5,21 @@
 
 #include "base/digits.h"
 
-int64_t fog_clock_steady(void)
+static int64_t read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * FOG_SECOND + now.tv_nsec;
+}
+
+int64_t fog_clock_steady(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t fog_clock_wall(void)
+{
+    return read_clock(CLOCK_REALTIME);
 }
 
 const char *fog_time_text(int64_t time, char text[FOG_TIME_TEXT])

@@ -21,6 +21,8 @@ static inline double fog_seconds(int64_t nanoseconds)
 
 /* A clock that never steps, for measuring. */
 int64_t fog_clock_steady(void);
+/* The date and time, which can step. */
+int64_t fog_clock_wall(void);
 
 /* Writes a moment since 1970 as Suricata's EVE does, and returns 'text'. */
 const char *fog_time_text(int64_t time, char text[FOG_TIME_TEXT]);
