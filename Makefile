@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build lint model validate bench-detection bench-traffic format clean
+.PHONY: all deps demo test check-build lint model validate bench-detection bench-traffic bench-tables format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -48,6 +48,11 @@ bench-traffic:
 	@scripts/deps.sh build bench-traffic
 	@$(MAKE) all
 	bench/traffic.sh
+
+bench-tables:
+	@scripts/deps.sh build test
+	@$(MAKE) all
+	bench/tables.sh
 
 format:
 	find src lab bench tests -name '*.[ch]' | xargs clang-format -i

@@ -13,3 +13,15 @@ matching() { grep -E "$1" <<<"$files" || true; }
 matching '\.[ch]$' | xargs -r clang-format --dry-run -Werror
 matching '\.(sh|bash|bats)$|^\.ci/run$' | xargs -r shellcheck -x
 matching '\.c$' | xargs -r -n 4 -P "$(nproc)" clang-tidy --quiet -p build/check 2> >(grep -v 'warnings\? generated' >&2)
+
+mapfile -t python < <(matching '\.py$')
+((${#python[@]})) || exit 0
+mypy --strict --ignore-missing-imports --cache-dir build/mypy-cache "${python[@]}"
+# Debian has no ruff.  CI must not go without it.
+if command -v micromamba >/dev/null || [[ -n ${CI:-} ]]; then
+    scripts/conda.sh ruff
+    build/ruff/bin/ruff check --quiet "${python[@]}"
+    build/ruff/bin/ruff format --quiet --diff "${python[@]}"
+else
+    echo "Skipped ruff: installing it needs micromamba." >&2
+fi

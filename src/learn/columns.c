@@ -4,7 +4,7 @@
 #include "learn/stage.h"
 
 /* Stray words among numbers are mistakes, and do not make a category. */
-static const double least_share_of_text = 0.2;
+static const double least_share_of_text = 0.1;
 
 struct level {
     const char *text;

@@ -16,7 +16,7 @@ static const struct fog_dataset datasets[] = {
                   "srv_diff_host_rate,dst_host_count,dst_host_srv_count,dst_host_same_srv_rate,dst_host_diff_srv_rate,"
                   "dst_host_same_src_port_rate,dst_host_srv_diff_host_rate,dst_host_serror_rate,"
                   "dst_host_srv_serror_rate,dst_host_rerror_rate,dst_host_srv_rerror_rate,class,difficulty",
-        .first_kinds = "ntttnnnn",
+        .first_kinds = "nt.tnnnn",
         .least_columns = 41,
         .labels = "class,label,labels,attack,attack_type,outcome",
         .bookkeeping = "difficulty,difficulty_level,level",

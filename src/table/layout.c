@@ -179,24 +179,27 @@ static bool is_title(const struct fog_dialect *dialect, struct fog_span line, si
     return !found.filled || comment || (sparse && width > 1 && (found.fields != width || !found.numbers));
 }
 
-/* A line with numbers in it is a header only when they count the columns, or its text stands over numbers. */
+/* A line with numbers in it is a header only when they count the columns, or when its text stands over numbers and
+ * never over the same text. */
 static bool is_header(const struct fog_dialect *dialect, struct fog_span line, struct fog_span next)
 {
-    size_t numbers = 0, counting = 0, over_numbers = 0;
+    size_t numbers = 0, counting = 0, over_numbers = 0, repeated = 0;
     float previous = -1;
     for (bool escaped; line.bytes;) {
-        float number, below;
-        enum fog_field_kind kind = fog_field_parse(dialect, fog_next_field(dialect, &line, &escaped), &number);
-        bool number_below = next.bytes && fog_field_parse(dialect, fog_next_field(dialect, &next, &escaped), &below) ==
-                                              FOG_FIELD_NUMBER;
-        over_numbers += kind == FOG_FIELD_TEXT && number_below;
-        if (kind == FOG_FIELD_NUMBER) {
+        float number, ignored;
+        struct fog_span field = fog_next_field(dialect, &line, &escaped);
+        struct fog_span below = next.bytes ? fog_next_field(dialect, &next, &escaped) : fog_span_of("");
+        enum fog_field_kind kind = fog_field_parse(dialect, field, &number);
+        if (kind == FOG_FIELD_TEXT) {
+            over_numbers += fog_field_parse(dialect, below, &ignored) == FOG_FIELD_NUMBER;
+            repeated += fog_text_same_name(field, below);
+        } else if (kind == FOG_FIELD_NUMBER) {
             counting += number == previous + 1;
             previous = number;
             numbers++;
         }
     }
-    return !numbers || 2 * over_numbers >= numbers || (numbers > 3 && counting + 1 >= numbers);
+    return !numbers || (!repeated && (2 * over_numbers >= numbers || (numbers > 3 && counting + 1 >= numbers)));
 }
 
 static void name_headerless(struct fog_layout *layout, struct fog_span line)
@@ -214,6 +217,34 @@ static void name_headerless(struct fog_layout *layout, struct fog_span line)
         add_name(layout, fog_arena_text(&layout->names.text, name.bytes, name.size));
     }
     fog_buffer_free(&kinds);
+}
+
+/* Whether every line ends with a delimiter, which then starts no column. */
+static bool has_trailing_delimiters(const struct fog_dialect *dialect, struct fog_span text, bool whole)
+{
+    for (struct fog_span line; fog_next_line(dialect, &text, whole, &line);) {
+        if (line.size && line.bytes[line.size - 1] != dialect->delimiter) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_second_header(const struct fog_dialect *dialect, struct fog_span text, bool whole)
+{
+    struct fog_span line, next;
+    if (!fog_next_line(dialect, &text, whole, &line) || !fog_next_line(dialect, &text, whole, &next)) {
+        return false;
+    }
+    size_t over_numbers = 0;
+    bool numbers = survey(dialect, line).numbers > 0;
+    for (bool escaped; line.bytes && next.bytes;) {
+        float number;
+        enum fog_field_kind above = fog_field_parse(dialect, fog_next_field(dialect, &line, &escaped), &number);
+        enum fog_field_kind below = fog_field_parse(dialect, fog_next_field(dialect, &next, &escaped), &number);
+        over_numbers += above == FOG_FIELD_TEXT && below == FOG_FIELD_NUMBER;
+    }
+    return !numbers && over_numbers > 1;
 }
 
 static bool read_csv_header(const char *path, struct fog_span *text, bool whole, struct fog_layout *layout,
@@ -236,17 +267,22 @@ static bool read_csv_header(const char *path, struct fog_span *text, bool whole,
     }
     struct fog_span after = rest;
     fog_next_line(dialect, &after, whole, &next);
+    struct fog_span whole_line = line;
+    line.size -= has_trailing_delimiters(dialect, *text, whole);
     if (!is_header(dialect, line, next)) {
         name_headerless(layout, line);
         return true;
     }
-    layout->header = line;
+    layout->header = whole_line;
     layout->skipped_lines += n_lines;
     *text = rest;
     while (line.bytes) {
         add_field_as_name(layout, dialect, &line);
     }
-    return true;
+    bool repeated = next.size == whole_line.size && memcmp(next.bytes, whole_line.bytes, next.size) == 0;
+    return repeated || !is_second_header(dialect, rest, whole) ||
+           fog_fail_at(err, path, layout->skipped_lines + 1,
+                       "this looks like a second header or a row of units; keep one line of column names");
 }
 
 bool fog_layout_detect(const char *path, struct fog_span head, bool whole, struct fog_layout *layout,

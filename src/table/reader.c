@@ -141,6 +141,16 @@ static bool is_blank(const struct fog_dialect *dialect, struct fog_span line)
     return true;
 }
 
+static void warn_of_totals(const struct fog_reader *reader)
+{
+    struct line line = reader->lines[reader->n_lines - 1];
+    bool escaped;
+    struct fog_span first = fog_next_field(&reader->dialect, &line.text, &escaped);
+    if (fog_text_same_name(first, fog_span_of("total")) || fog_text_same_name(first, fog_span_of("sum"))) {
+        fog_warn("%s:%zu: this looks like a row of totals, but it is read as data", reader->path, line.number);
+    }
+}
+
 static void find_lines(struct fog_reader *reader, struct fog_span *text, bool last)
 {
     reader->n_lines = 0;
@@ -379,6 +389,9 @@ bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *er
     }
     if (reader->table->n_rows + reader->n_lines > FOG_MOST_ROWS) {
         return fog_fail_at(err, reader->path, 0, "more than the limit of %d rows", FOG_MOST_ROWS);
+    }
+    if (last && reader->n_lines) {
+        warn_of_totals(reader);
     }
     reader->table->hash = fog_hash(batch.bytes, used, reader->table->hash);
     fog_input_skip(reader->input, used);

@@ -4,7 +4,7 @@
 #include "table/datasets.h"
 #include "table/reader.h"
 
-/* A known dataset's label; else the last column, not counting the nameless ones that trailing delimiters leave. */
+/* A known dataset's label; else the last column. */
 static size_t default_target(struct fog_table *table)
 {
     const char *labels = table->dataset ? table->dataset->labels : NULL;
@@ -14,12 +14,7 @@ static size_t default_target(struct fog_table *table)
             return column;
         }
     }
-    size_t named = table->n_columns;
-    while (named && strncmp(table->columns[named - 1].name, "column", 6) == 0 &&
-           strtoul(table->columns[named - 1].name + 6, NULL, 10) == named) {
-        named--;
-    }
-    return (named ? named : table->n_columns) - 1;
+    return table->n_columns - 1;
 }
 
 static bool mark_columns(struct fog_table *table, const char *list, const char **marks, const char *mark,

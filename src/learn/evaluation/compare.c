@@ -136,7 +136,7 @@ static json_t *run_contender(struct comparison *it, const struct fog_contender *
                              json_t *curves, struct fog_error *err)
 {
     struct fog_outcomes all = it->outcomes, given = {0};
-    if (contender->predictions) {
+    if (!contender->recipe) {
         if (!fog_outside_read(contender->predictions, it->task, it->plan->fold_of[0], &it->arena, &given, err)) {
             return NULL;
         }
@@ -148,7 +148,7 @@ static json_t *run_contender(struct comparison *it, const struct fog_contender *
     for (size_t run = 0; run < it->n_runs; run++) {
         struct fog_arena before = it->arena;
         fog_progress(contender->name, run, it->n_runs);
-        json_t *facts = contender->recipe ? run_recipe(it, run, training, err) : run_outside(it, run, given);
+        json_t *facts = given.predicted ? run_outside(it, run, given) : run_recipe(it, run, training, err);
         fog_arena_rewind(&it->arena, before);
         if (!facts) {
             json_decref(result);

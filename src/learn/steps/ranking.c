@@ -5,7 +5,7 @@
 #include "learn/trees/bins.h"
 
 enum {
-    BINS = 1024
+    BINS = 64 /* Before that rule joins them.  More would let a column of near-unique values outshine the rest. */
 };
 
 /* For each bin, the weight of each class in all the bins before it. */

@@ -117,7 +117,7 @@ static bool tree_is_sound(const struct fog_tree *tree, size_t n_views)
         struct fog_node node = tree->nodes[n];
         bool leaf = node.left == n;
         sound &= n < reached && (leaf ? node.limit == INT32_MAX && node.mask < tree->n_values && node.view == 0
-                                      : node.left == reached && node.view < n_views);
+                                      : node.left == reached && node.view < n_views && node.limit != INT32_MAX);
         reached += leaf ? 0 : 2;
     }
     return sound && reached == tree->n_nodes;

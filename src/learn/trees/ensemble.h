@@ -23,7 +23,7 @@ struct fog_node {
     uint32_t view;
     uint32_t mask; /* In a leaf: which vector of 'values' it holds. */
     int32_t limit; /* In a leaf: INT32_MAX, which nothing exceeds. */
-    uint32_t left; /* Within its tree; the right child is next.  A leaf points at itself, so a walk may run on. */
+    uint32_t left; /* Within its tree; the right child is next.  A leaf points at itself. */
 };
 
 struct fog_tree {

@@ -7,7 +7,6 @@
 
 enum {
     TILE = 64,         /* Rows whose views lie together. */
-    WALKERS = 8,       /* Walks that run interleaved, so that their loads overlap. */
     TREES_AT_ONCE = 32 /* Their leaves are found, and then added up. */
 };
 
@@ -32,33 +31,31 @@ FOG_VECTORISED static void fill_views(const struct fog_stage *stage, struct fog_
     }
 }
 
-/* Walks 'count' rows down each of 'n_trees' trees.  Writes their leaves, TILE apart for each tree. */
+/* Walks 'count' rows down each of 'n_trees' trees, and writes their leaves, TILE apart for each tree.  All walks take
+ * one step in turn, so that their loads overlap, and those that have arrived drop out without a branch. */
 static void walk(const struct fog_tree *trees, size_t n_trees, const int32_t *tile, size_t count, uint32_t *leaves)
 {
-    for (size_t tree = 0, row = 0; tree < n_trees;) {
-        const struct fog_node *nodes[WALKERS];
-        uint32_t at[WALKERS] = {0}, places[WALKERS];
-        size_t depth = 0;
-        for (size_t w = 0; w < WALKERS; w++) {
-            size_t t = FOG_MIN(tree, n_trees - 1); /* Spare walkers repeat some of the last tree's work. */
-            nodes[w] = trees[t].nodes;
-            places[w] = t * TILE + row;
-            depth = FOG_MAX(depth, trees[t].depth);
-            tree += ++row == count;
-            row = row == count ? 0 : row;
+    struct walker {
+        const struct fog_node *nodes;
+        uint32_t at, place;
+    } walkers[TREES_AT_ONCE * TILE];
+    size_t n_walking = 0;
+    for (size_t t = 0; t < n_trees; t++) {
+        for (size_t row = 0; row < count; row++) {
+            walkers[n_walking++] = (struct walker){trees[t].nodes, 0, t * TILE + row};
         }
-        for (uint32_t moved = 1; moved && depth; depth--) {
-            moved = 0;
-#pragma GCC unroll 8
-            for (size_t w = 0; w < WALKERS; w++) {
-                const struct fog_node *node = &nodes[w][at[w]];
-                moved |= node->left ^ at[w];
-                at[w] = node->left + ((tile[node->view * TILE + places[w] % TILE] & (int32_t)node->mask) > node->limit);
-            }
+    }
+    while (n_walking) {
+        size_t kept = 0;
+        for (size_t w = 0; w < n_walking; w++) {
+            struct walker walker = walkers[w];
+            const struct fog_node *node = &walker.nodes[walker.at];
+            int32_t value = tile[node->view * TILE + walker.place % TILE];
+            leaves[walker.place] = walker.at = node->left + ((value & (int32_t)node->mask) > node->limit);
+            walkers[kept] = walker;
+            kept += node->limit != INT32_MAX;
         }
-        for (size_t w = 0; w < WALKERS; w++) {
-            leaves[places[w]] = at[w];
-        }
+        n_walking = kept;
     }
 }
 
