@@ -5,6 +5,7 @@
  * Call it from one thread.  Only opening and closing wait for a disk or a network. */
 #pragma once
 
+#include "respond/eve.h"
 #include "respond/metrics.h"
 #include "respond/outputs/output.h"
 #include "respond/store.h"
@@ -32,7 +33,7 @@ struct fog_reporter_setup {
 
 struct fog_reporter;
 
-/* Starts threads, so block the signals first.  Closes the incidents that a crash left open. */
+/* Block the signals first, since the metrics server starts a thread.  Closes the incidents that a crash left open. */
 struct fog_reporter *fog_reporter_open(const struct fog_reporter_setup *setup,
                                        const struct fog_reporter_settings *settings, struct fog_error *err);
 /* Stores what is queued, and gives each working output a few seconds to deliver it. */
@@ -54,6 +55,3 @@ enum fog_quiet fog_reporter_quiet(const struct fog_reporter *reporter, const str
 /* Takes over the sensor's metrics, adds its own, and uses them for scrapes and health records until the next call.
  * Call it about once a second. */
 void fog_reporter_publish(struct fog_reporter *reporter, struct fog_metrics *metrics);
-
-/* An alert of kind "test", which passes every output's filters.  The caller owns it. */
-json_t *fog_test_alert(const char *host);

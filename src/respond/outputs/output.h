@@ -39,6 +39,12 @@ struct fog_output {
     struct fog_file_opener files;
 };
 
+enum fog_delivery {
+    FOG_DELIVERED,   /* As surely as the protocol can tell. */
+    FOG_UNDELIVERED, /* It is worth trying again. */
+    FOG_REJECTED     /* The receiver will never take this record. */
+};
+
 /* Members may wait, since each output has its own thread.  After a failure the connection is closed. */
 struct fog_output_kind {
     const char *schemes; /* "mqtt://,mqtts://" */
@@ -46,10 +52,10 @@ struct fog_output_kind {
     /* Finds what it can without a connection: a bad address, a missing library. */
     bool (*check)(const struct fog_output_settings *settings, struct fog_error *err);
     void *(*open)(const struct fog_output *output, struct fog_error *err);
-    /* Succeeds once the record is as surely delivered as the protocol can tell.  'text' is 'record' on one line. */
-    bool (*send)(void *connection, const json_t *record, const char *text, struct fog_error *err);
-    /* Optional.  Called after each batch, before its position is saved, and every few seconds. */
-    bool (*settle)(void *connection, struct fog_error *err);
+    /* 'text' is 'record' on one line. */
+    enum fog_delivery (*send)(void *connection, const json_t *record, const char *text, struct fog_error *err);
+    /* Optional.  Keeps an idle connection alive; called about once a second. */
+    bool (*tend)(void *connection, struct fog_error *err);
     void (*close)(void *connection);
 };
 

@@ -1,0 +1,76 @@
+/* Publishes records to TOPIC/HOST/alert and TOPIC/HOST/health. */
+#include "wire/mqtt.h"
+
+#include "respond/eve.h"
+#include "respond/outputs/output.h"
+
+struct connection {
+    struct fog_mqtt *client;
+    const char *topic, *host;
+};
+
+static bool parse(const struct fog_output_settings *settings, struct fog_mqtt_broker *broker, const char **topic,
+                  struct fog_error *err)
+{
+    *broker = (struct fog_mqtt_broker){
+        .has_tls = settings->to[strlen("mqtt")] == 's',
+        .user = settings->user,
+        .password = settings->password,
+        .ca_file = settings->ca_file,
+        .certificate_file = settings->certificate_file,
+        .key_file = settings->key_file,
+    };
+    const char *start = strstr(settings->to, "//") + 2, *end = strchrnul(start, '/');
+    *topic = *end && end[1] ? end + 1 : "fogbell";
+    if (memchr(start, '@', (size_t)(end - start))) {
+        return fog_fail(err, "give the broker's user and password as settings of their own");
+    }
+    return (!strpbrk(*topic, "+#") || fog_fail(err, "the topic '%s' has a wildcard", *topic)) &&
+           fog_endpoint_parse((struct fog_span){start, (size_t)(end - start)}, broker->has_tls ? 8883 : 1883,
+                              &broker->endpoint, err);
+}
+
+static bool check(const struct fog_output_settings *settings, struct fog_error *err)
+{
+    struct fog_mqtt_broker broker;
+    const char *topic;
+    return parse(settings, &broker, &topic, err) && fog_mqtt_load(err);
+}
+
+static void *open_broker(const struct fog_output *output, struct fog_error *err)
+{
+    struct fog_mqtt_broker broker;
+    struct connection link = {.host = output->host};
+    bool ok = parse(&output->settings, &broker, &link.topic, err) &&
+              (link.client = fog_mqtt_connect(&broker, FOG_OUTPUT_PATIENCE, err));
+    return ok ? memcpy(fog_alloc(1, sizeof link), &link, sizeof link) : NULL;
+}
+
+static enum fog_delivery publish(void *connection, const json_t *record, const char *text, struct fog_error *err)
+{
+    const struct connection *link = connection;
+    struct fog_buffer topic = {0};
+    fog_buffer_printf(&topic, "%s/", link->topic);
+    for (const char *at = link->host; *at; at++) {
+        fog_buffer_add_char(&topic, strchr("+#/", *at) ? '_' : *at);
+    }
+    fog_buffer_printf(&topic, "/%s", fog_eve_type(record));
+    bool is_kept = strcmp(fog_eve_type(record), "health") == 0; /* A new subscriber learns at once who is there. */
+    bool ok = fog_mqtt_publish(link->client, fog_buffer_text(&topic), text, is_kept, err);
+    fog_buffer_free(&topic);
+    return ok ? FOG_DELIVERED : FOG_UNDELIVERED;
+}
+
+static bool tend(void *connection, struct fog_error *err)
+{
+    return fog_mqtt_tend(((struct connection *)connection)->client, err);
+}
+
+static void close_broker(void *connection)
+{
+    fog_mqtt_close(((struct connection *)connection)->client);
+    free(connection);
+}
+
+const struct fog_output_kind fog_mqtt_output = {"mqtt://, mqtts://", FOG_MINUTE, check, open_broker, publish, tend,
+                                                close_broker};

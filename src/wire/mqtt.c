@@ -1,0 +1,169 @@
+#include "wire/mqtt.h"
+
+#include <errno.h>
+#include <mosquitto.h>
+#include <mqtt_protocol.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/lazy_library.h"
+
+/* clang-format off */
+#define MOSQUITTO_FUNCTIONS(F)                                                                                         \
+    F(mosquitto_lib_init) F(mosquitto_new) F(mosquitto_destroy) F(mosquitto_int_option) F(mosquitto_username_pw_set)   \
+    F(mosquitto_tls_set) F(mosquitto_connect_async) F(mosquitto_disconnect) F(mosquitto_loop) F(mosquitto_publish)     \
+    F(mosquitto_connect_callback_set) F(mosquitto_publish_v5_callback_set) F(mosquitto_log_callback_set)               \
+    F(mosquitto_strerror) F(mosquitto_reason_string)
+/* clang-format on */
+FOG_LAZY_LIBRARY(library, "libmosquitto.so.1", MOSQUITTO_FUNCTIONS)
+
+enum {
+    KEEP_ALIVE_SECONDS = 60,
+    NO_ANSWER = -1
+};
+
+struct fog_mqtt {
+    struct mosquitto *client;
+    struct fog_endpoint endpoint;
+    int64_t patience;
+    int answer;             /* The reason code for the latest request. */
+    struct fog_error cause; /* The library's first complaint, which is the one that explains a failure of TLS. */
+};
+
+static void on_connect(struct mosquitto *client, void *context, int reason)
+{
+    (void)client;
+    ((struct fog_mqtt *)context)->answer = reason;
+}
+
+static void on_publish(struct mosquitto *client, void *context, int id, int reason,
+                       const mosquitto_property *properties)
+{
+    (void)id, (void)properties;
+    on_connect(client, context, reason);
+}
+
+static void on_log(struct mosquitto *client, void *context, int level, const char *message)
+{
+    (void)client;
+    struct fog_mqtt *mqtt = context;
+    if (level == MOSQ_LOG_ERR && !*mqtt->cause.message) {
+        fog_error_set(&mqtt->cause, "%s", message);
+    }
+}
+
+static bool fail(const struct fog_mqtt *mqtt, const char *cause, struct fog_error *err)
+{
+    return fog_fail(err, "broker %s port %d: %s", mqtt->endpoint.host, mqtt->endpoint.port,
+                    *mqtt->cause.message ? mqtt->cause.message : cause);
+}
+
+static bool succeeds(const struct fog_mqtt *mqtt, int status, struct fog_error *err)
+{
+    return status == MOSQ_ERR_SUCCESS || fail(mqtt, library.mosquitto_strerror(status), err);
+}
+
+static bool await_answer(struct fog_mqtt *mqtt, struct fog_error *err)
+{
+    int64_t deadline = fog_clock_steady() + mqtt->patience;
+    mqtt->answer = NO_ANSWER;
+    int status = MOSQ_ERR_SUCCESS;
+    while (mqtt->answer == NO_ANSWER && status == MOSQ_ERR_SUCCESS) {
+        if (fog_clock_steady() > deadline) {
+            return fail(mqtt, "no answer", err);
+        }
+        status = library.mosquitto_loop(mqtt->client, 100, 1);
+    }
+    if (mqtt->answer >= MQTT_RC_UNSPECIFIED) {
+        return fail(mqtt, library.mosquitto_reason_string(mqtt->answer), err);
+    }
+    return succeeds(mqtt, status, err);
+}
+
+static void start_library(void)
+{
+    library.mosquitto_lib_init();
+}
+
+bool fog_mqtt_load(struct fog_error *err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    return load_library(err) && pthread_once(&once, start_library) == 0;
+}
+
+static bool is_readable(const char *path, struct fog_error *err)
+{
+    return !path || access(path, R_OK) == 0 || fog_fail_at(err, path, 0, "cannot read: %s", strerror(errno));
+}
+
+/* Declines, where OpenSSL would ask at the terminal. */
+static int no_passphrase(char *passphrase, int size, int is_writing, void *context)
+{
+    (void)passphrase, (void)size, (void)is_writing, (void)context;
+    return 0;
+}
+
+static bool use_tls(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *broker, struct fog_error *err)
+{
+    const char *system_folder = broker->ca_file ? NULL : "/etc/ssl/certs";
+    return is_readable(broker->ca_file, err) && is_readable(broker->certificate_file, err) &&
+           is_readable(broker->key_file, err) &&
+           succeeds(mqtt,
+                    library.mosquitto_tls_set(mqtt->client, broker->ca_file, system_folder, broker->certificate_file,
+                                              broker->key_file, no_passphrase),
+                    err);
+}
+
+static bool start_session(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *broker, struct fog_error *err)
+{
+    struct mosquitto *client = mqtt->client;
+    /* Before version 5, a broker acknowledges even the messages that it does not allow. */
+    library.mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5);
+    library.mosquitto_connect_callback_set(client, on_connect);
+    library.mosquitto_publish_v5_callback_set(client, on_publish);
+    library.mosquitto_log_callback_set(client, on_log);
+    return succeeds(mqtt, library.mosquitto_username_pw_set(client, broker->user, broker->password), err) &&
+           (!broker->has_tls || use_tls(mqtt, broker, err)) &&
+           succeeds(
+               mqtt,
+               library.mosquitto_connect_async(client, mqtt->endpoint.host, mqtt->endpoint.port, KEEP_ALIVE_SECONDS),
+               err) &&
+           await_answer(mqtt, err);
+}
+
+struct fog_mqtt *fog_mqtt_connect(const struct fog_mqtt_broker *broker, int64_t patience, struct fog_error *err)
+{
+    if (!fog_mqtt_load(err)) {
+        return NULL;
+    }
+    struct fog_mqtt *mqtt = fog_alloc(1, sizeof *mqtt);
+    *mqtt = (struct fog_mqtt){library.mosquitto_new(NULL, true, mqtt), broker->endpoint, .patience = patience};
+    if (!(mqtt->client ? start_session(mqtt, broker, err) : fail(mqtt, strerror(errno), err))) {
+        library.mosquitto_destroy(mqtt->client);
+        free(mqtt);
+        return NULL;
+    }
+    return mqtt;
+}
+
+void fog_mqtt_close(struct fog_mqtt *mqtt)
+{
+    if (mqtt) {
+        library.mosquitto_disconnect(mqtt->client);
+        library.mosquitto_destroy(mqtt->client);
+        free(mqtt);
+    }
+}
+
+bool fog_mqtt_publish(struct fog_mqtt *mqtt, const char *topic, const char *text, bool is_retained,
+                      struct fog_error *err)
+{
+    int status = library.mosquitto_publish(mqtt->client, NULL, topic, (int)strlen(text), text, 1, is_retained);
+    return succeeds(mqtt, status, err) && await_answer(mqtt, err);
+}
+
+bool fog_mqtt_tend(struct fog_mqtt *mqtt, struct fog_error *err)
+{
+    return succeeds(mqtt, library.mosquitto_loop(mqtt->client, 0, 1), err);
+}

@@ -1,0 +1,25 @@
+/* A connection to an MQTT 5 broker.  Calls wait for the broker's answer, so give it a thread. */
+#pragma once
+
+#include "wire/endpoint.h"
+
+struct fog_mqtt_broker {
+    struct fog_endpoint endpoint;
+    bool has_tls;
+    /* Each may be NULL.  Without a CA, the system's are trusted. */
+    const char *user, *password, *ca_file, *certificate_file, *key_file;
+};
+
+struct fog_mqtt;
+
+/* Fails where the library is missing. */
+bool fog_mqtt_load(struct fog_error *err);
+/* 'patience' bounds this wait and each later one. */
+struct fog_mqtt *fog_mqtt_connect(const struct fog_mqtt_broker *broker, int64_t patience, struct fog_error *err);
+void fog_mqtt_close(struct fog_mqtt *mqtt);
+
+/* With QoS 1: it succeeds once the broker has accepted the message. */
+bool fog_mqtt_publish(struct fog_mqtt *mqtt, const char *topic, const char *text, bool is_retained,
+                      struct fog_error *err);
+/* Call it every few seconds while idle.  Fails once the connection is lost. */
+bool fog_mqtt_tend(struct fog_mqtt *mqtt, struct fog_error *err);
