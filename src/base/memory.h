@@ -10,6 +10,12 @@
 #define FOG_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define FOG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FOG_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define FOG_SWAP_PAIR(pair)                                                                                            \
+    do {                                                                                                               \
+        __typeof__((pair)[0]) kept = (pair)[0];                                                                        \
+        (pair)[0] = (pair)[1];                                                                                         \
+        (pair)[1] = kept;                                                                                              \
+    } while (0)
 
 /* Zeroed, and never NULL, even for no items. */
 void *fog_alloc(size_t count, size_t item_size) __attribute__((returns_nonnull));

@@ -72,6 +72,7 @@ static void give_verdict(struct fog_activity_judge *judge, const struct fog_acti
         .kind = opinion.kind,
         .probability = opinion.probability,
         .witness = fog_scope_number(scope),
+        .is_late = row->window.sight.lacks,
         .overlaps = row->length == FOG_LONG,
         .reach = row->length == FOG_LONG ? scope->long_window : 0,
         .topic = scope->topic ? row->subject->key.detail : 0,

@@ -4,6 +4,7 @@
 #include "detect/arp_watch.h"
 #include "detect/flow_judge.h"
 #include "detect/standing.h"
+#include "traffic/records/intake.h"
 #include "traffic/twins.h"
 
 struct fog_detector {
@@ -12,6 +13,7 @@ struct fog_detector {
     struct fog_twins *twins;             /* NULL unless packets can be seen twice. */
     struct fog_standing_table *standing; /* NULL unless offences are wanted. */
     struct fog_flow_totals earlier;      /* Of the flow tables that other models needed. */
+    struct fog_intake intake;
     struct fog_flow_table *flows;
     struct fog_incidents *incidents;
     struct fog_arp_watch *arp;
@@ -178,6 +180,7 @@ void fog_detector_free(struct fog_detector *detector)
 {
     if (detector) {
         fog_twins_free(detector->twins);
+        fog_intake_free(&detector->intake);
         fog_flow_table_free(detector->flows);
         fog_flow_judge_free(detector->flow_judge);
         fog_activity_free(detector->activity);
@@ -211,12 +214,23 @@ void fog_detector_add(struct fog_detector *detector, const struct fog_packet *pa
     }
 }
 
+void fog_detector_add_records(struct fog_detector *detector, const struct fog_record *records, size_t count)
+{
+    fog_intake_add(&detector->intake, detector->flows, records, count);
+}
+
+void fog_detector_add_slices(struct fog_detector *detector, const struct fog_record *slices, size_t count)
+{
+    fog_flow_table_add_slices(detector->flows, slices, count);
+}
+
 void fog_detector_advance(struct fog_detector *detector, int64_t now)
 {
     if (detector->twins) {
         fog_twins_advance(detector->twins, now);
     }
     fog_flow_table_advance(detector->flows, now);
+    fog_intake_advance(&detector->intake, detector->flows, now);
 }
 
 void fog_detector_finish(struct fog_detector *detector)
@@ -224,6 +238,7 @@ void fog_detector_finish(struct fog_detector *detector)
     if (detector->twins) {
         fog_twins_advance(detector->twins, INT64_MAX);
     }
+    fog_intake_advance(&detector->intake, detector->flows, INT64_MAX);
     finish_flows(detector);
     fog_incidents_advance(detector->incidents, INT64_MAX);
 }

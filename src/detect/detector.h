@@ -33,6 +33,10 @@ void fog_detector_set_models(struct fog_detector *detector, const struct fog_mod
 void fog_detector_set_home(struct fog_detector *detector, const struct fog_home *home);
 
 void fog_detector_add(struct fog_detector *detector, const struct fog_packet *packets, size_t count);
+/* Live records, which may come late, out of order and one direction at a time.  They count a few seconds later. */
+void fog_detector_add_records(struct fog_detector *detector, const struct fog_record *records, size_t count);
+/* Records of files, which come as the slices of a fog_slicer and move the clock as packets do. */
+void fog_detector_add_slices(struct fog_detector *detector, const struct fog_record *slices, size_t count);
 /* For live traffic, at least ten times a second: all packets up to 'now' have been added. */
 void fog_detector_advance(struct fog_detector *detector, int64_t now);
 /* Scores what is pending, and closes every incident. */

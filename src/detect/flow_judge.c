@@ -1,17 +1,21 @@
 #include "detect/flow_judge.h"
 
 #include "detect/classifier.h"
+#include "detect/flow_columns.h"
 #include "traffic/flow/table.h"
-#include "traffic/flow_row.h"
 
 struct fog_flow_judge {
+    const struct fog_model *model;
+    bool reads_kdd;
+    uint64_t lacks_met;                   /* A bit for each set of enum fog_lack. */
+    const char *doubts[FOG_FLOW_COLUMNS]; /* The latest given, by the model's input. */
     struct fog_classifier *classifier;
     struct fog_incidents *incidents;
     struct waiting_flow {
         struct fog_address address[2];
         struct fog_destination destination;
         struct fog_tally tally;
-        bool is_verified;
+        bool is_verified, is_late;
     } flows[FOG_CLASSIFIER_BATCH];
     size_t count;
 };
@@ -19,7 +23,11 @@ struct fog_flow_judge {
 struct fog_flow_judge *fog_flow_judge_new(const struct fog_model *model, struct fog_incidents *incidents)
 {
     struct fog_flow_judge *judge = fog_alloc(1, sizeof *judge);
-    judge->classifier = fog_classifier_new(model, fog_flow_features, FOG_FLOW_FEATURES);
+    struct fog_feature_column columns[FOG_FLOW_COLUMNS];
+    fog_flow_columns(columns);
+    judge->model = model;
+    judge->reads_kdd = fog_model_reads_kdd(model);
+    judge->classifier = fog_classifier_new(model, columns, FOG_FLOW_COLUMNS);
     judge->incidents = incidents;
     return judge;
 }
@@ -32,13 +40,27 @@ void fog_flow_judge_free(struct fog_flow_judge *judge)
     }
 }
 
+/* It goes by the flows and not by their source, so it also knows of an exporter that samples or omits a field. */
+static void name_doubts(struct fog_flow_judge *judge, unsigned lacks)
+{
+    judge->lacks_met |= UINT64_C(1) << lacks;
+    for (size_t i = 0; i < FOG_MIN(judge->model->n_inputs, FOG_FLOW_COLUMNS); i++) {
+        const char *name = judge->model->inputs[i].name, *doubt = fog_flow_column_doubt(name, lacks);
+        if (doubt && doubt != judge->doubts[i]) {
+            fog_warn("the model's column '%s' %s", name, doubt);
+            judge->doubts[i] = doubt;
+        }
+    }
+}
+
 void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flow, const struct fog_flow_detail *detail)
 {
-    double row[FOG_FLOW_FEATURES];
-    float values[FOG_FLOW_FEATURES];
-    fog_flow_row(flow, detail, row);
-    for (size_t i = 0; i < FOG_FLOW_FEATURES; i++) {
-        values[i] = (float)row[i];
+    float values[FOG_FLOW_COLUMNS];
+    if (!fog_flow_column_values(flow, detail, judge->reads_kdd, values)) {
+        return;
+    }
+    if (!(judge->lacks_met >> flow->lacks & 1)) {
+        name_doubts(judge, flow->lacks);
     }
     fog_classifier_set(judge->classifier, judge->count, values);
 
@@ -49,6 +71,7 @@ void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flo
         {flow->first, FOG_MAX(flow->last, 1), 1, FOG_MIN(flow->packets[0] + flow->packets[1], UINT32_MAX),
          flow->bytes[0] + flow->bytes[1]},
         flow->signs & FOG_SIGN_VERIFIED,
+        flow->lacks,
     };
     if (judge->count == FOG_CLASSIFIER_BATCH) {
         fog_flow_judge_flush(judge);
@@ -70,6 +93,7 @@ void fog_flow_judge_flush(struct fog_flow_judge *judge)
             .kind = opinions[i].kind,
             .probability = opinions[i].probability,
             .witness = FOG_WITNESS_FLOW,
+            .is_late = flow->is_late,
             .reach = FOG_LONGEST_IDLE,
             .destination = flow->destination,
             .proof = {.flows = 1, .verified = flow->is_verified},

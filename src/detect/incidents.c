@@ -35,7 +35,7 @@ struct fog_incidents {
     struct fog_incident_reader reader;
     struct lead *leads; /* Oldest first. */
     size_t count, capacity;
-    int64_t next_close;
+    int64_t now, next_close;
 };
 
 struct fog_incidents *fog_incidents_new(const struct fog_incident_reader *reader)
@@ -143,6 +143,7 @@ static void close_lead(const struct fog_incidents *incidents, const struct lead 
 
 void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
 {
+    incidents->now = now == INT64_MIN ? incidents->now : now;
     if (now < incidents->next_close) {
         return;
     }
@@ -296,6 +297,9 @@ void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict
     if (closest_tie != RELAY) {
         struct lead *lead = closest ? closest : open_lead(incidents, verdict);
         join(lead, verdict);
+        if (verdict->is_late) {
+            lead->closes = FOG_MAX(lead->closes, incidents->now + lead->incident.kind.quiet_gap + VERDICT_DELAY);
+        }
         announce(incidents, lead, verdict);
         incidents->next_close = FOG_MIN(incidents->next_close, lead->closes);
     }

@@ -2,13 +2,14 @@
 
 #include "base/embedded.h"
 #include "detect/classifier.h"
-#include "traffic/flow_row.h"
+#include "detect/flow_columns.h"
 
 /* The files of models/. */
 extern const struct fog_embedded_file fog_built_in_models[];
 
 /* Gives 'model' to each scope that can feed it.  One that was trained on all scopes' rows together goes to them all. */
-static bool assign_to_scopes(struct fog_models *models, const struct fog_model *model, struct fog_buffer *lacking)
+static bool assign_to_scopes(struct fog_models *models, const struct fog_model *model,
+                             const struct fog_feature_column *of_flows, struct fog_buffer *lacking)
 {
     struct fog_feature_column all[FOG_N_SCOPES * FOG_MOST_FEATURES];
     bool fits[FOG_N_SCOPES], fits_one = false;
@@ -21,9 +22,8 @@ static bool assign_to_scopes(struct fog_models *models, const struct fog_model *
     }
     size_t n_lacking = fog_columns_lacking(model, all, n_all, NULL);
     if (n_lacking) {
-        bool nearer_flows = fog_columns_lacking(model, fog_flow_features, FOG_FLOW_FEATURES, NULL) <= n_lacking;
-        fog_columns_lacking(model, nearer_flows ? fog_flow_features : all, nearer_flows ? FOG_FLOW_FEATURES : n_all,
-                            lacking);
+        bool nearer_flows = fog_columns_lacking(model, of_flows, FOG_FLOW_COLUMNS, NULL) <= n_lacking;
+        fog_columns_lacking(model, nearer_flows ? of_flows : all, nearer_flows ? FOG_FLOW_COLUMNS : n_all, lacking);
         return false;
     }
     for (size_t scope = 0; scope < FOG_N_SCOPES; scope++) {
@@ -43,9 +43,11 @@ static bool add_model(struct fog_models *models, struct fog_model *model, const 
     models->all = fog_resize(models->all, models->count + 1, sizeof(struct fog_model *));
     models->all[models->count++] = model;
 
-    bool reads_flows = !fog_columns_lacking(model, fog_flow_features, FOG_FLOW_FEATURES, NULL);
+    struct fog_feature_column of_flows[FOG_FLOW_COLUMNS];
+    fog_flow_columns(of_flows);
+    bool reads_flows = !fog_columns_lacking(model, of_flows, FOG_FLOW_COLUMNS, NULL);
     struct fog_buffer lacking = {0};
-    if (!reads_flows && !assign_to_scopes(models, model, &lacking)) {
+    if (!reads_flows && !assign_to_scopes(models, model, of_flows, &lacking)) {
         fog_error_set_at(err, name, 0, "this model reads columns that traffic cannot supply: %s",
                          fog_buffer_text(&lacking));
         fog_buffer_free(&lacking);

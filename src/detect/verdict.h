@@ -20,6 +20,7 @@ struct fog_verdict {
     const char *kind;
     float probability;
     unsigned witness;
+    bool is_late;   /* It is about records, so more on the same attack can come long after its end. */
     bool overlaps;  /* The next verdict may rest on the same evidence. */
     int64_t reach;  /* How far into the past the next one may reach. */
     uint32_t topic; /* A tunnel's domain. */

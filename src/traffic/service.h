@@ -45,3 +45,9 @@ static inline bool fog_port_is_ephemeral(uint16_t port)
 {
     return port >= 32768;
 }
+
+/* The higher, the likelier that a server is behind the port. */
+static inline int fog_port_rank(uint16_t port)
+{
+    return (port < 1024) + fog_port_is_service(port) + !fog_port_is_ephemeral(port);
+}

@@ -80,6 +80,12 @@ void fog_activity_set_home(struct fog_activity *activity, const struct fog_home 
     activity->home = home;
 }
 
+/* The time that the subject's events have reached. */
+static int64_t time_of(const struct fog_activity *activity, const struct fog_subject *subject)
+{
+    return activity->now - subject->lag;
+}
+
 static bool make_row(struct fog_activity_row *row, const struct fog_scope *scope, struct fog_subject *subject,
                      enum fog_length length)
 {
@@ -160,7 +166,7 @@ static void conclude(struct fog_activity *activity, size_t which, const struct r
     bool is_over = subject->flagged[FOG_SHORT] && !review->flagged[FOG_SHORT];
     subject->flagged[FOG_SHORT] = review->flagged[FOG_SHORT];
     fog_subject_clear(subject, scope, FOG_SHORT);
-    if (is_over || activity->now - subject->long_first >= scope->long_window) {
+    if (is_over || time_of(activity, subject) - subject->long_first >= scope->long_window) {
         fog_subject_clear(subject, scope, FOG_LONG);
     }
 
@@ -169,6 +175,27 @@ static void conclude(struct fog_activity *activity, size_t which, const struct r
     fog_pool_move(&activity->subjects[which], &subject->slot, review->goes_on ? ACTIVE : is_slight ? SLIGHT : RESTING);
     if (review->goes_on) {
         open_window(activity, subject);
+    }
+}
+
+static struct review begin_review(const struct fog_activity *activity, const struct fog_scope *scope,
+                                  struct fog_subject *subject)
+{
+    int64_t now = time_of(activity, subject);
+    struct fog_window window = fog_subject_window(subject, scope, FOG_SHORT);
+    bool goes_on = scope->goes_on && scope->goes_on(&window, now);
+    if (goes_on) {
+        fog_tally_add(&subject->tally[FOG_SHORT][FOG_SUSPECT], &(struct fog_tally){.first = now, .last = now});
+    }
+    return (struct review){subject, goes_on, .long_is_longer = fog_subject_merge(subject, scope)};
+}
+
+static void finish_reviews(struct fog_activity *activity, size_t which, struct review *reviews, size_t count)
+{
+    judge_windows(activity, fog_scopes[which], reviews, count, FOG_SHORT);
+    judge_windows(activity, fog_scopes[which], reviews, count, FOG_LONG);
+    for (size_t i = 0; i < count; i++) {
+        conclude(activity, which, &reviews[i]);
     }
 }
 
@@ -186,19 +213,9 @@ static size_t review_some(struct fog_activity *activity, size_t which, size_t mo
         }
         number = subject->slot.next;
         fog_prefetch(fog_pool_slot(pool, number), pool->slot_size);
-        struct fog_window window = fog_subject_window(subject, scope, FOG_SHORT);
-        bool goes_on = scope->goes_on && scope->goes_on(&window, activity->now);
-        if (goes_on) {
-            struct fog_tally still = {.first = activity->now, .last = activity->now};
-            fog_tally_add(&subject->tally[FOG_SHORT][FOG_SUSPECT], &still);
-        }
-        reviews[count++] = (struct review){subject, goes_on, .long_is_longer = fog_subject_merge(subject, scope)};
+        reviews[count++] = begin_review(activity, scope, subject);
     }
-    judge_windows(activity, scope, reviews, count, FOG_SHORT);
-    judge_windows(activity, scope, reviews, count, FOG_LONG);
-    for (size_t i = 0; i < count; i++) {
-        conclude(activity, which, &reviews[i]);
-    }
+    finish_reviews(activity, which, reviews, count);
     return count;
 }
 
@@ -264,25 +281,41 @@ static void look_early(struct fog_activity *activity, size_t which, struct fog_s
     }
 }
 
+/* Minutes of records can arrive in one moment, so their windows go by the records' own times. */
+static void follow_records(struct fog_activity *activity, size_t which, struct fog_subject *subject,
+                           const struct fog_flow *flow)
+{
+    int64_t time = flow->lacks && flow->news.first ? FOG_MIN(flow->news.first, activity->now) : activity->now;
+    struct fog_tally recent = fog_subject_recent(subject);
+    if (recent.last && llabs(time - recent.first) >= SHORT_WINDOW && time_of(activity, subject) != time) {
+        struct review review = begin_review(activity, fog_scopes[which], subject);
+        finish_reviews(activity, which, &review, 1);
+    }
+    subject->lag = activity->now - time;
+}
+
 static void add_to_subject(struct fog_activity *activity, const struct fog_event *event, const struct visit *visit)
 {
     const struct fog_scope *scope = fog_scopes[visit->scope];
     struct fog_pool *pool = &activity->subjects[visit->scope];
     struct fog_subject *subject = fog_pool_find(pool, visit->hash, has_key, &visit->key);
-    if (!subject) {
-        subject = visit->creates ? admit(activity, visit->scope, &visit->key, visit->hash) : NULL;
-    } else if (subject->slot.queue != ACTIVE) {
-        if (activity->now - subject->long_last >= (subject->flagged[FOG_SHORT] ? FOG_MINUTE : scope->long_window)) {
+    if (!subject && !(visit->creates && (subject = admit(activity, visit->scope, &visit->key, visit->hash)))) {
+        return;
+    }
+    if (event->flow->lacks || subject->lag) {
+        follow_records(activity, visit->scope, subject, event->flow);
+    }
+    int64_t now = time_of(activity, subject);
+    if (subject->slot.queue != ACTIVE) {
+        if (llabs(now - subject->long_last) >= (subject->flagged[FOG_SHORT] ? FOG_MINUTE : scope->long_window)) {
             subject->flagged[FOG_SHORT] = false;
             fog_subject_clear(subject, scope, FOG_LONG);
         }
         fog_pool_move(pool, &subject->slot, ACTIVE);
         open_window(activity, subject);
     }
-    if (subject) {
-        fog_subject_add(subject, scope, event, activity->now);
-        look_early(activity, visit->scope, subject);
-    }
+    fog_subject_add(subject, scope, event, now);
+    look_early(activity, visit->scope, subject);
 }
 
 static void finish_event(struct fog_activity *activity)

@@ -43,6 +43,12 @@ struct fog_tally {
     uint64_t bytes;
 };
 
+/* The worst that the flows of a window were seen with. */
+struct fog_sight {
+    uint16_t lacks; /* enum fog_lack */
+    uint16_t sampling;
+};
+
 /* A subject's activity over a stretch of time.  Two windows merge by adding the sums, uniting the sketches and taking
  * the higher peaks, so an event updates only the short one. */
 struct fog_window {
@@ -51,6 +57,7 @@ struct fog_window {
     void *memory; /* The subject's own, which outlasts its windows. */
     const struct fog_subject_key *key;
     float span; /* Seconds from its first event to its last; not yet known to add(). */
+    struct fog_sight sight;
 };
 
 enum fog_concern {
@@ -108,6 +115,22 @@ static inline void fog_feature_protocol(struct fog_features *row, uint32_t proto
 {
     fog_feature_category(row, "proto", fog_protocol_names,
                          fog_protocol_code(protocol == IPPROTO_ICMPV6 ? IPPROTO_ICMP : protocol));
+}
+
+/* 'value', or a missing one if the window's source has any of 'lacks'. */
+static inline float fog_unless(const struct fog_window *window, unsigned lacks, float value)
+{
+    return window->sight.lacks & lacks ? NAN : value;
+}
+
+enum {
+    FOG_LACKS_OUTCOME = FOG_LACKS_FLAGS | FOG_LACKS_UNSAMPLED /* How an attempt failed. */
+};
+
+/* The packets that each one seen stands for. */
+static inline float fog_sampling(const struct fog_window *window)
+{
+    return window->sight.sampling ? (float)window->sight.sampling : 1;
 }
 
 /* Per second.  A burst counts as lasting a second, so that a few packets close together make no high rate. */

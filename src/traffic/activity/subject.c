@@ -32,6 +32,7 @@ static struct fog_window window_of(struct fog_subject *subject, const struct fog
         .sketch = (struct fog_sketch *)(sum + scope->n_sums + scope->n_peaks),
         .memory = subject->data,
         .key = &subject->key,
+        .sight = subject->sight[length],
     };
 }
 
@@ -46,7 +47,7 @@ void fog_tally_add(struct fog_tally *into, const struct fog_tally *from)
     }
 }
 
-static struct fog_tally all_of_short(const struct fog_subject *subject)
+struct fog_tally fog_subject_recent(const struct fog_subject *subject)
 {
     struct fog_tally all = subject->tally[FOG_SHORT][FOG_SUSPECT];
     fog_tally_add(&all, &subject->tally[FOG_SHORT][FOG_ORDINARY]);
@@ -57,7 +58,7 @@ struct fog_window fog_subject_window(struct fog_subject *subject, const struct f
 {
     struct fog_window window = window_of(subject, scope, length);
     struct fog_tally times = length == FOG_SHORT
-                                 ? all_of_short(subject)
+                                 ? fog_subject_recent(subject)
                                  : (struct fog_tally){.first = subject->long_first, .last = subject->long_last};
     window.span = (float)fog_seconds(times.last - times.first);
     return window;
@@ -113,11 +114,20 @@ static void note_proof(struct fog_proof *proof, const struct fog_event *event)
     proof->verified += !event->packet && fog_flow_change(flow, FOG_FLOW_VERIFIED) > 0;
 }
 
+static void worsen(struct fog_sight *sight, struct fog_sight other)
+{
+    sight->lacks |= other.lacks;
+    sight->sampling = FOG_MAX(sight->sampling, other.sampling);
+}
+
 void fog_subject_add(struct fog_subject *subject, const struct fog_scope *scope, const struct fog_event *event,
                      int64_t now)
 {
     struct fog_window window = window_of(subject, scope, FOG_SHORT);
     enum fog_standing standing = scope->add(&window, event, now);
+    if (event->flow->lacks) {
+        worsen(&subject->sight[FOG_SHORT], (struct fog_sight){event->flow->lacks, event->flow->sampling});
+    }
     if (standing == FOG_UNCOUNTED) {
         return;
     }
@@ -143,11 +153,13 @@ bool fog_subject_merge(struct fog_subject *subject, const struct fog_scope *scop
     for (size_t i = 0; i < scope->n_sketches; i++) {
         fog_sketch_merge(&into.sketch[i], &from.sketch[i]);
     }
+    worsen(&subject->sight[FOG_LONG], subject->sight[FOG_SHORT]);
     for (int standing = FOG_SUSPECT; standing <= FOG_ORDINARY; standing++) {
         fog_tally_add(&subject->tally[FOG_LONG][standing], &subject->tally[FOG_SHORT][standing]);
     }
 
-    struct fog_tally times = {.first = subject->long_first, .last = subject->long_last}, added = all_of_short(subject);
+    struct fog_tally times = {.first = subject->long_first, .last = subject->long_last},
+                     added = fog_subject_recent(subject);
     bool held_some = times.last;
     fog_tally_add(&times, &added);
     subject->long_first = times.first;
@@ -159,6 +171,7 @@ void fog_subject_clear(struct fog_subject *subject, const struct fog_scope *scop
 {
     memset(window_of(subject, scope, length).sum, 0, window_size(scope));
     memset(subject->tally[length], 0, sizeof subject->tally[length]);
+    subject->sight[length] = (struct fog_sight){0};
     if (length == FOG_LONG) {
         subject->long_first = subject->long_last = 0;
         subject->flagged[FOG_LONG] = false;

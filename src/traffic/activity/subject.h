@@ -30,7 +30,9 @@ struct fog_subject {
     struct fog_proof proof;
     uint32_t next_look; /* The packets at which the short window is judged early. */
     bool flagged[2];    /* Whether the last short window, and any part of the long one, was judged an attack. */
+    struct fog_sight sight[2];
     int64_t due;
+    int64_t lag; /* How late its latest event was told of.  Only records come late. */
     int64_t long_first, long_last;
     /* By length and standing.  The long window's hold only what no incident has counted yet. */
     struct fog_tally tally[2][2];
@@ -43,6 +45,9 @@ size_t fog_subject_size(const struct fog_scope *scope);
 size_t fog_subject_size_without_long(const struct fog_scope *scope);
 struct fog_window fog_subject_window(struct fog_subject *subject, const struct fog_scope *scope,
                                      enum fog_length length);
+
+/* All that its short window holds. */
+struct fog_tally fog_subject_recent(const struct fog_subject *subject);
 
 void fog_subject_add(struct fog_subject *subject, const struct fog_scope *scope, const struct fog_event *event,
                      int64_t now);

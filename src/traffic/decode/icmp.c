@@ -37,7 +37,7 @@ enum fog_role fog_icmp_role(uint32_t protocol, uint16_t type, uint16_t *partner)
     return FOG_ROLE_UNKNOWN;
 }
 
-static enum fog_packet_kind kind_of(uint32_t protocol, uint16_t type)
+enum fog_packet_kind fog_icmp_kind(uint32_t protocol, uint16_t type)
 {
     if (protocol == IPPROTO_ICMPV6) {
         if (type == ICMP6_ECHO_REQUEST || type == ICMP6_ECHO_REPLY) {
@@ -82,7 +82,7 @@ enum fog_skip fog_walk_icmp(struct fog_walk *walk)
     }
     tuple->port[FOG_SOURCE] = type;
     tuple->port[FOG_DESTINATION] = code;
-    packet->kind = kind_of(tuple->protocol, type);
+    packet->kind = fog_icmp_kind(tuple->protocol, type);
     enum fog_role role = fog_icmp_role(tuple->protocol, type, &tuple->port[FOG_DESTINATION]);
     if (role == FOG_ROLE_ASKS || packet->kind == FOG_PACKET_ECHO) { /* Advertisements and reports also come unasked. */
         packet->role = role;

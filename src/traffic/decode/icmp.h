@@ -5,3 +5,4 @@
 
 /* Sets '*partner' to the type that pairs with 'type', unless the role is FOG_ROLE_UNKNOWN. */
 enum fog_role fog_icmp_role(uint32_t protocol, uint16_t type, uint16_t *partner);
+enum fog_packet_kind fog_icmp_kind(uint32_t protocol, uint16_t type);

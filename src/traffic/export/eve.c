@@ -63,8 +63,11 @@ void fog_export_eve(struct fog_buffer *out, const struct fog_flow *flow, uint16_
     to = write_text(to, ",\"end\":", end);
     to = write_number(to, ",\"age\":", (flow->last - flow->first) / FOG_SECOND);
 
-    to = write_text(to, "},\"fogbell\":{\"conn_state\":", fog_conn_state_names[fog_flow_conn_state(flow)]);
-    to = write_text(to, ",\"service\":", fog_service_names[flow->service]);
+    to = stpcpy(to, "},\"fogbell\":{");
+    if (fog_flow_has_state(flow)) {
+        to = stpcpy(write_text(to, "\"conn_state\":", fog_conn_state_names[fog_flow_conn_state(flow)]), ",");
+    }
+    to = write_text(to, "\"service\":", fog_service_names[flow->service]);
     to = write_number(to, ",\"payload_toserver\":", flow->payload[FOG_CLIENT]);
     to = write_number(to, ",\"payload_toclient\":", flow->payload[FOG_SERVER]);
     if (flow->tuple.network) {

@@ -26,12 +26,6 @@ static bool is_to_group(const struct fog_packet *packet)
            fog_mac_is_group(&packet->mac[FOG_DESTINATION]);
 }
 
-/* The higher, the likelier that a server is behind the port. */
-static int port_rank(uint16_t port)
-{
-    return (port < 1024) + fog_port_is_service(port) + !fog_port_is_ephemeral(port);
-}
-
 static bool tcp_sender_is_server(const struct fog_packet *packet)
 {
     uint8_t flags = packet->tcp.flags;
@@ -41,8 +35,8 @@ static bool tcp_sender_is_server(const struct fog_packet *packet)
     if (!(flags & (FOG_ACK | FOG_RST))) {
         return false; /* No connection has such packets, so this is a probe. */
     }
-    int source = port_rank(packet->tuple.port[FOG_SOURCE]);
-    int destination = port_rank(packet->tuple.port[FOG_DESTINATION]);
+    int source = fog_port_rank(packet->tuple.port[FOG_SOURCE]);
+    int destination = fog_port_rank(packet->tuple.port[FOG_DESTINATION]);
     return source == destination ? (flags & (FOG_ACK | FOG_RST)) == (FOG_ACK | FOG_RST) : source > destination;
 }
 
@@ -63,13 +57,6 @@ static bool sender_is_server(const struct fog_packet *packet)
            fog_port_is_service(port[FOG_SOURCE]) && !fog_port_is_service(port[FOG_DESTINATION]);
 }
 
-#define SWAP_PAIR(pair)                                                                                                \
-    do {                                                                                                               \
-        __typeof__((pair)[0]) kept = (pair)[0];                                                                        \
-        (pair)[0] = (pair)[1];                                                                                         \
-        (pair)[1] = kept;                                                                                              \
-    } while (0)
-
 static void name_service(struct fog_flow *flow)
 {
     if (fog_protocol_has_ports(flow->tuple.protocol) && !(flow->signs & FOG_SIGN_RECOGNISED)) {
@@ -79,16 +66,16 @@ static void name_service(struct fog_flow *flow)
 
 void fog_flow_swap_sides(struct fog_flow *flow)
 {
-    SWAP_PAIR(flow->tuple.address);
-    SWAP_PAIR(flow->tuple.port);
-    SWAP_PAIR(flow->news.packets);
-    SWAP_PAIR(flow->news.bytes);
-    SWAP_PAIR(flow->news.payload);
-    SWAP_PAIR(flow->identity);
-    SWAP_PAIR(flow->sequence);
-    SWAP_PAIR(flow->acknowledged);
-    SWAP_PAIR(flow->crowd);
-    SWAP_PAIR(flow->tcp_flags);
+    FOG_SWAP_PAIR(flow->tuple.address);
+    FOG_SWAP_PAIR(flow->tuple.port);
+    FOG_SWAP_PAIR(flow->news.packets);
+    FOG_SWAP_PAIR(flow->news.bytes);
+    FOG_SWAP_PAIR(flow->news.payload);
+    FOG_SWAP_PAIR(flow->identity);
+    FOG_SWAP_PAIR(flow->sequence);
+    FOG_SWAP_PAIR(flow->acknowledged);
+    FOG_SWAP_PAIR(flow->crowd);
+    FOG_SWAP_PAIR(flow->tcp_flags);
     unsigned clients = FOG_SIGN_SENT | FOG_SIGN_SYN | FOG_SIGN_DATA | FOG_SIGN_PROGRESS;
     flow->signs = (flow->signs & ~(clients * 3)) | (flow->signs & clients) << 1 | (flow->signs >> 1 & clients);
     flow->opener = !flow->opener;

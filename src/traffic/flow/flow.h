@@ -30,6 +30,15 @@ enum fog_fact {
     FOG_FLOW_WASTED = FOG_FLOW_FAILED | FOG_FLOW_EMPTY | FOG_FLOW_UNSOLICITED, /* Any of these: it served no one. */
 };
 
+/* What the source of a flow could not see.  Features that need it are missing values, or estimates. */
+enum fog_lack {
+    FOG_LACKS_PACKETS = 1 << 0,   /* It gave records: no single packet's size, time, options or content. */
+    FOG_LACKS_PAYLOAD = 1 << 1,   /* Payload sizes are estimated from the bytes. */
+    FOG_LACKS_FRAMES = 1 << 2,    /* Bytes leave the link layer out. */
+    FOG_LACKS_FLAGS = 1 << 3,     /* TCP's flags are guessed from the counts. */
+    FOG_LACKS_UNSAMPLED = 1 << 4, /* It saw a sample, so counts are scaled and no outcome is known. */
+};
+
 /* Sums over the packets since the flow was last reported. */
 struct fog_flow_news {
     int64_t first;
@@ -57,6 +66,8 @@ struct fog_flow {
     uint16_t previous;                        /* ...and of the one before. */
     uint16_t last_reply, same_replies, turns; /* The size of the server's latest answer, and how often it recurred. */
     uint16_t crowd[2];                        /* The table's counters for each address. */
+    uint16_t sampling;                        /* One packet in so many was seen; 0 for all. */
+    uint8_t lacks;                            /* enum fog_lack */
     uint8_t tcp_flags[2];                     /* All that each side has set. */
     struct fog_mac mac;                       /* That the first packet came from. */
     uint8_t service;                          /* enum fog_service */

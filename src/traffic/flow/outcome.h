@@ -37,4 +37,10 @@ enum fog_conn_state {
 /* Ends with NULL. */
 extern const char *const fog_conn_state_names[];
 
+/* Whether its source saw enough to tell the state. */
+static inline bool fog_flow_has_state(const struct fog_flow *flow)
+{
+    return !(flow->lacks & (FOG_LACKS_FLAGS | FOG_LACKS_UNSAMPLED));
+}
+
 enum fog_conn_state fog_flow_conn_state(const struct fog_flow *flow);

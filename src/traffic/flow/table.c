@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "traffic/flow/outcome.h"
+#include "traffic/flow/record.h"
 
 /* In the order in which a full table gives them up. */
 enum queue {
@@ -137,9 +138,8 @@ static void report(struct fog_flow_table *table, struct fog_flow *flow, unsigned
     flow->news = (struct fog_flow_news){0};
 }
 
-static void report_and_rest(struct fog_flow_table *table, struct fog_flow *flow)
+static void rest(struct fog_flow_table *table, struct fog_flow *flow)
 {
-    report(table, flow, fog_flow_facts(flow));
     if (flow->signs & FOG_SIGN_CROWDED) {
         move(table, flow, IDLE_CROWD);
     } else if (fog_flow_is_closed(flow)) {
@@ -147,6 +147,12 @@ static void report_and_rest(struct fog_flow_table *table, struct fog_flow *flow)
     } else {
         move(table, flow, flow->facts & FOG_FLOW_HELD ? IDLE_CONNECTION : IDLE);
     }
+}
+
+static void report_and_rest(struct fog_flow_table *table, struct fog_flow *flow)
+{
+    report(table, flow, fog_flow_facts(flow));
+    rest(table, flow);
 }
 
 static void count_unproven(struct fog_flow_table *table, const struct fog_flow *flow, int change)
@@ -232,13 +238,14 @@ static void make_room(struct fog_flow_table *table)
     }
 }
 
-static struct fog_flow *begin(struct fog_flow_table *table, const struct fog_packet *packet, uint32_t hash)
+/* The flow is zeroed but for its place in the table. */
+static struct fog_flow *admit(struct fog_flow_table *table, const struct fog_tuple *tuple, uint32_t hash)
 {
     make_room(table);
     uint16_t crowd[2];
     bool crowded = false;
     for (int end = FOG_SOURCE; end <= FOG_DESTINATION; end++) {
-        crowd[end] = fog_hash(&packet->tuple.address[end], sizeof(struct fog_address), 0) % CROWD_COUNTERS;
+        crowd[end] = fog_hash(&tuple->address[end], sizeof(struct fog_address), 0) % CROWD_COUNTERS;
         crowded |= table->unproven[crowd[end]] >= CROWD;
     }
 
@@ -246,13 +253,24 @@ static struct fog_flow *begin(struct fog_flow_table *table, const struct fog_pac
     memcpy(flow->crowd, crowd, sizeof crowd);
     flow->signs =
         (crowded ? FOG_SIGN_CROWDED : 0) | (table->unproven[crowd[FOG_SOURCE]] >= CROWD ? FOG_SIGN_CROWD_OF_ONE : 0);
-    fog_flow_begin(flow, packet);
     count_unproven(table, flow, 1);
     schedule(table, flow);
-    if (table->details) {
-        fog_flow_detail_begin(&table->details[flow->slot.number], flow, table->now, table->recent);
-    }
     table->totals.flows++;
+    return flow;
+}
+
+static void begin_detail(struct fog_flow_table *table, const struct fog_flow *flow, int64_t time)
+{
+    if (table->details) {
+        fog_flow_detail_begin(&table->details[flow->slot.number], flow, time, table->recent);
+    }
+}
+
+static struct fog_flow *begin(struct fog_flow_table *table, const struct fog_packet *packet, uint32_t hash)
+{
+    struct fog_flow *flow = admit(table, &packet->tuple, hash);
+    fog_flow_begin(flow, packet);
+    begin_detail(table, flow, table->now);
     return flow;
 }
 
@@ -338,6 +356,41 @@ void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *p
             hashes[ahead % LOOKAHEAD] = hash_tuple(table, &packets[ahead].tuple);
             fog_pool_prefetch_index(&table->pool, hashes[ahead % LOOKAHEAD]);
         }
+    }
+}
+
+void fog_flow_table_add_record(struct fog_flow_table *table, const struct fog_record *record)
+{
+    uint32_t hash = hash_tuple(table, &record->tuple);
+    struct fog_flow *flow = fog_pool_find(&table->pool, hash, has_tuple, &record->tuple);
+    if (flow && fog_flow_is_replaced_by_record(flow, record)) {
+        end(table, flow);
+        flow = NULL;
+    }
+    if (!flow) {
+        flow = admit(table, &record->tuple, hash);
+        fog_flow_begin_record(flow, record);
+        begin_detail(table, flow, record->first);
+    }
+    bool was_proven = fog_flow_is_proven(flow);
+    unsigned facts = fog_flow_add_record(flow, record);
+    if (!was_proven && fog_flow_is_proven(flow)) {
+        count_unproven(table, flow, -1);
+        flow->signs &= ~FOG_SIGN_CROWDED;
+    }
+    report(table, flow, facts);
+    if (record->continues) {
+        move(table, flow, IDLE_CONNECTION);
+    } else {
+        rest(table, flow);
+    }
+}
+
+void fog_flow_table_add_slices(struct fog_flow_table *table, const struct fog_record *slices, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        fog_flow_table_advance(table, slices[i].first);
+        fog_flow_table_add_record(table, &slices[i]);
     }
 }
 

@@ -14,6 +14,7 @@
 
 #include "base/clock.h"
 #include "traffic/flow/detail.h"
+#include "traffic/record.h"
 
 enum {
     FOG_FLOW_TABLE_BUDGET = 24 << 20
@@ -48,6 +49,10 @@ struct fog_flow_table *fog_flow_table_new(size_t budget, const struct fog_flow_r
 void fog_flow_table_free(struct fog_flow_table *table);
 
 void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count);
+/* Reports a complete record at once, however old it is, and leaves the clock alone.  See traffic/records. */
+void fog_flow_table_add_record(struct fog_flow_table *table, const struct fog_record *record);
+/* The same for records in order of time, which do move the clock. */
+void fog_flow_table_add_slices(struct fog_flow_table *table, const struct fog_record *slices, size_t count);
 /* Moves the clock on where no packet does. */
 void fog_flow_table_advance(struct fog_flow_table *table, int64_t now);
 /* Ends every flow, in the order in which they began. */

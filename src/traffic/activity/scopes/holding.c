@@ -11,7 +11,8 @@ static const unsigned fact_of[] = {
 
 static void pass_time(struct fog_holding *holding, float *peak, int64_t now)
 {
-    holding->gauge[FOG_HELD_SECONDS] += holding->gauge[FOG_HELD] * (float)fog_seconds(now - holding->updated);
+    holding->gauge[FOG_HELD_SECONDS] +=
+        holding->gauge[FOG_HELD] * (float)fog_seconds(FOG_MAX(now - holding->updated, 0));
     holding->updated = now;
     for (int i = 0; i < FOG_N_HOLDS; i++) {
         peak[i] = FOG_MAX(peak[i], holding->gauge[i]);
@@ -45,14 +46,16 @@ bool fog_holding_has_evidence(const float *peak)
            peak[FOG_HELD] >= 8 * FOG_LEAST_HELD;
 }
 
-void fog_holding_describe(const float *peak, struct fog_features *row)
+void fog_holding_describe(const struct fog_window *window, struct fog_features *row)
 {
-    fog_feature(row, "held", peak[FOG_HELD]);
-    fog_feature(row, "held_silent", peak[FOG_HELD_SILENT]);
-    fog_feature(row, "held_waiting", peak[FOG_HELD_WAITING]);
-    fog_feature(row, "held_stalled", peak[FOG_HELD_STALLED]);
+    const float *peak = window->peak;
+    fog_feature(row, "held", fog_unless(window, FOG_LACKS_UNSAMPLED, peak[FOG_HELD]));
+    fog_feature(row, "held_silent", fog_unless(window, FOG_LACKS_UNSAMPLED, peak[FOG_HELD_SILENT]));
+    fog_feature(row, "held_waiting", fog_unless(window, FOG_LACKS_PACKETS, peak[FOG_HELD_WAITING]));
+    fog_feature(row, "held_stalled", fog_unless(window, FOG_LACKS_PACKETS, peak[FOG_HELD_STALLED]));
     fog_feature(row, "silent_share", fog_share(peak[FOG_HELD_SILENT], peak[FOG_HELD]));
-    fog_feature(row, "waiting_share", fog_share(peak[FOG_HELD_WAITING], peak[FOG_HELD]));
+    fog_feature(row, "waiting_share",
+                fog_unless(window, FOG_LACKS_PACKETS, fog_share(peak[FOG_HELD_WAITING], peak[FOG_HELD])));
     fog_feature(row, "held_seconds", fog_per(peak[FOG_HELD_SECONDS], peak[FOG_HELD]));
 }
 

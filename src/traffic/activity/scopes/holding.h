@@ -26,5 +26,5 @@ void fog_holding_add(struct fog_holding *holding, float *peak, const struct fog_
 /* Brings the peaks up to 'now'.  Returns whether enough is held to look again without waiting for a packet. */
 bool fog_holding_goes_on(struct fog_holding *holding, float *peak, int64_t now);
 bool fog_holding_has_evidence(const float *peak);
-void fog_holding_describe(const float *peak, struct fog_features *row);
+void fog_holding_describe(const struct fog_window *window, struct fog_features *row);
 void fog_holding_explain(const float *peak, struct fog_buffer *lines);

@@ -164,8 +164,9 @@ static bool at_least(const struct fog_window *window, float amount, float count,
 static bool has_evidence(const struct fog_window *window)
 {
     const float *sum = window->sum;
-    return at_least(window, sum[FLOWS], 50, 5) || at_least(window, sum[WASTED_PACKETS], 30, 2) ||
-           at_least(window, sum[REQUESTS], 100, 15) || at_least(window, sum[ECHOES], 100, 15) ||
+    float sampling = fog_sampling(window); /* One sample is no evidence, however many packets it stands for. */
+    return at_least(window, sum[FLOWS], 50, 5 / sampling) || at_least(window, sum[WASTED_PACKETS], 30 * sampling, 2) ||
+           at_least(window, sum[REQUESTS], 100, 15) || at_least(window, sum[ECHOES], FOG_MAX(100, 30 * sampling), 15) ||
            fog_holding_has_evidence(window->peak);
 }
 
@@ -180,9 +181,10 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     fog_feature(row, "flows", flows);
     fog_feature(row, "flow_rate", fog_rate(window, flows));
     fog_feature(row, "packet_rate", fog_rate(window, sum[PACKETS]));
-    fog_feature(row, "request_rate", fog_rate(window, sum[REQUESTS]));
+    fog_feature(row, "request_rate", fog_unless(window, FOG_LACKS_PACKETS, fog_rate(window, sum[REQUESTS])));
     fog_feature(row, "payload_per_packet", fog_per(sum[PAYLOAD], sum[PACKETS]));
-    fog_feature(row, "reply_per_request", fog_per(sum[REPLY_PAYLOAD], sum[REQUESTS]));
+    fog_feature(row, "reply_per_request",
+                fog_unless(window, FOG_LACKS_PACKETS, fog_per(sum[REPLY_PAYLOAD], sum[REQUESTS])));
     fog_feature(row, "ports", ports);
     fog_feature(row, "flows_per_port", fog_per(flows, ports));
 
@@ -191,13 +193,17 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     fog_feature(row, "wasted_flow_share", fog_share(wasted, flows));
     fog_feature(row, "wasted_packets", sum[WASTED_PACKETS]);
     fog_feature(row, "wasted_packet_rate", fog_rate(window, sum[WASTED_PACKETS]));
-    fog_feature(row, "packets_per_wasted_flow", fog_per(sum[WASTED_PACKETS], FOG_MAX(wasted, 1)));
+    fog_feature(row, "packets_per_wasted_flow",
+                fog_unless(window, FOG_LACKS_UNSAMPLED, fog_per(sum[WASTED_PACKETS], FOG_MAX(wasted, 1))));
     fog_feature(row, "payload_per_wasted_packet", fog_per(sum[WASTED_PAYLOAD], sum[WASTED_PACKETS]));
-    fog_feature(row, "half_open_share", fog_share(sum[HALF_OPEN], sum[WASTED_PACKETS]));
-    fog_feature(row, "refused_share", fog_share(sum[REFUSED], sum[WASTED_PACKETS]));
-    fog_feature(row, "stray_share", fog_share(sum[STRAY], sum[WASTED_PACKETS]));
-    fog_feature(row, "bare_share", fog_share(sum[BARE], sum[WASTED_PACKETS]));
-    fog_feature(row, "unsolicited_share", fog_share(sum[UNSOLICITED], sum[WASTED_PACKETS]));
+    fog_feature(row, "half_open_share",
+                fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[HALF_OPEN], sum[WASTED_PACKETS])));
+    fog_feature(row, "refused_share",
+                fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[REFUSED], sum[WASTED_PACKETS])));
+    fog_feature(row, "stray_share", fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[STRAY], sum[WASTED_PACKETS])));
+    fog_feature(row, "bare_share", fog_unless(window, FOG_LACKS_PACKETS, fog_share(sum[BARE], sum[WASTED_PACKETS])));
+    fog_feature(row, "unsolicited_share",
+                fog_unless(window, FOG_LACKS_UNSAMPLED, fog_share(sum[UNSOLICITED], sum[WASTED_PACKETS])));
     fog_feature(row, "familiar_share", fog_share(sum[FAMILIAR], wasted));
 
     fog_feature(row, "echo_share", fog_share(sum[ECHOES], sum[PACKETS]));
@@ -208,7 +214,7 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     fog_feature(row, "same_lead_share", fog_share(sum[SAME_LEAD], sum[INSPECTED]));
     fog_feature(row, "size_change", fog_per(sum[SIZE_STEPS], flows));
     fog_feature(row, "reply_size_change", fog_per(sum[REPLY_STEPS], flows));
-    fog_holding_describe(window->peak, row);
+    fog_holding_describe(window, row);
 }
 
 static float count_sources(const struct fog_window *window)
@@ -226,7 +232,8 @@ static void describe_from_all(const struct fog_window *window, struct fog_featur
     fog_feature(row, "private_share", fog_share(sum[LOCAL], sum[FLOWS]));
     fog_feature(row, "flow_rate_per_source", fog_per(fog_rate(window, sum[FLOWS]), sources));
     fog_feature(row, "packet_rate_per_source", fog_per(fog_rate(window, sum[PACKETS]), sources));
-    fog_feature(row, "request_rate_per_source", fog_per(fog_rate(window, sum[REQUESTS]), sources));
+    fog_feature(row, "request_rate_per_source",
+                fog_unless(window, FOG_LACKS_PACKETS, fog_per(fog_rate(window, sum[REQUESTS]), sources)));
     float held = window->peak[FOG_HELD];
     fog_feature(row, "held_per_source",
                 fog_per(held, fog_sketch_count(&((struct service_memory *)window->memory)->holders, held)));
@@ -259,7 +266,9 @@ static void explain_outcome(const struct fog_window *window, struct fog_buffer *
     while (i + 1 < FOG_COUNT(outcomes) && 2 * sum[outcomes[i].sum] <= sum[WASTED_PACKETS]) {
         i++;
     }
-    if (sum[WASTED] >= 10 && sum[WASTED_PACKETS] > 0) {
+    if (window->sight.lacks & FOG_LACKS_UNSAMPLED) {
+        fog_buffer_printf(lines, "judged from one packet in %u\n", window->sight.sampling);
+    } else if (sum[WASTED] >= 10 && sum[WASTED_PACKETS] > 0) {
         float flows = FOG_MIN(sum[WASTED], sum[FLOWS]) * sum[outcomes[i].sum] / sum[WASTED_PACKETS];
         fog_buffer_printf(lines, "%s of %s flows %s\n", fog_phrase_count(flows).text, fog_phrase_count(sum[FLOWS]).text,
                           outcomes[i].words);

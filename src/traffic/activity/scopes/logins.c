@@ -132,26 +132,28 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     float unredeemed = FOG_MAX(sum[REFUSALS] - sum[ACCEPTANCES], 0);
     fog_feature(row, "span", window->span);
     fog_feature_category(row, "service", fog_service_names, ((const struct memory *)window->memory)->service);
-    fog_feature(row, "offers", sum[OFFERS]);
-    fog_feature(row, "passwords", passwords);
-    fog_feature(row, "password_rate", fog_rate(window, passwords));
+    fog_feature(row, "offers", fog_unless(window, FOG_LACKS_PACKETS, sum[OFFERS]));
+    fog_feature(row, "passwords", fog_unless(window, FOG_LACKS_PACKETS, passwords));
+    fog_feature(row, "password_rate", fog_unless(window, FOG_LACKS_PACKETS, fog_rate(window, passwords)));
     fog_feature(row, "offers_per_password", fog_per(sum[OFFERS], passwords));
     fog_feature(row, "accepted_share", fog_share(sum[ACCEPTED_OFFERS], sum[OFFERS]));
-    fog_feature(row, "refusals", sum[REFUSALS]);
+    fog_feature(row, "refusals", fog_unless(window, FOG_LACKS_PACKETS, sum[REFUSALS]));
     fog_feature(row, "refused_share", fog_share(sum[REFUSALS], sum[REFUSALS] + sum[ACCEPTANCES]));
-    fog_feature(row, "unredeemed_refusals", unredeemed);
-    fog_feature(row, "unredeemed_refusal_rate", fog_rate(window, unredeemed));
+    fog_feature(row, "unredeemed_refusals", fog_unless(window, FOG_LACKS_PACKETS, unredeemed));
+    fog_feature(row, "unredeemed_refusal_rate", fog_unless(window, FOG_LACKS_PACKETS, fog_rate(window, unredeemed)));
 
     fog_feature(row, "sessions", sessions);
-    fog_feature(row, "same_replies", sum[SAME_REPLIES]);
+    fog_feature(row, "same_replies", fog_unless(window, FOG_LACKS_PACKETS, sum[SAME_REPLIES]));
     fog_feature(row, "flow_rate", fog_rate(window, sum[FLOWS]));
     fog_feature(row, "readable_share", fog_share(sum[READ], sessions));
     fog_feature(row, "session_seconds", expm1f(fog_per(sum[LOG_SECONDS], sessions)));
-    fog_feature(row, "session_turns", fog_per(sum[TURNS], sessions));
-    fog_feature(row, "session_same_replies", fog_per(sum[SAME_REPLIES], sessions));
+    fog_feature(row, "session_turns", fog_unless(window, FOG_LACKS_PACKETS, fog_per(sum[TURNS], sessions)));
+    fog_feature(row, "session_same_replies",
+                fog_unless(window, FOG_LACKS_PACKETS, fog_per(sum[SAME_REPLIES], sessions)));
     fog_feature(row, "session_sent", expm1f(fog_per(sum[LOG_SENT], sessions)));
     fog_feature(row, "session_received", expm1f(fog_per(sum[LOG_RECEIVED], sessions)));
-    fog_feature(row, "session_last_reply", expm1f(fog_per(sum[LOG_LAST_REPLY], sessions)));
+    fog_feature(row, "session_last_reply",
+                fog_unless(window, FOG_LACKS_PACKETS, expm1f(fog_per(sum[LOG_LAST_REPLY], sessions))));
     fog_feature(row, "size_change", fog_per(sum[SENT_STEPS], sessions));
     fog_feature(row, "reply_size_change", fog_per(sum[RECEIVED_STEPS], sessions));
 }

@@ -59,20 +59,27 @@ void fog_probes_describe(const struct fog_window *window, struct fog_features *r
     fog_feature(row, "span", window->span);
     fog_feature(row, "probes", probes);
     fog_feature(row, "probe_share", fog_share(probes, probes + sum[FOG_OTHER_FLOWS]));
-    fog_feature(row, "failed_share", fog_share(sum[FOG_PROBES_FAILED], probes));
-    fog_feature(row, "refused_share", fog_share(sum[FOG_PROBES_REFUSED], probes));
-    fog_feature(row, "stray_share", fog_share(sum[FOG_PROBES_STRAY], probes));
-    fog_feature(row, "bare_share", fog_share(sum[FOG_PROBES_BARE], probes));
+    fog_feature(row, "failed_share",
+                fog_unless(window, FOG_LACKS_UNSAMPLED, fog_share(sum[FOG_PROBES_FAILED], probes)));
+    fog_feature(row, "refused_share",
+                fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[FOG_PROBES_REFUSED], probes)));
+    fog_feature(row, "stray_share", fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[FOG_PROBES_STRAY], probes)));
+    fog_feature(row, "bare_share", fog_unless(window, FOG_LACKS_PACKETS, fog_share(sum[FOG_PROBES_BARE], probes)));
     fog_feature(row, "familiar_share", fog_share(sum[FOG_PROBES_FAMILIAR], probes));
     fog_feature(row, "in_order_share", fog_share(sum[FOG_PROBES_IN_ORDER], probes));
     fog_feature(row, "same_size_share", fog_share(sum[FOG_PROBES_SAME_SIZE], probes));
-    fog_feature(row, "packets_per_probe", fog_per(sum[FOG_PROBE_PACKETS], probes));
+    fog_feature(row, "packets_per_probe",
+                fog_unless(window, FOG_LACKS_UNSAMPLED, fog_per(sum[FOG_PROBE_PACKETS], probes)));
     fog_feature(row, "payload_per_packet", fog_per(sum[FOG_PROBE_PAYLOAD], sum[FOG_PROBE_PACKETS]));
 }
 
 void fog_probes_explain(const struct fog_window *window, struct fog_buffer *lines)
 {
     const float *sum = window->sum;
+    if (window->sight.lacks & FOG_LACKS_UNSAMPLED) {
+        fog_buffer_printf(lines, "judged from one packet in %u\n", window->sight.sampling);
+        return;
+    }
     float probes = sum[FOG_PROBES], refused = sum[FOG_PROBES_REFUSED];
     float unanswered = sum[FOG_PROBES_FAILED] - refused, accepted = probes - sum[FOG_PROBES_FAILED];
     float most = FOG_MAX(refused, FOG_MAX(unanswered, accepted));
