@@ -28,10 +28,10 @@ static void draw_progress(const char *what, size_t done, size_t total)
     }
 }
 
-/* Returns how many of the column's cells are missing to a model that takes it as 'as'. */
-static size_t note_column(const struct fog_column *column, const struct fog_model_column *as)
+/* Returns how many of the column's cells are missing to a model. */
+static size_t note_column(const struct fog_column *column, bool category)
 {
-    if (as->n_categories || !column->n_text) {
+    if (category || !column->n_text) {
         return column->n_missing;
     }
     fog_warn("%s: '%.60s' in column '%s' is not a number, and is taken as missing; such cells: %zu", column->first_text,
@@ -53,7 +53,6 @@ static void note_task(const struct fog_task *task)
 {
     const struct fog_table *table = &task->table;
     struct fog_buffer left_out = {0};
-    struct fog_arena scratch = {0};
     size_t n_missing = 0;
     for (size_t c = 0; c < table->n_columns; c++) {
         const struct fog_column *column = &table->columns[c];
@@ -63,9 +62,9 @@ static void note_task(const struct fog_task *task)
             }
             continue;
         }
-        struct fog_model_column as = fog_column_describe(column, fog_table_all(table), &scratch);
-        n_missing += note_column(column, &as);
-        if (as.n_categories && 2 * (column->n_text + column->n_missing) < table->n_rows) {
+        bool category = fog_is_category(column->n_text, table->n_rows - column->n_text - column->n_missing);
+        n_missing += note_column(column, category);
+        if (category && 2 * (column->n_text + column->n_missing) < table->n_rows) {
             fog_warn("%s: column '%s' is mostly numbers, but cells such as '%.60s' make it a category",
                      column->first_text, column->name, column->words.items[0]);
         }
@@ -78,7 +77,6 @@ static void note_task(const struct fog_task *task)
             task->labelling.target, left_out.size ? "; left out:" : "", fog_buffer_text(&left_out));
     note_table(table, n_missing);
     fog_buffer_free(&left_out);
-    fog_arena_free(&scratch);
 }
 
 bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fog_task_options *options,
@@ -114,7 +112,7 @@ void cli_note_inputs(const struct fog_table *table, const struct fog_model *mode
 {
     size_t n_missing = 0;
     for (size_t i = 0; i < model->n_inputs; i++) {
-        n_missing += note_column(&table->columns[binding[i]], &model->inputs[i]);
+        n_missing += note_column(&table->columns[binding[i]], model->inputs[i].n_categories > 0);
     }
     note_table(table, n_missing);
 }

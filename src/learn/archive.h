@@ -14,7 +14,6 @@ struct fog_archive {
     struct fog_cursor in;    /* When loading, */
     struct fog_arena *arena; /* and where the model goes. */
     bool damaged;
-    const char *cause; /* When the file is not to blame. */
     size_t depth;      /* Of nested recipes. */
     size_t parameters; /* The learned numbers that have passed. */
 };

@@ -3,9 +3,6 @@
 #include "base/sort.h"
 #include "learn/stage.h"
 
-/* Stray words among numbers are mistakes, and do not make a category. */
-static const double least_share_of_text = 0.1;
-
 struct level {
     const char *text;
     size_t count;
@@ -51,7 +48,7 @@ struct fog_model_column fog_column_describe(const struct fog_column *column, str
             n_text++;
         }
     }
-    if ((double)n_text > least_share_of_text * (double)(n_text + n_numbers)) {
+    if (fog_is_category(n_text, n_numbers)) {
         struct level *levels = fog_arena_take(&scratch, column->words.count + n_numbers, sizeof *levels);
         size_t n_levels = add_number_levels(column, numbers, n_numbers, levels, &scratch);
         for (size_t word = 0; word < column->words.count; word++) {

@@ -3,6 +3,12 @@
 
 #include "learn/model.h"
 
+/* By the counts of its cells.  Stray words among numbers are mistakes, and do not make a category. */
+static inline bool fog_is_category(size_t n_text, size_t n_numbers)
+{
+    return 10 * n_text > n_text + n_numbers;
+}
+
 /* Decides from the rows in 'subset' alone whether a column is a number or a category, and numbers its categories. */
 struct fog_model_column fog_column_describe(const struct fog_column *column, struct fog_subset subset,
                                             struct fog_arena *arena);

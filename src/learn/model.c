@@ -128,9 +128,7 @@ struct fog_model *fog_model_from_bytes(const void *bytes, size_t size, const cha
     archive.arena = &model->arena;
     pass_model(model, &archive);
     if (!fog_archive_check(&archive, archive.in.left == 0)) {
-        fog_error_set_at(err, name, 0, "%s",
-                         archive.cause ? archive.cause
-                                       : "the model is malformed, or uses a method that this fogbell lacks");
+        fog_error_set_at(err, name, 0, "the model is malformed, or uses a method that this fogbell lacks");
         fog_model_free(model);
         return NULL;
     }

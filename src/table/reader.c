@@ -155,7 +155,10 @@ static void find_lines(struct fog_reader *reader, struct fog_span *text, bool la
 {
     reader->n_lines = 0;
     struct fog_span line;
-    for (size_t count; (count = fog_next_line(&reader->dialect, text, last, &line)); reader->lines_read += count) {
+    /* The first batch is short, so that the common words are known before the bulk is parsed. */
+    size_t most = reader->capacity || last ? SIZE_MAX : BLOCK_LINES;
+    for (size_t count; reader->n_lines < most && (count = fog_next_line(&reader->dialect, text, last, &line));
+         reader->lines_read += count) {
         if (line.size >= 3 && memcmp(line.bytes, "\ufeff", 3) == 0) {
             line = (struct fog_span){line.bytes + 3, line.size - 3};
         }
@@ -171,35 +174,28 @@ static void find_lines(struct fog_reader *reader, struct fog_span *text, bool la
     }
 }
 
-/* The usual field, digits with perhaps a point, ending at a delimiter.  Returns what follows it, or NULL. */
-static inline const char *plain_number(const char *at, const char *end, char delimiter, char decimal, float *number)
+/* The usual field: digits, with perhaps a minus and a point; or a lone minus, which is Zeek's "unset".  Returns its
+ * end, where the caller must find a delimiter or the end of the line; or NULL. */
+static inline const char *plain_number(const char *at, const char *end, char decimal, float *number)
 {
-    static const double tens[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
-                                  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
-    const char *start = at;
+    static const double tens[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+    bool negative = at < end && *at == '-';
+    const char *start = at += negative;
     uint64_t digits = 0;
     for (; at < end && (unsigned char)(*at - '0') <= 9; at++) {
         digits = 10 * digits + (uint64_t)(*at - '0');
     }
-    if (at == end || at == start || at - start > 18) {
-        return NULL;
+    float size = at == start ? NAN : (float)(int64_t)digits;
+    if (at < end && *at == decimal && at > start) {
+        const char *fraction = ++at;
+        for (; at < end && (unsigned char)(*at - '0') <= 9; at++) {
+            digits = 10 * digits + (uint64_t)(*at - '0');
+        }
+        size = (float)((double)(int64_t)digits / tens[FOG_MIN(at - fraction, 18)]);
     }
-    if (*at == delimiter) {
-        *number = (float)(int64_t)digits;
-        return at + 1;
-    }
-    if (*at != decimal) {
-        return NULL;
-    }
-    const char *fraction = ++at;
-    for (; at < end && (unsigned char)(*at - '0') <= 9; at++) {
-        digits = 10 * digits + (uint64_t)(*at - '0');
-    }
-    if (at == end || *at != delimiter || at - start > 19) {
-        return NULL;
-    }
-    *number = (float)((double)(int64_t)digits / tens[at - fraction]);
-    return at + 1;
+    *number = negative && at > start ? 0 - size : size;
+    return at - start > 18 ? NULL : at;
 }
 
 static float any_cell(const struct fog_reader *reader, struct block *block, size_t line, size_t c,
@@ -238,14 +234,14 @@ static bool parse_line(const struct fog_reader *reader, struct block *block, siz
         if (!at) {
             return false;
         }
-        const char *next =
-            reader->columns[c]->reading == FOG_READ_TEXT ? NULL : plain_number(at, end, delimiter, decimal, cells);
-        if (!next) {
+        const char *stop = reader->columns[c]->reading == FOG_READ_TEXT ? NULL : plain_number(at, end, decimal, cells);
+        if (stop && (stop == end || *stop == delimiter)) {
+            at = stop == end ? NULL : stop + 1;
+        } else {
             struct fog_span rest = {at, (size_t)(end - at)};
             *cells = any_cell(reader, block, line, c, &rest);
-            next = rest.bytes;
+            at = rest.bytes;
         }
-        at = next;
     }
     return !block->ambiguous.size && (!at || is_blank(&reader->dialect, (struct fog_span){at, (size_t)(end - at)}));
 }

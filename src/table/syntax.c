@@ -136,7 +136,8 @@ static bool copy_number(struct fog_span field, char text[LONGEST_NUMBER])
         const char *from;
         char to;
     } plain[] = {{"−", '-'}, {"\u00a0", ' '}, {"\u202f", ' '}, {"'", ' '}, {"’", ' '}};
-    if (field.size >= LONGEST_NUMBER) {
+    if (field.size >= LONGEST_NUMBER ||
+        (field.size && isalpha((unsigned char)*field.bytes) && !strchr("iInN", *field.bytes))) {
         return false;
     }
     for (size_t at = 0; at < field.size; text++) {
@@ -171,8 +172,8 @@ static void use_decimal_point(char *text, char decimal)
 
 enum fog_field_kind fog_field_parse(const struct fog_dialect *dialect, struct fog_span field, float *number)
 {
-    char text[LONGEST_NUMBER] = "", *end;
-    if (is_missing_mark(field)) {
+    char text[LONGEST_NUMBER], *end;
+    if ((!field.size || !isdigit((unsigned char)*field.bytes)) && is_missing_mark(field)) {
         return FOG_FIELD_MISSING;
     }
     if (!copy_number(field, text)) {
@@ -195,7 +196,7 @@ enum fog_field_kind fog_field_parse(const struct fog_dialect *dialect, struct fo
 
 char fog_field_decimal_mark(struct fog_span field)
 {
-    char text[LONGEST_NUMBER] = "";
+    char text[LONGEST_NUMBER];
     if (!copy_number(field, text) || text[strspn(text, "0123456789+-., eE%")]) {
         return 0;
     }

@@ -19,9 +19,7 @@ json_t *fog_json_hash(uint64_t hash)
 static json_t *describe_column(const struct fog_task *task, size_t c)
 {
     const struct fog_column *column = &task->table.columns[c];
-    struct fog_arena scratch = {0};
-    bool category = fog_column_describe(column, fog_table_all(&task->table), &scratch).n_categories > 0;
-    fog_arena_free(&scratch);
+    bool category = fog_is_category(column->n_text, task->table.n_rows - column->n_text - column->n_missing);
     float least = INFINITY, most = -INFINITY;
     for (size_t row = 0; !category && row < task->table.n_rows; row++) {
         least = column->cells[row] < least ? column->cells[row] : least;

@@ -28,7 +28,7 @@ struct elm {
     struct fog_encoder encoder;
     size_t hidden, units;
     float *weights; /* For each input, then for the bias: a number for each unit. */
-    float *outputs; /* For each class, a number for each unit. */
+    float *outputs; /* For each unit, a number for each class. */
 };
 
 /* Folded into a quarter turn, where four terms of the series are enough. */
@@ -70,7 +70,8 @@ FOG_VECTORISED static void activate(const struct elm *elm, const float *input, f
 
 static void hidden_tile(const struct elm *elm, const float *inputs, size_t count, float *tile)
 {
-    fog_matrix_multiply(FOG_AS_IS, FOG_TILE_ROWS, elm->hidden, elm->encoder.width, inputs, elm->weights, 0, tile);
+    memset(tile, 0, count * elm->hidden * sizeof *tile);
+    fog_matrix_apply(count, elm->hidden, elm->encoder.width, inputs, elm->weights, tile);
     for (size_t row = 0; row < count; row++) {
         activate(elm, inputs + row * elm->encoder.width, tile + row * elm->hidden);
     }
@@ -152,7 +153,7 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     }
     elm->outputs = fog_arena_take(fitting->arena, stage->n_classes * hidden, sizeof(float));
     for (size_t i = 0; i < stage->n_classes * hidden; i++) {
-        elm->outputs[i] = (float)solutions[i];
+        elm->outputs[i] = (float)solutions[i % stage->n_classes * hidden + i / stage->n_classes];
     }
     return true;
 }
@@ -166,7 +167,6 @@ static void pass(struct fog_stage *stage, struct fog_archive *archive)
     fog_archive_check(archive, elm->hidden > 0);
     elm->weights = fog_archive_floats(archive, elm->weights, (elm->encoder.width + 1) * elm->hidden);
     elm->outputs = fog_archive_floats(archive, elm->outputs, stage->n_classes * elm->hidden);
-    fog_matrix_load_for(archive);
 }
 
 /* An output estimates 2p - 1, but may stray past either end.  Near them it is bent, so that its order is kept. */
@@ -181,15 +181,14 @@ static void score_each(const struct fog_stage *stage, struct fog_frame in, struc
     const struct elm *elm = stage->state;
     const float *inputs = fog_encode(&elm->encoder, in, scratch);
     float *tile = fog_arena_take(scratch, FOG_TILE_ROWS * elm->hidden, sizeof *tile);
-    float *outputs = fog_arena_take(scratch, FOG_TILE_ROWS * stage->n_classes, sizeof *outputs);
+    memset(probs, 0, in.n_rows * stage->n_classes * sizeof *probs);
     for (size_t row = 0; row < in.n_rows; row += FOG_TILE_ROWS) {
         size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - row);
         hidden_tile(elm, inputs + row * elm->encoder.width, count, tile);
-        fog_matrix_multiply(FOG_TRANSPOSE_B, FOG_TILE_ROWS, stage->n_classes, elm->hidden, tile, elm->outputs, 0,
-                            outputs);
-        for (size_t i = 0; i < count * stage->n_classes; i++) {
-            *probs++ = probability(outputs[i]);
-        }
+        fog_matrix_apply(count, stage->n_classes, elm->hidden, tile, elm->outputs, probs + row * stage->n_classes);
+    }
+    for (size_t i = 0; i < in.n_rows * stage->n_classes; i++) {
+        probs[i] = probability(probs[i]);
     }
 }
 

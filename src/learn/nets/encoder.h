@@ -6,9 +6,7 @@
 #include "learn/steps/scale.h"
 
 enum {
-    /* Products are always taken of this many rows, padded with zeros: BLAS rounds differently for other shapes, and a
-     * row's result must not depend on how many are scored with it. */
-    FOG_TILE_ROWS = 96
+    FOG_TILE_ROWS = 96 /* Rows that go through a layer together, and stay in the cache. */
 };
 
 struct fog_encoder {
@@ -19,5 +17,5 @@ struct fog_encoder {
 
 struct fog_encoder fog_encoder_fit(const struct fog_rows *rows, struct fog_arena *arena);
 void fog_encoder_pass(struct fog_encoder *encoder, struct fog_shape shape, struct fog_archive *archive);
-/* Returns the rows, padded with zeros to a multiple of FOG_TILE_ROWS.  Many rows take all threads. */
+/* Returns the rows one after another.  Many rows take all threads. */
 float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct fog_arena *arena);

@@ -19,7 +19,11 @@ static void dense_forward(const struct fog_layer_run *run)
     for (size_t row = 0; row < run->n_rows; row++) {
         memcpy(run->out + row * n_out, run->parameters + n_in * n_out, n_out * sizeof *run->out);
     }
-    fog_matrix_multiply(FOG_AS_IS, run->n_rows, n_out, n_in, run->in, run->parameters, 1, run->out);
+    if (run->training) {
+        fog_matrix_multiply(FOG_AS_IS, run->n_rows, n_out, n_in, run->in, run->parameters, 1, run->out);
+    } else {
+        fog_matrix_apply(run->n_rows, n_out, n_in, run->in, run->parameters, run->out);
+    }
 }
 
 FOG_VECTORISED static void sum_rows(const float *restrict rows, size_t n_rows, size_t width, float *restrict sums)

@@ -49,7 +49,8 @@ static void calibrate(struct fog_net *net, const float *inputs, const struct fog
     for (size_t i = 0; i < n_rows; i++) {
         struct fog_arena before = *scratch;
         const float *input = inputs + i * rows->frame.n_rows / n_rows * net->layers[0].n_in;
-        memcpy(margins + i * n_classes, fog_net_forward(net, input, 1, scratch)->out, n_classes * sizeof *margins);
+        memcpy(margins + i * n_classes, fog_net_forward(net, input, 1, false, scratch)->out,
+               n_classes * sizeof *margins);
         fog_arena_rewind(scratch, before);
     }
     double least = INFINITY;
@@ -116,7 +117,6 @@ static void pass(struct fog_stage *stage, struct fog_archive *archive)
         build(mlp, stage->n_classes, archive->arena);
     }
     mlp->net.parameters = fog_archive_floats(archive, mlp->net.parameters, mlp->net.n_parameters);
-    fog_matrix_load_for(archive);
 }
 
 static void score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
@@ -125,10 +125,11 @@ static void score(const struct fog_stage *stage, struct fog_frame in, struct fog
     const float *inputs = fog_encode(&mlp->encoder, in, scratch);
     for (size_t row = 0; row < in.n_rows; row += FOG_TILE_ROWS) {
         struct fog_arena before = *scratch;
+        size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - row);
         const struct fog_layer_run *runs =
-            fog_net_forward(&mlp->net, inputs + row * mlp->encoder.width, FOG_TILE_ROWS, scratch);
+            fog_net_forward(&mlp->net, inputs + row * mlp->encoder.width, count, false, scratch);
         memcpy(probs + row * stage->n_classes, runs[mlp->net.n_layers - 1].out,
-               FOG_MIN(FOG_TILE_ROWS, in.n_rows - row) * stage->n_classes * sizeof *probs);
+               count * stage->n_classes * sizeof *probs);
         fog_arena_rewind(scratch, before);
     }
     fog_softmax(probs, in.n_rows, stage->n_classes);

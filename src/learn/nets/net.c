@@ -12,14 +12,15 @@ void fog_net_add(struct fog_net *net, struct fog_layer layer, struct fog_arena *
     layers[net->n_layers++] = layer;
 }
 
-struct fog_layer_run *fog_net_forward(const struct fog_net *net, const float *in, size_t n_rows,
+struct fog_layer_run *fog_net_forward(const struct fog_net *net, const float *in, size_t n_rows, bool training,
                                       struct fog_arena *scratch)
 {
     struct fog_layer_run *runs = fog_arena_take(scratch, net->n_layers, sizeof *runs);
     for (size_t i = 0; i < net->n_layers; in = runs[i++].out) {
         const struct fog_layer *layer = &net->layers[i];
-        runs[i] = (struct fog_layer_run){layer, net->parameters + layer->offset, n_rows, in,
-                                         fog_arena_take(scratch, n_rows * layer->n_out, sizeof(float))};
+        runs[i] = (struct fog_layer_run){layer,  net->parameters + layer->offset,
+                                         n_rows, training,
+                                         in,     fog_arena_take(scratch, n_rows * layer->n_out, sizeof(float))};
         layer->type->forward(&runs[i]);
     }
     return runs;

@@ -2,6 +2,8 @@
  * batch is row-major, with the layer's 'n_in' or 'n_out' floats to a row. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 #include "base/random.h"
 
@@ -12,6 +14,7 @@ struct fog_layer_run {
     const struct fog_layer *layer;
     const float *parameters; /* The layer's own. */
     size_t n_rows;
+    bool training; /* Otherwise each row's output must not depend on the other rows. */
     const float *in;
     float *out;
 };
@@ -45,7 +48,7 @@ struct fog_net {
 
 void fog_net_add(struct fog_net *net, struct fog_layer layer, struct fog_arena *arena);
 /* Returns a run for each layer.  The last one's 'out' is the net's output. */
-struct fog_layer_run *fog_net_forward(const struct fog_net *net, const float *in, size_t n_rows,
+struct fog_layer_run *fog_net_forward(const struct fog_net *net, const float *in, size_t n_rows, bool training,
                                       struct fog_arena *scratch);
 /* Writes the loss's gradient by every parameter, from that by the output. */
 void fog_net_backward(const struct fog_net *net, const struct fog_layer_run *runs, const float *by_out,

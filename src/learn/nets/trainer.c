@@ -67,7 +67,7 @@ static void run_shard(const struct trainer *trainer, struct shard *shard, const 
         labels[i] = trainer->rows->labels[order[i]];
         weights[i] = trainer->rows->weights[order[i]];
     }
-    const struct fog_layer_run *runs = fog_net_forward(net, inputs, count, &shard->scratch),
+    const struct fog_layer_run *runs = fog_net_forward(net, inputs, count, learn, &shard->scratch),
                                *last = runs + net->n_layers - 1;
     shard->loss = trainer->schedule->loss(last->out, labels, weights, count, last->layer->n_out);
     if (learn) {

@@ -71,5 +71,5 @@ void fog_ensemble_sum(const struct fog_stage *stage, enum fog_kernel kernel, str
 struct fog_test {
     uint32_t view, mask;
     int32_t limit;
-    uint16_t from, to;
+    uint32_t from, to;
 };

@@ -75,7 +75,7 @@ __attribute__((target("avx512f"))) static void test_avx512(const struct fog_tree
     for (const struct fog_test *test = tree->tests; test < tree->tests + tree->n_nodes / 2; test++) {
         const __m512i *view = (const __m512i *)(tile + test->view * TILE);
         __m512i mask = _mm512_set1_epi32((int)test->mask), limit = _mm512_set1_epi32(test->limit);
-        __m512i from = _mm512_set1_epi32(test->from), to = _mm512_set1_epi32(test->to);
+        __m512i from = _mm512_set1_epi32((int)test->from), to = _mm512_set1_epi32((int)test->to);
         for (size_t i = 0; i < FOG_COUNT(labels); i++) {
             __mmask16 passes = _mm512_cmpgt_epi32_mask(_mm512_and_si512(view[i], mask), limit);
             labels[i] = _mm512_mask_mov_epi32(labels[i], _mm512_mask_cmpeq_epi32_mask(passes, labels[i], from), to);
@@ -96,7 +96,7 @@ __attribute__((target("avx2"))) static void test_avx2(const struct fog_tree *tre
     for (const struct fog_test *test = tree->tests; test < tree->tests + tree->n_nodes / 2; test++) {
         const __m256i *view = (const __m256i *)(tile + test->view * TILE);
         __m256i mask = _mm256_set1_epi32((int)test->mask), limit = _mm256_set1_epi32(test->limit);
-        __m256i from = _mm256_set1_epi32(test->from), to = _mm256_set1_epi32(test->to);
+        __m256i from = _mm256_set1_epi32((int)test->from), to = _mm256_set1_epi32((int)test->to);
         for (size_t i = 0; i < FOG_COUNT(labels); i++) {
             __m256i passes = _mm256_cmpgt_epi32(_mm256_and_si256(view[i], mask), limit);
             labels[i] =

@@ -109,8 +109,12 @@ static float times_drawn(float weight, float none, struct fog_random *random)
     if (weight > 30) { /* Any spread of the right size will do. */
         return weight + (2 * luck - 1) * sqrtf(3 * weight);
     }
-    for (float chance = none; luck >= chance && times < 100; chance *= weight / ++times) {
+    /* The first few terms are taken without a branch, which could not be predicted. */
+    float chance = none;
+    for (int term = 1; term <= 4 || (luck >= 0 && term < 100); term++) {
         luck -= chance;
+        times += (float)(luck >= 0);
+        chance *= weight * (1 / (float)term);
     }
     return times;
 }
@@ -179,7 +183,7 @@ static void score(const struct fog_stage *stage, struct fog_frame in, struct fog
 #define LEARNER                                                                                                        \
     .kind = FOG_LEARNER, .state_size = sizeof(struct fog_ensemble), .pass = fog_ensemble_pass, .score = score
 #define DEPTH_OPTION FOG_WHOLE("depth", 100, 1, 1000)
-#define BINS_OPTION FOG_WHOLE("bins", 4096, 4, FOG_MOST_BINS)
+#define BINS_OPTION FOG_WHOLE("bins", 1024, 4, FOG_MOST_BINS)
 
 const struct fog_method fog_method_tree = {
     .name = "tree",

@@ -5,7 +5,8 @@
 #include "base/random.h"
 
 enum {
-    WORTH_THREADS = 8000 /* Samples times features. */
+    WORTH_THREADS = 8000, /* Samples times features. */
+    TRACKED_FEATURES = 128
 };
 
 /* A node that may yet be split. */
@@ -14,6 +15,7 @@ struct bud {
     bool all_features; /* None of those that it drew could part its rows. */
     struct fog_cut *cuts;
     size_t n_cuts;
+    uint64_t constant[TRACKED_FEATURES / 64]; /* Features known not to vary in it, and so in its children. */
 };
 
 struct job {
@@ -49,15 +51,29 @@ static bool may_split(const struct fog_growth *growth, const struct fog_grown_no
            (classes_present > 1 || growth->rules.criterion == FOG_NEWTON);
 }
 
-/* Moves the features that a node draws to the front of 'pool'. */
-static void draw_features(uint32_t *pool, size_t n_pool, struct bud *bud, struct fog_random *random)
+/* Draws 'count' features by moving them to the front of 'pool'.  Those known to be constant need no search. */
+static void draw_features(uint32_t *pool, size_t n_pool, size_t count, struct bud *bud, struct fog_random *random)
 {
-    for (size_t i = 0; i < bud->n_cuts; i++) {
-        size_t other = bud->n_cuts == n_pool ? i : i + fog_random_below(random, n_pool - i);
-        bud->cuts[i] = (struct fog_cut){.feature = pool[other]};
+    for (size_t i = 0; i < count; i++) {
+        size_t other = count == n_pool ? i : i + fog_random_below(random, n_pool - i);
+        uint32_t feature = pool[other];
         pool[other] = pool[i];
-        pool[i] = bud->cuts[i].feature;
+        pool[i] = feature;
+        bud->cuts[bud->n_cuts] = (struct fog_cut){.feature = feature};
+        bud->n_cuts += feature >= TRACKED_FEATURES || !(bud->constant[feature / 64] >> feature % 64 & 1);
     }
+}
+
+static struct bud bud_after(const struct bud *parent, uint32_t node)
+{
+    struct bud bud = {node, .all_features = node == parent->node};
+    memcpy(bud.constant, parent->constant, sizeof bud.constant);
+    for (const struct fog_cut *cut = parent->cuts; cut < parent->cuts + parent->n_cuts; cut++) {
+        if (cut->feature < TRACKED_FEATURES) {
+            bud.constant[cut->feature / 64] |= (uint64_t)cut->constant << cut->feature % 64;
+        }
+    }
+    return bud;
 }
 
 /* The most gain; but for C4.5, the best ratio among cuts with at least average gain.  NULL when there is no cut. */
@@ -128,7 +144,7 @@ static struct bud *split_level(struct fog_grower *grower, const struct fog_growt
                                size_t *n_buds, struct fog_sample *samples, size_t n_features)
 {
     struct bud *next = fog_arena_alloc(&grower->tree_arena, 2 * *n_buds, sizeof *next);
-    size_t n_next = 0, first_child = grower->n_nodes, work = 0, count = *n_buds;
+    size_t n_next = 0, work = 0, count = *n_buds;
     for (const struct bud *bud = buds; bud < buds + count; bud++) {
         const struct fog_cut *cut = choose_cut(bud, growth->rules.criterion);
         if (cut && cut->gain > growth->min_gain) {
@@ -139,8 +155,8 @@ static struct bud *split_level(struct fog_grower *grower, const struct fog_growt
             for (uint32_t side = 0, depth = node->depth + 1; side < 2; side++) {
                 add_node(grower, growth->rules.width, depth);
             }
-        } else if (!cut && bud->n_cuts < n_features) {
-            next[n_next++] = (struct bud){bud->node, .all_features = true};
+        } else if (!cut && !bud->all_features && growth->per_node < n_features) {
+            next[n_next++] = bud_after(bud, bud->node);
         }
     }
 #pragma omp parallel for schedule(dynamic, 1 + count / 128) num_threads(work > WORTH_THREADS ? grower->n_threads : 1)
@@ -149,9 +165,11 @@ static struct bud *split_level(struct fog_grower *grower, const struct fog_growt
             share_out(grower, &growth->rules, &grower->nodes[buds[b].node], samples);
         }
     }
-    for (size_t node = first_child; node < grower->n_nodes; node++) {
-        if (may_split(growth, &grower->nodes[node], grower->binned->n_classes)) {
-            next[n_next++].node = node;
+    for (const struct bud *bud = buds; bud < buds + count; bud++) {
+        for (uint32_t left = grower->nodes[bud->node].left, child = left; left && child < left + 2; child++) {
+            if (may_split(growth, &grower->nodes[child], grower->binned->n_classes)) {
+                next[n_next++] = bud_after(bud, child);
+            }
         }
     }
     *n_buds = n_next;
@@ -189,9 +207,9 @@ void fog_grow_tree(struct fog_grower *grower, const struct fog_growth *growth, s
     struct bud *buds = fog_arena_alloc(&grower->tree_arena, 1, sizeof *buds);
     for (size_t n_buds = may_split(growth, grower->nodes, grower->binned->n_classes); n_buds;) {
         for (struct bud *bud = buds; bud < buds + n_buds; bud++) {
-            bud->n_cuts = bud->all_features ? n_features : FOG_MIN(FOG_MAX(growth->per_node, 1), n_features);
-            bud->cuts = fog_arena_take(&grower->level_arena, bud->n_cuts, sizeof *bud->cuts);
-            draw_features(pool, n_features, bud, &random);
+            size_t count = bud->all_features ? n_features : FOG_MIN(FOG_MAX(growth->per_node, 1), n_features);
+            bud->cuts = fog_arena_take(&grower->level_arena, count, sizeof *bud->cuts);
+            draw_features(pool, n_features, count, bud, &random);
         }
         search_level(grower, growth, buds, n_buds, samples);
         buds = split_level(grower, growth, buds, &n_buds, samples, n_features);

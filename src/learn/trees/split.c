@@ -184,6 +184,7 @@ FOG_INLINE void cut_feature(struct kernel kernel, const struct fog_feature *feat
         touched[word] = 0;
     }
     cut->gain = -INFINITY;
+    cut->constant = count < 2;
     if (count > 1) {
         struct best best = feature->category ? cut_category(kernel, sums, count, total, room, cut)
                                              : cut_number(kernel, sums, count, feature->n_bins, room, cut);

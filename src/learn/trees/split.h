@@ -40,6 +40,7 @@ struct fog_cut {
     uint32_t feature;
     uint32_t bins; /* For a number, the last bin that goes left.  For a category, a mask of those that go right. */
     bool missing_right;
+    bool constant; /* All of the rows are in one bin. */
 };
 
 FOG_INLINE bool fog_cut_goes_right(struct fog_cut cut, bool category, uint16_t bin)

@@ -1,0 +1,227 @@
+#include <omp.h>
+
+#include "base/hash.h"
+#include "learn/columns.h"
+#include "learn/recipe.h"
+#include "learn/stage.h"
+#include "support/tables.h"
+
+/* Between them, every method. */
+static const char *const recipes[] = {
+    "boost(20, depth=4)",
+    "keep(x, y, proto) | ordinal | forest(8, columns=1)",
+    "quantile | onehot | logistic(epochs=2)",
+    "minmax | svm(c=100, epochs=4, rate=0.1)",
+    "infogain(3) | zscore | mlp(8, epochs=2)",
+    "gainratio(3) | knn",
+    "bpso(max=3, particles=8, rounds=4) | c45",
+    "cpio(max=3, pigeons=8, rounds=6) | adaboost(tree(5), rounds=3)",
+    "log | zscore | cascade(elm(60))",
+    "cascade(bag(tree(5), bags=2), order=[scan, flood])",
+    "stack(keep(x, y) | tree(4), vote(c45, tree(3)), meta=tree(3), folds=2)",
+};
+
+static const char *parse_and_write(const char *text)
+{
+    static struct fog_buffer out;
+    struct fog_arena arena = {0};
+    struct fog_error err;
+    const struct fog_recipe *recipe = fog_recipe_parse(text, FOG_ENDS_IN_LEARNER, &arena, &err);
+    out.size = 0;
+    fog_buffer_add_text(&out, recipe ? "" : err.message);
+    fog_recipe_write(recipe, &out);
+    fog_arena_free(&arena);
+    return fog_buffer_text(&out);
+}
+
+TEST(a_recipe_written_out_parses_to_itself)
+{
+    assert_string_equal(parse_and_write("keep(a b,'c,d')|knn( 3 )"), "keep(columns=[a b, \"c,d\"]) | knn(k=3)");
+    for (const struct fog_named_recipe *named = fog_named_recipes; named->name; named++) {
+        char *full = fog_strdup(parse_and_write(named->name));
+        assert_null(strchr(full, '^'));
+        assert_string_equal(parse_and_write(full), full);
+        free(full);
+    }
+}
+
+TEST(errors_point_at_the_place_and_suggest_a_name)
+{
+    assert_string_equal(parse_and_write("log | forrest"), "no step, learner or recipe is named 'forrest'; did you mean "
+                                                          "'forest'?\n  log | forrest\n        ^");
+    assert_contains(parse_and_write("forest(tree=5)"), "did you mean 'trees'?\n  forest(tree=5)\n         ^");
+    assert_contains(parse_and_write("knn(k=0)"), "'k' takes a whole number from 1 to");
+    assert_contains(parse_and_write("minmax"), "a recipe ends in a learner");
+    assert_contains(parse_and_write("tree | log"), "nothing can follow the learner 'tree'");
+    assert_contains(parse_and_write("vote(tree"), "expected ',' or ')'");
+    assert_contains(parse_and_write("bag(tree, tree)"), "no more than 1");
+    assert_contains(parse_and_write("bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag("),
+                    "nest deeper");
+}
+
+static void check_step(const char *recipe, const float *expected)
+{
+    struct fog_model *model = model_of("v,label\n1,a\n3,b\n,a\n", recipe);
+    struct fog_arena arena = {0};
+    const float *column = (float[]){1, 2, -7, NAN};
+    const float *changed = fog_stage_prepare(model->first, (struct fog_frame){&column, 4}, &arena).columns[0];
+    for (size_t i = 0; i < 3; i++) {
+        assert_float_equal(changed[i], expected[i], 0.005);
+    }
+    assert_true(isnan(changed[3]));
+    fog_arena_free(&arena);
+    fog_model_free(model);
+}
+
+TEST(scaling_steps_follow_their_formulas)
+{
+    check_step("minmax | tree", (float[]){0, 0.5F, -4});
+    check_step("zscore | tree", (float[]){-1, 0, -9});
+    check_step("log | tree", (float[]){logf(2), logf(3), -logf(8)});
+    check_step("quantile | tree", (float[]){0.5F, 1, 0});
+}
+
+/* At v = 1 the level of 'a' says 0.4, of 'b' 0.15 and of 'normal' 0.45: none claims the row, so it is not normal. */
+TEST(a_row_that_no_level_claims_takes_the_best_attack)
+{
+    struct fog_model *model =
+        model_of("v,weight,label\n1,8,a\n1,3,b\n1,9,normal\n2,9,normal\n", "cascade(tree(min_leaf=0), order=[b, a])");
+    assert_true(probability_of(model, "a", (float[]){1}) > probability_of(model, "normal", (float[]){1}));
+    assert_float_equal(probability_of(model, "normal", (float[]){2}), 1, 1e-6);
+    fog_model_free(model);
+}
+
+/* The labels are noise, which a full tree knows by heart.  Only on rows that it has not seen does that show. */
+TEST(a_stack_learns_from_out_of_fold_predictions)
+{
+    struct fog_buffer csv = {0};
+    fog_buffer_add_text(&csv, "v,label\n");
+    for (uint64_t row = 0; row < 600; row++) {
+        fog_buffer_printf(&csv, "%d,%s\n", (int)row, fog_hash_number(row) & 1 ? "a" : "b");
+    }
+    struct fog_model *model = model_of(fog_buffer_text(&csv), "stack(tree, meta=tree)");
+    assert_float_equal(probability_of(model, "a", (float[]){5}), 0.5, 0.1);
+    fog_model_free(model);
+    fog_buffer_free(&csv);
+}
+
+static struct fog_buffer file_of(const char *recipe, size_t n_rows, int threads)
+{
+    struct fog_buffer file = {0};
+    omp_set_num_threads(threads);
+    struct fog_model *model = model_of(mixed_table(n_rows), recipe);
+    fog_model_to_bytes(model, &file);
+    fog_model_free(model);
+    return file;
+}
+
+static struct fog_frame inputs_of(const struct fog_model *model, struct fog_table *table)
+{
+    struct fog_error err;
+    const size_t *binding = fog_model_bind(model, table, &table->arena, &err);
+    return binding ? fog_model_encode(model, table, binding, fog_table_all(table), &table->arena)
+                   : (struct fog_frame){0};
+}
+
+TEST(every_recipe_learns_saves_and_loads_the_same_on_any_threads)
+{
+    for (size_t i = 0; i < FOG_COUNT(recipes); i++) {
+        struct fog_buffer one = file_of(recipes[i], 3000, 1), three = file_of(recipes[i], 3000, 3), again = {0};
+        assert_int_equal(one.size, three.size);
+        assert_memory_equal(one.bytes, three.bytes, one.size);
+        struct fog_error err;
+        struct fog_model *model = fog_model_from_bytes(one.bytes, one.size, "m", &err);
+        assert_non_null(model);
+        fog_model_to_bytes(model, &again);
+        assert_memory_equal(one.bytes, again.bytes, one.size);
+
+        struct fog_task task = task_of(mixed_table(3500));
+        struct fog_arena *arena = &task.table.arena;
+        struct fog_frame inputs = inputs_of(model, &task.table);
+        const float *probs = fog_model_predict(model, inputs, arena);
+        size_t right = 0;
+        for (size_t row = 3000; row < 3500; row++) {
+            float alone[3];
+            fog_model_score(model, fog_frame_slice(inputs, model->n_inputs, row, 1, arena).columns, 1, arena, alone);
+            assert_memory_equal(alone, probs + 3 * row, sizeof alone);
+            right += fog_model_decide(model, alone) == task.labels[row];
+        }
+        if (right < 450) {
+            fail_msg("%s gets only %zu of 500 new rows right", recipes[i], right);
+        }
+        fog_task_free(&task);
+        fog_model_free(model);
+        fog_buffer_free(&one);
+        fog_buffer_free(&three);
+        fog_buffer_free(&again);
+    }
+}
+
+/* With the checksum mended, a changed file must be refused or else be safe to run.  The sanitizers are the judge. */
+TEST(a_damaged_model_is_refused_or_harmless)
+{
+    struct fog_task task = task_of(mixed_table(70));
+    for (size_t i = 0; i < FOG_COUNT(recipes); i++) {
+        struct fog_buffer file = file_of(recipes[i], 40, 1);
+        struct fog_error err;
+        assert_null(fog_model_from_bytes(file.bytes, file.size - 1, "m", &err));
+        assert_contains(err.message, "damaged or cut short");
+        size_t size = file.size - sizeof(uint64_t), refused = 0;
+        for (size_t at = 0; at < size; at += 1 + size / 700) {
+            char kept = file.bytes[at];
+            file.bytes[at] = (char)(kept ^ 1 << fog_hash_number(at) % 8);
+            assert_null(fog_model_from_bytes(file.bytes, file.size, "m", &err));
+            char *mended = memcpy(fog_alloc(file.size, 1), file.bytes, size);
+            memcpy(mended + size, &(uint64_t){htole64(fog_hash(mended, size, 0))}, sizeof(uint64_t));
+            struct fog_model *model = fog_model_from_bytes(mended, file.size, "m", &err);
+            struct fog_frame inputs = model ? inputs_of(model, &task.table) : (struct fog_frame){0};
+            if (inputs.n_rows) {
+                assert_true(isfinite(*fog_model_predict(model, inputs, &task.table.arena)));
+            }
+            refused += !model;
+            fog_model_free(model);
+            free(mended);
+            file.bytes[at] = kept;
+        }
+        assert_true(refused > 0);
+        fog_buffer_free(&file);
+    }
+    fog_task_free(&task);
+}
+
+TEST(test_rows_have_no_part_in_a_model)
+{
+    const char *tables[] = {"v,w,label\n1,p,a\n3,q,b\n,p,a\n2,p,a\n",
+                            "v,w,label\n1,p,a\n3,q,b\n,p,a\nword,r,aa\n9e9,q,b\n"};
+    struct fog_buffer files[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        struct fog_task task = task_of(tables[i]);
+        struct fog_error err;
+        struct fog_training training = {
+            fog_recipe_parse("zscore | vote(boost, logistic)", FOG_ENDS_IN_LEARNER, &task.table.arena, &err),
+            .remember_rows = true};
+        struct fog_model *model = fog_train(&task, (struct fog_subset){(uint32_t[]){0, 1, 2}, 3}, &training, &err);
+        fog_model_to_bytes(model, &files[i]);
+        fog_model_free(model);
+        fog_task_free(&task);
+    }
+    assert_int_equal(files[0].size, files[1].size);
+    assert_memory_equal(files[0].bytes, files[1].bytes, files[0].size);
+    fog_buffer_free(&files[0]);
+    fog_buffer_free(&files[1]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_recipe_written_out_parses_to_itself),
+        cmocka_unit_test(errors_point_at_the_place_and_suggest_a_name),
+        cmocka_unit_test(scaling_steps_follow_their_formulas),
+        cmocka_unit_test(a_row_that_no_level_claims_takes_the_best_attack),
+        cmocka_unit_test(a_stack_learns_from_out_of_fold_predictions),
+        cmocka_unit_test(every_recipe_learns_saves_and_loads_the_same_on_any_threads),
+        cmocka_unit_test(a_damaged_model_is_refused_or_harmless),
+        cmocka_unit_test(test_rows_have_no_part_in_a_model),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

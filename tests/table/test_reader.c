@@ -1,0 +1,133 @@
+#include "base/buffer.h"
+#include "support/tables.h"
+#include "table/reader.h"
+
+/* The table written back in one plain form, or the error. */
+static const char *read_back(const char *bytes, size_t size)
+{
+    static struct fog_buffer out;
+    struct fog_table table = {0};
+    struct fog_error err;
+    struct fog_reader *reader = fog_reader_open(scratch_file(bytes, size), &table, &err);
+    bool ok = reader && fog_reader_rest(reader, &err);
+    out.size = 0;
+    fog_buffer_add_text(&out, ok ? "" : err.message);
+    for (size_t line = 0; ok && line <= table.n_rows; line++) {
+        for (size_t c = 0; c < table.n_columns; c++) {
+            char room[FOG_CELL_TEXT];
+            const struct fog_column *column = &table.columns[c];
+            const char *text = line ? fog_cell_text(column, column->cells[line - 1], room) : column->name;
+            fog_buffer_printf(&out, "%s%c", text ? text : "_", c + 1 < table.n_columns ? '|' : '\n');
+        }
+    }
+    fog_reader_close(reader);
+    fog_table_free(&table);
+    return fog_buffer_text(&out);
+}
+
+#define READ(literal) read_back(literal, sizeof(literal) - 1)
+
+TEST(a_file_reads_the_same_however_it_was_saved)
+{
+    const char *saved[] = {
+        "a,b,c\n1.5,1200,x y\n-2,0.25,z\n",
+        "a,b,c\n1.5,1200,x y\n-2,0.25,z",
+        "\ufeffa,b,c\r\n1.5,1200,x y\r\n-2,0.25,z\r\n",
+        "a,b,c\r1.5,1200,x y\r-2,0.25,z\r",
+        "a;b;c\n1,5;1.200;x y\n-2;0,25;z\n",
+        "sep=;\nFlows of March;;\n\na;b;c\n1,5;1 200;x y\n;;\n\n-2;0,25;z\n\n",
+        "a\tb\tc\n1.5\t1.2e3\tx y\n-2\t.25\tz\n",
+        " a , \"b\" ,c\n\"1.5\",\"1,200\", x y \n-2,25%,\"z\"\n",
+        "a,b,c,\n1.5,1200,x y,\n-2,0.25,z,\n",
+        "a,b,c\n1.5,1200,\"x\ny\"\na,b,c\n-2,0.25,z\n",
+        ("% note\n@RELATION r\n@attribute 'a' real\n@attribute b\tnumeric\n@attribute c {'x y', z}\n@data\n"
+         "1.5,1200,'x y'\n% note\n-2,0.25,z\n"),
+    };
+    for (size_t i = 0; i < FOG_COUNT(saved); i++) {
+        assert_string_equal(read_back(saved[i], strlen(saved[i])), "a|b|c\n1.5|1200|x y\n-2|0.25|z\n");
+    }
+}
+
+TEST(odd_cells_are_missing_or_numbers_and_no_row_is_lost)
+{
+    assert_string_equal(READ("v,w\n100,a\nInfinity,a\nNaN,a\n,a\n-1,a\n0xc0a8,a\n"),
+                        "v|w\n100|a\n_|a\n_|a\n_|a\n-1|a\n49320|a\n");
+    assert_string_equal(READ("v,w\n1,\"say \"\"hi\"\"\"\n2,5\" disk\n"), "v|w\n1|say \"hi\"\n2|5\" disk\n");
+}
+
+TEST(names_are_trimmed_and_made_distinct)
+{
+    assert_string_equal(READ("A, Fwd Header Length, B, Fwd Header Length, Label\n1,2,3,4,x\n"),
+                        "A|Fwd Header Length|B|Fwd Header Length.1|Label\n1|2|3|4|x\n");
+    assert_string_equal(READ("1,tcp,x\n2,udp,y\n"), "column1|column2|column3\n1|tcp|x\n2|udp|y\n");
+}
+
+TEST(text_becomes_printable_utf8)
+{
+    assert_string_equal(READ("v,w\n1,Web \x96 XSS\n2,a\x1b[2Jb\n"), "v|w\n1|Web – XSS\n2|a [2Jb\n");
+}
+
+TEST(what_cannot_be_read_is_named)
+{
+    assert_contains(READ("\xff\xfev\0,\0w\0"), "UTF-16 text; save it as");
+    assert_contains(READ("PK\3\4\x14\0"), "Excel workbook (.xlsx)");
+    assert_contains(READ(""), "holds no table");
+    assert_contains(READ("a,b,c\n1,2,3\n\n4,5\n"), ":4: row has 2 fields, but the table has 3 columns");
+    assert_contains(READ("a,b,c\n1,2,3\n4,5,6,7\n1,2,3\n"), ":3: row has 4 fields");
+    assert_contains(READ("a,b,c\n1,2,3\n4,\"5,6\n7,8,9\n"),
+                    ":3: row has 2 fields, but the table has 3 columns; is a quote");
+    assert_contains(READ("a,b\n\"1,234\",x\n"), ":2: the comma in '1,234'");
+    assert_contains(READ("a,b,c\ns,bytes,name\n1,2,x\n"), ":2: this looks like a second header");
+}
+
+TEST(rows_and_words_keep_their_order_across_batches)
+{
+    struct fog_buffer csv = {0};
+    fog_buffer_add_text(&csv, "n,word,label\n");
+    for (int row = 0; row < 120000; row++) {
+        fog_buffer_printf(&csv, "%d,\"word\n%d\",some-class\n", row, row / 7);
+    }
+    struct fog_task task = task_of(fog_buffer_text(&csv));
+    assert_int_equal(task.table.n_rows, 120000);
+    for (size_t row = 0; row < task.table.n_rows; row++) {
+        assert_int_equal(task.table.columns[0].cells[row], row);
+        assert_int_equal(fog_cell_word(task.table.columns[1].cells[row]), row / 7);
+    }
+    fog_task_free(&task);
+    fog_buffer_free(&csv);
+}
+
+TEST(labels_that_differ_in_case_or_blanks_are_one_class)
+{
+    struct fog_task task = task_of("v,label\n1,DDoS\n2,DDoS \n3,ddos\n4,Normal\n");
+    assert_int_equal(task.classes.count, 2);
+    assert_string_equal(task.classes.names[task.classes.benign], "Normal");
+    assert_memory_equal(task.labels, "\1\1\1\0", 4);
+    fog_task_free(&task);
+}
+
+TEST(identifiers_are_left_out_by_name_and_by_content)
+{
+    struct fog_task task = task_of(",Src IP,Src Port,Dst Port,peer,seen,attack_cat,Label\n"
+                                   "0,a,1,2,10.0.0.1,2026-03-01 10:00,x,1\n");
+    const char *reasons[] = {"row number", "address", "source port", "", "address", "time", "second label", "target"};
+    for (size_t c = 0; c < FOG_COUNT(reasons); c++) {
+        assert_string_equal(task.left_out[c] ? task.left_out[c] : "", reasons[c]);
+    }
+    fog_task_free(&task);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_reads_the_same_however_it_was_saved),
+        cmocka_unit_test(odd_cells_are_missing_or_numbers_and_no_row_is_lost),
+        cmocka_unit_test(names_are_trimmed_and_made_distinct),
+        cmocka_unit_test(text_becomes_printable_utf8),
+        cmocka_unit_test(what_cannot_be_read_is_named),
+        cmocka_unit_test(rows_and_words_keep_their_order_across_batches),
+        cmocka_unit_test(labels_that_differ_in_case_or_blanks_are_one_class),
+        cmocka_unit_test(identifiers_are_left_out_by_name_and_by_content),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
