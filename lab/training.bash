@@ -15,7 +15,7 @@ MANIFESTS=("$DATA/traffic/MANIFEST.tsv" "$RECORDINGS/MANIFEST.tsv")
 # write_rows FOLDER: one labelled table per scope.
 write_rows() {
     mkdir -p "$1"
-    build/fogbell-lab rows "$1" --seed 1 --rounds "${ROUNDS:-100}" --variants 12 "${MANIFESTS[@]/#/--manifest=}"
+    build/fogbell-lab rows "$1" --seed 1 --rounds 150 --variants 12 "${MANIFESTS[@]/#/--manifest=}"
 }
 
 # fit MODEL: from the table on standard input.

@@ -10,14 +10,20 @@ struct presence {
     int64_t first, last;
 };
 
+static bool is_load(const struct fog_scope *scope)
+{
+    return scope == &fog_scope_client || scope == &fog_scope_service;
+}
+
 static bool concerns(const struct fog_activity_row *row, const struct fog_packet *packet, int attacker)
 {
     const struct fog_scope *scope = row->scope;
     const struct fog_subject_key *key = &row->subject->key;
     const struct fog_tuple *tuple = &packet->tuple;
+    bool is_common = fog_protocol_has_ports(tuple->protocol) || fog_protocol_is_icmp(tuple->protocol);
     if ((!scope->any_actor && !fog_address_equal(&key->address[FOG_ACTOR], &tuple->address[attacker])) ||
         (!scope->any_target && !fog_address_equal(&key->address[FOG_TARGET], &tuple->address[!attacker])) ||
-        (key->protocol && key->protocol != tuple->protocol)) {
+        (key->protocol && key->protocol != (is_load(scope) && !is_common ? IPPROTO_RAW : tuple->protocol))) {
         return false;
     }
     if (scope == &fog_scope_domain) {
@@ -72,11 +78,6 @@ static float feature(const struct fog_activity_row *row, const char *name)
     return row->features.values[place];
 }
 
-static bool is_load(const struct fog_scope *scope)
-{
-    return scope == &fog_scope_client || scope == &fog_scope_service;
-}
-
 /* Each kind is the business of some scopes.  To the others it is benign, so that one attack gets one name. */
 static bool is_business_of(const struct trial *trial, const struct fog_scope *scope)
 {
@@ -124,8 +125,10 @@ static bool is_clear(const struct trial *trial, const struct fog_activity_row *r
     }
     if (trial_is(trial, "slow-dos")) {
         bool stands_out = !trial->distributed || scope == &fog_scope_service;
-        return stands_out && FOG_MIN(presence->openings, feature(row, "held")) >= 32 &&
-               feature(row, "held_seconds") >= 1.5;
+        /* A gateway also holds many connections, but they have been answered. */
+        bool is_stuck = feature(row, "held_silent") + feature(row, "held_stalled") >= 32 ||
+                        feature(row, "held_waiting") >= 100 || feature(row, "held") >= 800;
+        return stands_out && is_stuck && presence->openings >= 32 && feature(row, "held_seconds") >= 1.5;
     }
     return is_clear_flood(trial, row, presence);
 }
@@ -145,5 +148,9 @@ const char *label_of(const struct trial *trial, const struct fog_activity_row *r
         /* Fast guessing and busy tunnels are a flood of sorts.  Incidents sort that out. */
         return is_load(row->scope) && !trial_is(trial, "scan") && feature(row, "request_rate") > 100 ? NULL : "benign";
     }
-    return is_clear(trial, row, &presence) ? trial->kind : NULL;
+    if (is_clear(trial, row, &presence)) {
+        return trial->kind;
+    }
+    /* Opening many connections is no flood, and what it is shows only once they have been held. */
+    return looks_back && row->is_early ? "benign" : NULL;
 }

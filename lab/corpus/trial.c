@@ -80,14 +80,8 @@ static bool blocks_hold(const struct blocks *blocks, const struct fog_address *a
     return false;
 }
 
-static enum part part_of(const struct trial *trial, const struct blocks *attackers, const struct blocks *victims,
-                         const struct fog_packet *packet)
+static enum part part_of(const struct blocks *attackers, const struct blocks *victims, const struct fog_packet *packet)
 {
-    /* A victim of many also has its real clients, whose connections get past the handshake. */
-    if (trial->distributed && packet->kind == FOG_PACKET_TCP &&
-        (packet->tcp.flags & (FOG_SYN | FOG_ACK | FOG_RST)) == FOG_ACK) {
-        return BYSTANDER;
-    }
     for (int side = FOG_SOURCE; side <= FOG_DESTINATION; side++) {
         if (blocks_hold(attackers, &packet->tuple.address[side]) &&
             blocks_hold(victims, &packet->tuple.address[!side])) {
@@ -95,6 +89,21 @@ static enum part part_of(const struct trial *trial, const struct blocks *attacke
         }
     }
     return BYSTANDER;
+}
+
+/* A victim of many also has its usual visitors.  The flood is in the protocol that has the most bytes. */
+static void excuse_other_protocols(struct trial *trial)
+{
+    uint64_t bytes[FOG_PROTOCOL_ARP + 1] = {0};
+    uint32_t largest = 0;
+    for (const struct trial_packet *item = trial->packets; item < trial->packets + trial->count; item++) {
+        uint32_t protocol = item->packet.tuple.protocol;
+        bytes[protocol] += item->part == BY_ATTACKER ? item->packet.on_wire : 0;
+        largest = bytes[protocol] > bytes[largest] ? protocol : largest;
+    }
+    for (struct trial_packet *item = trial->packets; item < trial->packets + trial->count; item++) {
+        item->part = item->packet.tuple.protocol == largest ? item->part : BYSTANDER;
+    }
 }
 
 bool trial_from_capture(struct trial *trial, const struct capture *capture, struct fog_error *err)
@@ -111,10 +120,13 @@ bool trial_from_capture(struct trial *trial, const struct capture *capture, stru
     size_t count = 1;
     while (stream && count && fog_packet_stream_next(stream, &packets, &count, err)) {
         for (size_t i = 0; i < count; i++) {
-            trial_add(trial, &packets[i], part_of(trial, &attackers, &victims, &packets[i]));
+            trial_add(trial, &packets[i], part_of(&attackers, &victims, &packets[i]));
         }
     }
     fog_packet_stream_close(stream);
+    if (trial->distributed) {
+        excuse_other_protocols(trial);
+    }
     return count == 0;
 }
 

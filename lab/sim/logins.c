@@ -4,10 +4,10 @@
 struct login_style any_login_style(struct scene *scene, enum login_protocol protocol)
 {
     static const int ports[][3] = {
-        [LOGIN_SSH] = {22, 22, 2222},         [LOGIN_TELNET] = {23, 23, 2323},    [LOGIN_FTP] = {21, 21, 21},
-        [LOGIN_BASIC] = {80, 80, 8080},       [LOGIN_DIGEST] = {80, 80, 8080},    [LOGIN_FORM] = {80, 80, 8080},
-        [LOGIN_RTSP] = {554, 554, 8554},      [LOGIN_MQTT] = {1883, 1883, 1883},  [LOGIN_SNMP] = {161, 161, 161},
-        [LOGIN_DESKTOP] = {3389, 3389, 5900}, [LOGIN_DATABASE] = {3306, 445, 25},
+        [LOGIN_SSH] = {22, 22, 2222},     [LOGIN_TELNET] = {23, 23, 2323},      [LOGIN_FTP] = {21, 21, 21},
+        [LOGIN_BASIC] = {80, 80, 8080},   [LOGIN_DIGEST] = {80, 80, 8080},      [LOGIN_FORM] = {80, 80, 8080},
+        [LOGIN_RTSP] = {554, 554, 8554},  [LOGIN_MQTT] = {1883, 1883, 1883},    [LOGIN_SNMP] = {161, 161, 161},
+        [LOGIN_SIP] = {5060, 5060, 5060}, [LOGIN_DESKTOP] = {3389, 3389, 5900}, [LOGIN_DATABASE] = {3306, 445, 25},
     };
     struct login_style style = {.protocol = protocol, .port = ports[protocol][whole(scene, 0, 2)]};
     if (protocol < LOGIN_SNMP && chance(scene, 0.12)) {
@@ -24,11 +24,17 @@ struct login_style any_login_style(struct scene *scene, enum login_protocol prot
     return style;
 }
 
+bool login_hides_password(const struct login_style *style)
+{
+    return style->protocol == LOGIN_DIGEST || style->protocol == LOGIN_SIP ||
+           (style->protocol == LOGIN_RTSP && style->terse);
+}
+
 struct talk login_talk(struct scene *scene, const struct login_style *style, struct host client, struct host server,
                        double time)
 {
-    return talk_new(scene, style->protocol == LOGIN_SNMP ? IPPROTO_UDP : IPPROTO_TCP, client, server, style->port,
-                    time);
+    return talk_new(scene, style->protocol == LOGIN_SNMP || style->protocol == LOGIN_SIP ? IPPROTO_UDP : IPPROTO_TCP,
+                    client, server, style->port, time);
 }
 
 /* One of the style's fixed sizes, from 'least' to 'most'. */
@@ -117,11 +123,19 @@ static void ftp_session(struct talk *talk, const struct login_style *style, unsi
     }
 }
 
+static struct payload status_line(struct talk *talk, int status, double size)
+{
+    return talk->protocol == IPPROTO_UDP ? text(talk->scene, FOG_MIN(size, 900), "SIP/2.0 %d -\r\n", status)
+                                         : http_reply(talk->scene, status, size);
+}
+
 static void web_session(struct talk *talk, const struct login_style *style, unsigned password, int tries, double work)
 {
     struct scene *scene = talk->scene;
-    const char *start = style->protocol == LOGIN_RTSP ? "DESCRIBE rtsp://cam RTSP/1.0" : "GET / HTTP/1.1";
-    bool by_digest = style->protocol == LOGIN_DIGEST || (style->protocol == LOGIN_RTSP && style->terse);
+    const char *start = style->protocol == LOGIN_RTSP  ? "DESCRIBE rtsp://cam RTSP/1.0"
+                        : style->protocol == LOGIN_SIP ? "REGISTER sip:pbx SIP/2.0"
+                                                       : "GET / HTTP/1.1";
+    bool by_digest = login_hides_password(style);
     double size = size_of(style, 0, 120, 400), refusal_size = size_of(style, 1, 120, 1400);
     for (int try = 1; try <= tries; try++) {
         bool accepted = try == tries && work;
@@ -130,16 +144,16 @@ static void web_session(struct talk *talk, const struct login_style *style, unsi
             int status = (const int[]){200, 200, 302, accepted ? 200 : 401}[style->sizes[2] % 4];
             talk_exchange(talk,
                           text(scene, size, "POST /login HTTP/1.1\r\n\r\nuser=admin&password=%u&", password + try),
-                          http_reply(scene, status, accepted ? work : refusal_size));
+                          status_line(talk, status, accepted ? work : refusal_size));
             continue;
         }
         if (by_digest || (style->asks_first && style->sizes[3] % 2)) {
-            talk_exchange(talk, text(scene, size, "%s\r\n\r\n", start), http_reply(scene, 401, refusal_size));
+            talk_exchange(talk, text(scene, size, "%s\r\n\r\n", start), status_line(talk, 401, refusal_size));
         }
         talk_exchange(talk,
                       text(scene, size + 40, "%s\r\nAuthorization: %s%u\r\n\r\n", start,
                            by_digest ? "Digest username=\"admin\", response=" : "Basic ", password + try),
-                      http_reply(scene, accepted ? 200 : 401, accepted ? work : refusal_size));
+                      status_line(talk, accepted ? 200 : 401, accepted ? work : refusal_size));
     }
 }
 
@@ -184,6 +198,10 @@ void login_session(struct talk *talk, const struct login_style *style, unsigned 
 {
     if (style->protocol == LOGIN_SNMP) {
         snmp_session(talk, password, tries, work);
+        return;
+    }
+    if (style->protocol == LOGIN_SIP) {
+        web_session(talk, style, password, tries, work);
         return;
     }
     if (style->protocol == LOGIN_MQTT) {

@@ -23,6 +23,7 @@ enum login_protocol {
     LOGIN_RTSP,
     LOGIN_MQTT,
     LOGIN_SNMP,
+    LOGIN_SIP,
     LOGIN_DATABASE,
     LOGIN_DESKTOP,
     N_LOGIN_PROTOCOLS,
@@ -42,6 +43,8 @@ struct login_style {
 };
 
 struct login_style any_login_style(struct scene *scene, enum login_protocol protocol);
+/* It uses a digest, so one password looks like another. */
+bool login_hides_password(const struct login_style *style);
 struct talk login_talk(struct scene *scene, const struct login_style *style, struct host client, struct host server,
                        double time);
 /* A session that offers 'tries' passwords, numbered from 'password'.  If 'work' is not 0, the last is accepted and the

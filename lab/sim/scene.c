@@ -103,6 +103,7 @@ void scene_init(struct scene *scene, uint64_t seed, uint64_t number)
     *scene = (struct scene){.random = fog_random_start(seed, number)};
     scene->ipv6 = chance(scene, 0.1);
     scene->lan = chance(scene, 0.5) ? 0xc0a80000 : 0x0a000000 | (uint32_t)whole(scene, 0, 200) << 16;
+    scene->bare_syns = chance(scene, 0.2);
     scene->router = lan_host(scene, 0);
     scene->attacker = any_host(scene);
     do {
@@ -173,6 +174,6 @@ struct payload text(struct scene *scene, double size, const char *format, ...)
 struct payload framed(struct scene *scene, uint8_t lead, double size)
 {
     struct payload payload = bytes_of(scene, &lead, 1, size);
-    payload.fill = noise(scene, 0).fill;
+    payload.fill = scene->zero_padding ? 0 : noise(scene, 0).fill;
     return payload;
 }

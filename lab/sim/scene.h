@@ -48,6 +48,9 @@ struct scene {
     uint32_t lan; /* The first IPv4 address of the local network. */
     struct host router, attacker, victim;
 
+    /* Small stacks send SYNs without options, and simple programs pad with zeros.  Neither proves an attack. */
+    bool bare_syns, zero_padding;
+
     bool attacking;     /* What is added now is part of the attack. */
     bool distributed;   /* No single source of the attack stands out. */
     bool needs_answers; /* With one direction missing, nobody could tell this scene from its twin. */

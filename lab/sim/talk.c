@@ -18,6 +18,7 @@ struct talk talk_new(struct scene *scene, int protocol, struct host client, stru
         .protocol = protocol == IPPROTO_ICMP && is_v6 ? IPPROTO_ICMPV6 : protocol,
         .port = {0, port},
         .window = 29200,
+        .bare = scene->bare_syns,
         .time = time,
     };
     talk.port[CLIENT] = system == 0 ? whole(scene, 1025, 5000) : whole(scene, system == 1 ? 1025 : 32768, 65535);

@@ -1,4 +1,5 @@
 #include "sim/scenarios.h"
+#include "traffic/service.h"
 
 /* Who sends the flood: 'count' hosts of a fleet, or the scene's attacker alone. */
 struct senders {
@@ -52,24 +53,27 @@ static struct talk crafted(struct scene *scene, int protocol, struct host from, 
 static void tcp_flood(struct scene *scene)
 {
     struct senders senders = any_senders(scene, true);
-    int flags =
-        chance(scene, 0.7) ? FOG_SYN : PICK(scene, FOG_ACK, FOG_ACK | FOG_PSH, FOG_RST, FOG_FIN, 0, FOG_FIN | FOG_ACK);
+    int flags = chance(scene, 0.7) ? FOG_SYN
+                                   : PICK(scene, FOG_ACK, FOG_ACK | FOG_PSH, FOG_RST, FOG_FIN, 0, FOG_FIN | FOG_ACK,
+                                          FOG_RST | FOG_ACK);
     int port = chance(scene, 0.8) ? PICK(scene, 80, 80, 443, 22, 23, 502, 554, 1883, 8080, 0, 21, 53) : odd_port(scene);
     enum fate fate = PICK(scene, OPEN, OPEN, CLOSED, FILTERED);
     bool bare = chance(scene, 0.65), resets = chance(scene, 0.5), same_number = chance(scene, 0.15);
     /* Real clients also knock in vain, so a flood that looks like them has to be faster. */
     bool looks_real = !bare && flags == FOG_SYN && fate != OPEN;
-    double least = looks_real           ? (scene->distributed ? 1500
+    double least = looks_real           ? (scene->distributed ? (senders.fleet.stride ? 1500 : 300)
                                            : fate == CLOSED   ? 150
                                                               : 30)
                    : scene->distributed ? 20
                                         : 6 * senders.count;
     least = !bare && scene->distributed ? fmax(least, 150) : least;
-    scene->needs_answers = !bare && least < 150;
+    bool like_fleet = scene->distributed && senders.fleet.stride && flags == FOG_SYN;
+    least = like_fleet && fate != OPEN ? fmax(least, fmin(1500, 3.0 * senders.count + 50)) : least;
+    scene->needs_answers = (!bare && least < 150) || (like_fleet && fate == OPEN);
     double rate = spread(scene, least, chance(scene, 0.4) ? least * 5 : 30000), jitter = sometimes(scene, 2);
     double answered = 1 - sometimes(scene, 1), size = chance(scene, 0.25) ? spread(scene, 10, 1400) : 0;
     int ports_style = PICK(scene, 0, 1, 1, 2, 2);
-    bool any_port = senders.count > 2000 && chance(scene, 0.15);
+    bool any_port = senders.count > 200 && chance(scene, 0.2);
 
     for (int step = 0, count = count_for(scene, rate, 3, 120); step < count; step++) {
         struct talk talk =
@@ -98,7 +102,7 @@ static void udp_flood(struct scene *scene)
         SAME,
         RANDOM
     } content = whole(scene, EMPTY, RANDOM);
-    int protocol = chance(scene, 0.05) ? PICK(scene, IPPROTO_IGMP, IPPROTO_ESP, 255) : IPPROTO_UDP;
+    int protocol = chance(scene, 0.05) ? PICK(scene, IPPROTO_IGMP, IPPROTO_ESP, 200, 255) : IPPROTO_UDP;
     int port = chance(scene, 0.6) ? PICK(scene, 80, 80, 53, 53, 123, 443, 0, 161, 5683, 5060) : odd_port(scene);
     int ports_style = protocol == IPPROTO_UDP ? PICK(scene, 0, 1, 2) : 0;
     bool any_port = content != EMPTY && protocol == IPPROTO_UDP && chance(scene, 0.3);
@@ -108,16 +112,21 @@ static void udp_flood(struct scene *scene)
     double variation = chance(scene, 0.15) ? 0.7 : 0, refused = chance(scene, 0.6) ? spread(scene, 0.001, 1) : 0;
     /* One steady flow of data is what a stream looks like, and many slow senders are what a fleet looks like. */
     bool like_stream = ports_style == 0 && content != EMPTY && !any_port;
-    double least = scene->distributed ? (content == EMPTY       ? 20
-                                         : senders.count > 2000 ? 300
-                                                                : 10.0 * senders.count + 300)
-                                      : (like_stream ? 300
-                                         : any_port  ? 30
-                                                     : 6) *
-                                            senders.count;
+    double least =
+        scene->distributed
+            ? (content == EMPTY                                ? 20
+               : senders.count > 2000 || !senders.fleet.stride ? 400
+                                                               : 10.0 * senders.count + 300)
+            : (like_stream
+                   ? (refused > 0.01 || fog_port_is_service(port) || size < 150 || content == RANDOM ? 300 : 3000)
+               : any_port ? 30
+                          : 6) *
+                  senders.count;
     least = fmin(least, 8000);
-    scene->needs_content = content != EMPTY && least < 3000;
+    scene->needs_content = content != EMPTY && least < 3000 && (senders.fleet.stride || !scene->distributed);
     double rate = spread(scene, least, chance(scene, 0.4) ? least * 4 : 40000), jitter = sometimes(scene, 2);
+    bool is_answered = content == EMPTY && protocol == IPPROTO_UDP && chance(scene, 0.25);
+    struct payload answer = framed(scene, 1, 1 + sometimes(scene, 300));
     struct payload same = chance(scene, 0.5) ? noise(scene, size) : (struct payload){.size = (uint32_t)size};
 
     for (int step = 0, count = count_for(scene, rate, 1.5, 120); step < count; step++) {
@@ -125,7 +134,7 @@ static void udp_flood(struct scene *scene)
                                    ports_style, step, beat(scene, step, rate, jitter));
         struct payload payload = content == RANDOM ? noise(scene, size) : same;
         payload.size = (uint32_t)(size * between(scene, 1 - variation, 1));
-        udp_ask(&talk, chance(scene, refused) ? CLOSED : FILTERED, payload, NOTHING);
+        udp_ask(&talk, is_answered ? OPEN : chance(scene, refused) ? CLOSED : FILTERED, payload, answer);
     }
 }
 
@@ -152,27 +161,45 @@ static void icmp_flood(struct scene *scene)
     }
 }
 
-/* Servers answer requests that were forged in the victim's name. */
+/* Servers answer requests that were forged in the victim's name.  Port 0 stands for fragments without their first. */
 static void reflected_flood(struct scene *scene)
 {
     struct senders senders = {chance(scene, 0.7) ? scattered_fleet(scene) : any_fleet(scene),
                               (int)spread(scene, 1, 5000)};
     scene->distributed = true;
-    bool is_tcp = senders.count > 20 && chance(scene, 0.25);
-    int service = is_tcp ? PICK(scene, 80, 443, 22)
-                         : PICK(scene, 53, 53, 123, 123, 161, 1900, 19, 389, 500, 3702, 5683, 11211, 137, 37810);
-    int target_port = chance(scene, 0.5) ? 0 : PICK(scene, 80, 443, 27015, 4444);
-    double size = is_tcp ? 0 : spread(scene, senders.count > 100 ? 100 : 400, 1472), refused = sometimes(scene, 0.3);
-    double rate = spread(scene, senders.count > 100 && senders.fleet.stride ? 600 : 100, 50000);
-    for (int step = 0, count = count_for(scene, rate, 1.5, 60); step < count; step++) {
+    bool is_tcp = senders.count > 20 && chance(scene, 0.2);
+    int service =
+        is_tcp ? PICK(scene, 80, 443, 22)
+               : PICK(scene, 53, 53, 53, 123, 123, 161, 1900, 19, 389, 500, 1194, 3702, 5683, 11211, 137, 47808, 0);
+    bool is_unknown = senders.count > 50 && chance(scene, 0.2); /* Then nothing shows that they are answers. */
+    service = is_unknown ? odd_port(scene) : service;
+    int target_port = chance(scene, 0.5) ? 0 : PICK(scene, 80, 443, 22, 27015, 4444);
+    double size = is_tcp               ? 0
+                  : chance(scene, 0.4) ? between(scene, 1000, 4000)
+                                       : spread(scene, service == 53 ? 400 : 40, 1472);
+    int burst = is_tcp || chance(scene, 0.6) ? 1 : (int)spread(scene, 2, 100);
+    bool stands_out = size >= 1000 && senders.count > 5 && !senders.fleet.stride && !is_unknown;
+    double least = stands_out                                    ? 25
+                   : senders.fleet.stride && senders.count > 100 ? 1000
+                   : is_unknown || !service                      ? 400
+                                                                 : 150;
+    double rate = spread(scene, least, chance(scene, 0.4) ? 5 * least : 200000), refused = sometimes(scene, 0.3);
+    for (int step = 0, count = count_for(scene, rate, 1.5, 60); step < count; step += burst) {
+        int port = !service ? 0 : target_port ? target_port : whole(scene, 1024, 65535);
         struct talk talk = talk_new(scene, is_tcp ? IPPROTO_TCP : IPPROTO_UDP, sender(scene, &senders), scene->victim,
-                                    target_port ? target_port : whole(scene, 1024, 65535), beat(scene, step, rate, 1));
+                                    port, beat(scene, step, rate, 1));
         talk.port[CLIENT] = service;
-        struct payload answer = framed(scene, 0x30, size * between(scene, step % 3 ? 1 : 0.7, 1));
-        if (service == 53) {
-            answer = bytes_of(scene, "ab\x81\x80\0\1\0\x20\0\0\0\0\3big\3org\0\0\xff\0\1", 25, answer.size);
+        talk.delay = 1e-4;
+        for (int sent = 0; sent < burst; sent++) {
+            double this_size = size * between(scene, step % 3 ? 1 : 0.5, 1);
+            struct payload answer = framed(scene, 0x30, this_size);
+            answer.fill = service % 2 ? answer.fill : 0;
+            if (service == 53) {
+                answer = bytes_of(scene, "ab\x81\x80\0\1\0\x20\0\0\0\0\3big\3org\0\0\xff\0\1", 25, this_size);
+                answer.fill = noise(scene, 0).fill;
+            }
+            talk_send(&talk, CLIENT, FOG_SYN | FOG_ACK, is_tcp ? NOTHING : answer);
         }
-        talk_send(&talk, CLIENT, FOG_SYN | FOG_ACK, is_tcp ? NOTHING : answer);
         if (chance(scene, refused) && is_tcp) {
             talk_send(&talk, SERVER, FOG_RST, NOTHING);
         }
@@ -240,7 +267,7 @@ const struct scenario flood_scenarios[] = {
     {"tcp-flood", "flood", tcp_flood, 10},
     {"udp-flood", "flood", udp_flood, 10},
     {"icmp-flood", "flood", icmp_flood, 3},
-    {"reflected-flood", "flood", reflected_flood, 4},
+    {"reflected-flood", "flood", reflected_flood, 7},
     {"request-flood", "flood", request_flood, 6},
     {"query-flood", "flood", query_flood, 1},
     {0},

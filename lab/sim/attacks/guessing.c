@@ -4,11 +4,16 @@ static void guess(struct scene *scene, enum login_protocol protocol)
 {
     struct login_style style = any_login_style(scene, protocol);
     bool many_per_session = protocol <= LOGIN_FTP ? chance(scene, 0.7) : protocol <= LOGIN_RTSP && chance(scene, 0.2);
-    int tries = many_per_session ? whole(scene, 2, protocol == LOGIN_TELNET ? 4 : 6) : 1;
+    int tries = many_per_session ? whole(scene, 2, chance(scene, 0.15) ? 30 : protocol == LOGIN_TELNET ? 4 : 6) : 1;
     /* These hide the password or the verdict, so only their pace tells them from a client that is merely stubborn. */
-    bool is_vague = protocol == LOGIN_FORM || protocol == LOGIN_DIGEST || (protocol == LOGIN_RTSP && style.terse);
+    bool is_vague = protocol == LOGIN_FORM || login_hides_password(&style);
     double rate = spread(scene, is_vague ? 0.5 : 0.01, protocol == LOGIN_SSH ? 20 : 200), jitter = sometimes(scene, 4);
-    int count = (int)spread(scene, is_vague ? 25 : tries > 3 ? 4 : 8, 400), tasks = PICK(scene, 1, 1, 4, 16);
+    int count = (int)spread(scene,
+                            is_vague    ? 25
+                            : tries > 3 ? 4
+                                        : 8,
+                            tries > 6 ? 60 : 400),
+        tasks = PICK(scene, 1, 1, 4, 16);
     double dropped = sometimes(scene, 0.3), lucky = chance(scene, 0.3) ? 1.0 / count : 0;
     scene->needs_content = protocol > LOGIN_FTP && style.port != 3389;
     scene->needs_content |= style.port > 2323 && protocol <= LOGIN_FTP;

@@ -7,6 +7,7 @@ struct scanner {
     bool connects, bare;
     int source_port; /* 0 for a new one each time. */
     int tries;
+    int guises; /* Each port gets the requests of several protocols that might be there. */
     int payload_size;
     double payload_share;
     double rate, jitter;
@@ -25,6 +26,7 @@ static struct scanner any_scanner(struct scene *scene, int protocol)
         scanner.source_port = PICK(scene, 20, 53, 80);
     }
     scanner.tries = PICK(scene, 1, 1, 1, 2, 2, 3, 4);
+    scanner.guises = protocol == IPPROTO_UDP && chance(scene, 0.3) ? whole(scene, 2, 6) : 1;
     scanner.payload_size = chance(scene, 0.7) ? (int)spread(scene, 1, 60) : whole(scene, 1, 120);
     scanner.payload_share = protocol != IPPROTO_UDP ? 0 : chance(scene, 0.3) ? 1 : sometimes(scene, 0.3);
     scanner.rate = chance(scene, 0.3) ? spread(scene, 0.004, 2) : spread(scene, 2, 20000);
@@ -52,7 +54,7 @@ static void probe_tcp(struct talk *talk, const struct scanner *scanner, enum fat
 static void probe(struct scene *scene, const struct scanner *scanner, struct host target, int port, enum fate fate,
                   double time)
 {
-    for (int try = 0; try < (fate == FILTERED && !scanner->connects ? scanner->tries : 1); try++) {
+    for (int try = 0; try < (fate == FILTERED && !scanner->connects ? scanner->tries * scanner->guises : 1); try++) {
         double start = time + try * fmax(1, 1 / scanner->rate);
         struct talk talk =
             talk_new(scene, scanner->protocol ? scanner->protocol : port, scene->attacker, target, port, start);
@@ -60,6 +62,7 @@ static void probe(struct scene *scene, const struct scanner *scanner, struct hos
         talk.port[CLIENT] =
             scanner->source_port ? scanner->source_port + try * (scanner->source_port % 2) : talk.port[CLIENT];
         struct payload payload = {.size = chance(scene, scanner->payload_share) ? scanner->payload_size : 0};
+        payload.size = scanner->guises > 1 && payload.size ? (uint32_t)spread(scene, 8, 200) : payload.size;
         if (scanner->protocol == IPPROTO_TCP) {
             probe_tcp(&talk, scanner, fate);
         } else if (scanner->protocol == FOG_PROTOCOL_ARP) {
@@ -130,7 +133,7 @@ static void subnet_sweep(struct scene *scene)
     scanner.payload_share = protocol == IPPROTO_UDP && chance(scene, 0.7);
     int count = chance(scene, 0.5) ? 254 : (int)spread(scene, 28, 4000);
     /* Slow ARP requests in no order are what every router sends. */
-    bool in_order = chance(scene, 0.55) || (protocol == FOG_PROTOCOL_ARP && scanner.rate < 5);
+    bool in_order = chance(scene, 0.55) || (protocol == FOG_PROTOCOL_ARP && scanner.rate < 3);
     int port = chance(scene, 0.8) ? service_port(scene) : odd_port(scene);
     port = chance(scene, 0.4) && protocol == IPPROTO_TCP ? PICK(scene, 22, 23, 80, 443, 445, 502, 1883, 8080) : port;
     double alive = chance(scene, 0.7) ? spread(scene, 0.01, 0.3) : between(scene, 0, protocol == IPPROTO_TCP ? 1 : 0.5);
@@ -160,9 +163,9 @@ static void internet_sweep(struct scene *scene)
     if (looks_like_browsing) {
         port = chance(scene, 0.5) ? PICK(scene, 80, 443, 8080, 7547) : odd_port(scene);
     }
-    bool stands_out = scanner.protocol == IPPROTO_TCP && (scanner.bare || !looks_like_browsing);
-    scanner.rate = spread(scene, stands_out ? 0.1 : 40, 5000);
-    int count = (int)spread(scene, stands_out ? 40 : 500, 6000);
+    bool stands_out = scanner.protocol == IPPROTO_TCP && !looks_like_browsing;
+    scanner.rate = spread(scene, stands_out ? 0.1 : scanner.bare ? 8 : 40, 5000);
+    int count = (int)spread(scene, stands_out ? 40 : scanner.bare ? 250 : 500, 6000);
     double alive = spread(scene, 0.002, stands_out ? 0.2 : 0.04);
     for (int step = 0; step < count; step++) {
         enum fate fate = chance(scene, alive) ? PICK(scene, OPEN, CLOSED) : FILTERED;

@@ -19,7 +19,12 @@ static void retry_loop(struct scene *scene)
     enum fate fate = PICK(scene, CLOSED, FILTERED);
     int port = chance(scene, 0.7) ? PICK(scene, 80, 443, 1883, 8883, 502, 554, 22, 3306) : odd_port(scene);
     int tries = whole(scene, 1, 6);
-    double rate = spread(scene, 0.5, fate == CLOSED ? 50 : tries > 1 ? 12 : 4), jitter = spread(scene, 0.1, 30);
+    double rate = spread(scene, 0.5,
+                         scene->bare_syns ? 3.5
+                         : fate == CLOSED ? 50
+                         : tries > 1      ? 12
+                                          : 4),
+           jitter = spread(scene, 0.1, 30);
     for (int i = 0, count = count_for(scene, rate, 4, 200), served = chance(scene, 0.5); i < count; i++) {
         struct talk talk =
             talk_new(scene, IPPROTO_TCP, scene->attacker, scene->victim, port, beat(scene, i, rate, i ? jitter : 0));
@@ -36,8 +41,9 @@ static void peer_to_peer(struct scene *scene)
     double rate = spread(scene, 0.3, 150), failing = between(scene, 0.3, 0.93), tcp_share = between(scene, 0, 1);
     double usual_port_share = chance(scene, 0.3) ? 1 : between(scene, 0.1, 0.9), size = spread(scene, 20, 300);
     int usual_port = chance(scene, 0.9) ? odd_port(scene) : PICK(scene, 80, 443), own_port = odd_port(scene);
+    scene->zero_padding = chance(scene, 0.2);
     int peers = (int)spread(scene, 50, 20000);
-    double variation = sometimes(scene, 0.9), inbound = sometimes(scene, 0.6);
+    double variation = sometimes(scene, 0.9), inbound = sometimes(scene, scene->bare_syns ? 6 / fmax(rate, 10) : 0.6);
     struct fleet swarm = scattered_fleet(scene);
     bool has_quit = chance(scene, 0.2); /* Others go on calling for hours. */
 
@@ -47,7 +53,7 @@ static void peer_to_peer(struct scene *scene)
                                ? host_near(fleet_host(scene, swarm, whole(scene, 0, 5)), whole(scene, 0, 40))
                                : fleet_host(scene, swarm, whole(scene, 0, peers));
         int protocol = chance(scene, tcp_share) ? IPPROTO_TCP : IPPROTO_UDP;
-        double time = beat(scene, i, has_quit ? fmin(rate, 25) : rate, 10);
+        double time = beat(scene, i, has_quit ? fmin(rate, scene->bare_syns ? 6 : 25) : rate, 10);
         struct talk talk = has_quit || chance(scene, inbound)
                                ? talk_new(scene, protocol, peer, scene->attacker, own_port, time)
                                : talk_new(scene, protocol, scene->attacker, peer,

@@ -19,6 +19,12 @@ static struct crowd any_crowd(struct scene *scene, int most, int most_per_gatewa
     return crowd;
 }
 
+/* A fleet sits in a few ranges.  Strangers from all over the internet do not knock in vain by the hundred a second. */
+static double most_in_vain(const struct crowd *crowd, double for_a_fleet)
+{
+    return crowd->fleet.stride ? for_a_fleet : fmin(for_a_fleet, 80);
+}
+
 static struct talk call(struct scene *scene, const struct crowd *crowd, int device, int protocol, int port, double time)
 {
     return talk_new(scene, protocol, fleet_host(scene, crowd->fleet, device % crowd->addresses), scene->victim, port,
@@ -31,7 +37,7 @@ static void broker(struct scene *scene)
     struct crowd crowd = any_crowd(scene, 5000, 600);
     int port = chance(scene, 0.8) ? PICK(scene, 1883, 1883, 8883, 443) : odd_port(scene);
     double arrival = spread(scene, crowd.addresses > 3 ? 0.5 : crowd.devices / 40.0, 120),
-           overload = sometimes(scene, 0.7);
+           overload = sometimes(scene, crowd.fleet.stride ? 0.7 : 0.2);
     double until = arrival + spread(scene, 10, 200),
            publishing = port == 443 ? sometimes(scene, 0.5) : between(scene, 0, 1);
     double period = fmax(spread(scene, 1, 120), until * crowd.devices * 4 / SCENE_PACKETS);
@@ -54,11 +60,14 @@ static void broker(struct scene *scene)
 static void server_down(struct scene *scene)
 {
     struct crowd crowd = any_crowd(scene, 3000, 60);
+    scene->bare_syns = crowd.fleet.stride && chance(scene, 0.35);
     int port = chance(scene, 0.8) ? PICK(scene, 80, 443, 1883, 8883, 502) : odd_port(scene), tries = whole(scene, 1, 5);
     enum fate fate = PICK(scene, CLOSED, FILTERED);
     bool was_up = chance(scene, 0.6);
-    double period = fmax(spread(scene, 1, 60), crowd.devices / (crowd.addresses <= 3 ? 10.0 : was_up ? 2000.0 : 600.0));
-    double in_step = chance(scene, 0.4) ? fmax(0.1, crowd.devices / period / 1000) : 1;
+    double period = fmax(spread(scene, 1, 60), crowd.devices / (crowd.addresses <= 3 ? (scene->bare_syns ? 3.0 : 10.0)
+                                                                : was_up             ? 2000.0
+                                                                                     : most_in_vain(&crowd, 600)));
+    double in_step = crowd.fleet.stride && chance(scene, 0.4) ? fmax(0.1, crowd.devices / period / 1000) : 1;
     tries = crowd.addresses <= 3 ? FOG_MAX(tries, 2) : tries;
     int rounds = FOG_MIN(whole(scene, 2, 20), SCENE_PACKETS / crowd.devices / 6);
     for (int i = 0; i < crowd.devices * rounds; i++) {
@@ -77,12 +86,14 @@ static void server_down(struct scene *scene)
 static void reports(struct scene *scene)
 {
     struct crowd crowd = any_crowd(scene, 8000, 300);
-    bool is_tcp = chance(scene, 0.4), same_content = chance(scene, 0.15) && crowd.addresses > 3;
+    bool is_tcp = chance(scene, 0.4), same_content = chance(scene, 0.35) && crowd.addresses > 3;
     int port = chance(scene, 0.3) ? odd_port(scene)
                : is_tcp           ? PICK(scene, 80, 443, 8080, 1883)
                                   : PICK(scene, 5683, 5683, 514, 162, 1700, 123, 47808);
     enum fate fate = PICK(scene, OPEN, OPEN, FILTERED, FILTERED, CLOSED);
-    double burst = fmax(spread(scene, 0.3, 60), crowd.devices / (crowd.addresses > 3 ? 4000.0 : 15.0));
+    double burst = fmax(spread(scene, 0.3, 60), crowd.devices / (crowd.addresses <= 3 ? 15
+                                                                 : is_tcp             ? 4000
+                                                                                      : most_in_vain(&crowd, 4000)));
     double period = burst * spread(scene, 1, 10) + 1, size = spread(scene, 12, 400), variation = sometimes(scene, 0.6);
     struct payload status = framed(scene, 0x50, size);
     scene->needs_content = crowd.addresses <= 3 && variation < 0.1;

@@ -47,10 +47,9 @@ static void typed_logins(struct scene *scene)
 /* A device keeps offering the password that it had before the server's was changed. */
 static void stale_password(struct scene *scene)
 {
-    struct login_style style = any_login_style(
-        scene, PICK(scene, LOGIN_FTP, LOGIN_BASIC, LOGIN_DIGEST, LOGIN_FORM, LOGIN_RTSP, LOGIN_MQTT, LOGIN_MQTT));
-    bool by_digest = style.protocol == LOGIN_DIGEST || (style.protocol == LOGIN_RTSP && style.terse);
-    double rate = spread(scene, 0.005, by_digest ? 0.2 : 5);
+    struct login_style style = any_login_style(scene, PICK(scene, LOGIN_FTP, LOGIN_BASIC, LOGIN_DIGEST, LOGIN_FORM,
+                                                           LOGIN_RTSP, LOGIN_SIP, LOGIN_MQTT, LOGIN_MQTT));
+    double rate = spread(scene, 0.005, login_hides_password(&style) ? 0.2 : 5);
     scene->needs_answers = scene->needs_content = true;
     for (int i = 0, count = (int)spread(scene, 8, 400); i < count; i++) {
         struct talk talk = login_talk(scene, &style, scene->attacker, scene->victim, beat(scene, i, rate, 0.3));
@@ -82,6 +81,6 @@ static void no_login(struct scene *scene)
 
 const struct scenario login_scenarios[] = {
     {"scripted-ssh", "benign", scripted_ssh, 6}, {"scripted-logins", "benign", scripted_logins, 12},
-    {"typed-logins", "benign", typed_logins, 4}, {"stale-password", "benign", stale_password, 4},
+    {"typed-logins", "benign", typed_logins, 4}, {"stale-password", "benign", stale_password, 5},
     {"no-login", "benign", no_login, 4},         {0},
 };

@@ -90,6 +90,7 @@ static void resolver(struct scene *scene)
     double failing = chance(scene, 0.25) ? 1 : sometimes(scene, 0.2);
     bool one_socket = chance(scene, 0.2);
     struct fleet fleet = any_fleet(scene), world = scattered_fleet(scene);
+    rate = clients > 20 && !fleet.stride ? fmin(rate, 150) : rate;
     for (int i = 0, count = count_for(scene, rate, 4, 200); i < count; i++) {
         struct fog_buffer name = {0};
         add_word(scene, &name);

@@ -23,8 +23,10 @@ static void stream(struct scene *scene)
     double short_share = use >= CYCLIC ? 0 : sometimes(scene, 0.6),
            feedback = use == QUIC || use == VPN ? 0.1 : sometimes(scene, 0.01);
     double refused = use != CONSTANT && chance(scene, 0.15) ? spread(scene, 0.001, 0.3) : 0; /* The viewer has gone. */
+    scene->zero_padding = use == MEDIA && !refused && each < 2000 && size > 150 && chance(scene, 0.4);
     struct payload constant = framed(scene, 2, size);
     struct fleet fleet = any_fleet(scene);
+    senders = fleet.stride ? senders : FOG_MIN(senders, 12);
     scene->needs_content = each > 3000 || senders > 1;
     for (int i = 0, count = count_for(scene, rate, 1, 100); i < count; i++) {
         struct host from = senders > 1 ? fleet_host(scene, fleet, i % senders) : scene->attacker;
@@ -65,6 +67,7 @@ static void fan_out(struct scene *scene)
     int fixtures = (int)spread(scene, 12, 300), port = odd_port(scene);
     double rate = spread(scene, 0.8, 40) * fixtures, size = spread(scene, 20, 600);
     struct fleet fleet = any_fleet(scene);
+    scene->zero_padding = chance(scene, 0.5);
     for (int i = 0, count = count_for(scene, rate, 1, 100); i < FOG_MAX(count, 8 * fixtures); i++) {
         struct talk talk =
             talk_new(scene, IPPROTO_UDP, scene->attacker, fleet_host(scene, fleet, i % fixtures), port, i / rate);

@@ -15,7 +15,7 @@ enum fog_fact {
     FOG_FLOW_EXISTS = 1 << 0,
     FOG_FLOW_FAILED = 1 << 1,      /* The client got no answer but a refusal. */
     FOG_FLOW_REFUSED = 1 << 2,     /* By a reset or an ICMP error. */
-    FOG_FLOW_EMPTY = 1 << 3,       /* A TCP attempt or connection that carried no data. */
+    FOG_FLOW_EMPTY = 1 << 3,       /* TCP that carried no data, or UDP whose client sent none. */
     FOG_FLOW_HALF_OPEN = 1 << 4,   /* The client never completed the handshake that the server accepted. */
     FOG_FLOW_STRAY = 1 << 5,       /* TCP packets that belong to no connection. */
     FOG_FLOW_BARE = 1 << 6,        /* Opened by a SYN without options, as tools and few real stacks send. */

@@ -44,8 +44,10 @@ unsigned fog_flow_facts(const struct fog_flow *flow)
         facts |= facts_of_tcp(flow);
     } else if (!fog_flow_shows(flow, FOG_SIGN_SENT, FOG_CLIENT)) {
         facts |= FOG_FLOW_UNSOLICITED;
-    } else if (!fog_flow_shows(flow, FOG_SIGN_SENT, FOG_SERVER)) {
-        facts |= FOG_FLOW_FAILED;
+    } else {
+        bool is_empty = flow->tuple.protocol == IPPROTO_UDP && !fog_flow_shows(flow, FOG_SIGN_DATA, FOG_CLIENT);
+        facts |=
+            (fog_flow_shows(flow, FOG_SIGN_SENT, FOG_SERVER) ? 0 : FOG_FLOW_FAILED) | (is_empty ? FOG_FLOW_EMPTY : 0);
     }
     return facts | (facts & FOG_FLOW_WASTED && flow->signs & FOG_SIGN_UNREACHABLE ? FOG_FLOW_REFUSED : 0);
 }

@@ -52,7 +52,9 @@ struct memory {
 static enum fog_concern concern(const struct fog_event *event, struct fog_subject_key *key)
 {
     const struct fog_tuple *tuple = &event->flow->tuple;
-    key->protocol = tuple->protocol;
+    /* A flood can put any number in the protocol field. */
+    bool is_common = fog_protocol_has_ports(tuple->protocol) || fog_protocol_is_icmp(tuple->protocol);
+    key->protocol = is_common ? tuple->protocol : IPPROTO_RAW;
     key->detail = fog_protocol_has_ports(tuple->protocol) ? fog_service_of_port[tuple->port[FOG_SERVER]] : 0;
     return tuple->protocol == FOG_PROTOCOL_ARP ? FOG_IGNORE : FOG_CREATE;
 }
