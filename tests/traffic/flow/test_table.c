@@ -44,6 +44,7 @@ static struct scene scene;
 static struct talk start(int protocol, int port)
 {
     scene_init(&scene, 1, 0);
+    scene.bare_syns = false;
     scene.attacking = true; /* So that each packet knows its side. */
     return talk_new(&scene, protocol, lan_host(&scene, 5), lan_host(&scene, 9), port, 0);
 }
