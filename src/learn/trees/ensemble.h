@@ -8,8 +8,8 @@
  *     a number, missing right  its fog_float_key(), or INT32_MAX         all ones     the threshold's key
  *     a window of a category   the one bit of its code, or 0             a set        0
  *
- * The plain kernel walks each row down each tree.  The vector kernels instead try every node of a small tree on 64 rows
- * at once.  That is more tests, but they need no gathers.  Large trees and small batches are always walked. */
+ * The plain kernel walks each row down each tree.  The vector kernels instead try every node of a small tree on 128
+ * rows at once.  That is more tests, but they need no gathers.  Large trees and small batches are always walked. */
 #pragma once
 
 #include "learn/method.h"

@@ -6,7 +6,7 @@
 #endif
 
 enum {
-    TILE = 64,         /* Rows whose views lie together. */
+    TILE = 128,        /* Rows whose views lie together. */
     TREES_AT_ONCE = 32 /* Their leaves are found, and then added up. */
 };
 
