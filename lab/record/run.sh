@@ -4,8 +4,6 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 # shellcheck source=lab/record/table.bash
 source "$here/table.bash"
-# shellcheck source=lab/record/unpack.bash
-source "$here/unpack.bash"
 
 readonly AT_ONCE=16 MOST_SECONDS=120
 
@@ -51,7 +49,7 @@ done
 
 mkdir -p "$dir"/{logs,rows}
 "$here/../../scripts/deps.sh" lab
-unpack_servers "$dir/servers"
+"$here/../../scripts/unpack.sh" lab-servers "$dir/servers"
 
 trap finish EXIT
 for name in "${names[@]}"; do
