@@ -32,6 +32,7 @@ check --rounds 10 >>$WORK/trials.tsv
 awk -F'\t' '
     {
         group = $1 == "simulated" ? "scenes" : ($1 ~ "/" ? "public, " : "tools, ") ($2 ~ /#0$/ ? "as captured" : "varied")
+        if ($5 != "packets") group = $5 ($1 == "simulated" ? ", scenes" : ", captures")
         groups[group]; count[group, $4]++
     }
     END {

@@ -1,6 +1,6 @@
-/* Scans trials with the whole detector.  Each line is: source, trial, kind, outcome, and the first reason given.  The
- * outcomes are "quiet" and "false" for benign trials, and "caught", "split" (into several incidents), "misnamed" and
- * "missed" for attacks.  An attack that a variation has left no clear row of is "faint", unless it is caught. */
+/* Scans trials with the whole detector.  Each line is: source, trial, kind, outcome, view, and the first reason given.
+ * The outcomes are "quiet" and "false" for benign trials, and "caught", "split" (into several incidents), "misnamed"
+ * and "missed" for attacks.  An attack that a variation has left no clear row of is "faint", unless it is caught. */
 #include "corpus/corpus.h"
 #include "corpus/label.h"
 #include "detect/detector.h"
@@ -40,6 +40,21 @@ static void add_packets(void *detector, const struct fog_packet *packets, size_t
     fog_detector_add(detector, packets, count);
 }
 
+static void add_records(void *detector, const struct fog_record *records, size_t count)
+{
+    fog_detector_add_records(detector, records, count);
+}
+
+static void add_slices(void *detector, const struct fog_record *slices, size_t count)
+{
+    fog_detector_add_slices(detector, slices, count);
+}
+
+static void advance(void *detector, int64_t now)
+{
+    fog_detector_advance(detector, now);
+}
+
 static void note_clear_rows(void *context, struct fog_activity_row *rows, size_t count)
 {
     struct score *clear = context;
@@ -59,18 +74,19 @@ static const char *outcome_of(const struct score *score)
     }
     struct score clear = {.trial = score->trial};
     trial_make_rows(score->trial, note_clear_rows, &clear);
-    return clear.right || !score->trial->variant ? "missed" : "faint";
+    return clear.right || (!score->trial->variant && score->trial->view == AS_PACKETS) ? "missed" : "faint";
 }
 
 static void check_trial(void *models, const struct trial *trial, struct fog_buffer *out)
 {
+    static const char *const views[] = {"packets", "export", "log", "samples"};
     struct score score = {.trial = trial};
     struct fog_detector *detector = fog_detector_new(models, &(struct fog_listener){&score, .closed = score_incident});
-    trial_play(trial, add_packets, detector);
+    trial_play(trial, &(struct player){detector, add_packets, add_records, add_slices, advance});
     fog_detector_finish(detector);
     fog_detector_free(detector);
-    fog_buffer_printf(out, "%s\t%s#%zu\t%s\t%s\t%s\n", trial->source, basename(trial->name), trial->variant,
-                      trial->kind, outcome_of(&score), score.reason);
+    fog_buffer_printf(out, "%s\t%s#%zu\t%s\t%s\t%s\t%s\n", trial->source, basename(trial->name), trial->variant,
+                      trial->kind, outcome_of(&score), views[trial->view], score.reason);
 }
 
 bool corpus_check(const struct plan *plan, const char *const *paths, size_t n_paths, struct fog_error *err)

@@ -1,5 +1,17 @@
 #include "corpus/corpus.h"
 
+/* Visits the packets and, for a share of the trials, their records too.  Frees the trial. */
+static void visit_views(struct trial *trial, double share, trial_visitor *visit, void *context,
+                        struct fog_buffer *outputs)
+{
+    visit(context, trial, outputs);
+    if (trial_happens(trial, share)) {
+        trial_export(trial);
+        visit(context, trial, outputs);
+    }
+    trial_free(trial);
+}
+
 static bool visit_capture(const struct plan *plan, size_t number, trial_visitor *visit, void *context,
                           struct fog_buffer *outputs, struct fog_error *err)
 {
@@ -17,8 +29,8 @@ static bool visit_capture(const struct plan *plan, size_t number, trial_visitor 
             trial_spoil(&trial);
         }
         trial.variant = variant;
-        visit(context, &trial, outputs);
-        trial_free(&trial);
+        trial.needs_content = false;
+        visit_views(&trial, variant && !trial_is(&trial, "benign") ? 0.5 : 1, visit, context, outputs);
     }
     trial_free(&original);
     return ok;
@@ -31,8 +43,7 @@ static void visit_scene(const struct plan *plan, size_t number, trial_visitor *v
     trial_from_scene(&trial, plan->seed, number);
     trial_spoil(&trial);
     trial.variant = number;
-    visit(context, &trial, outputs);
-    trial_free(&trial);
+    visit_views(&trial, 0.5, visit, context, outputs);
 }
 
 bool corpus_visit(const struct plan *plan, trial_visitor *visit, void *context, FILE **files, size_t n_files,

@@ -101,6 +101,28 @@ static bool is_clear_flood(const struct trial *trial, const struct fog_activity_
            (fills_window || packets >= 200 * span);
 }
 
+/* Records do not show requests or content.  One flow alone may then be a stream, and a sample shows only a big flood.
+ */
+static bool shows_in_records(const struct trial *trial, const struct fog_activity_row *row)
+{
+    if (trial->needs_content || (trial->needs_answers && trial->view == AS_SAMPLES)) {
+        return false;
+    }
+    if (!trial_is(trial, "flood")) {
+        return trial->view != AS_SAMPLES || trial_is(trial, "scan");
+    }
+    float flows = feature(row, "flows"), packet_rate = feature(row, "packet_rate");
+    bool is_wasted = 2 * feature(row, "wasted_packet_rate") >= packet_rate, is_echo = feature(row, "echo_share") > 0.5;
+    if (trial->view == AS_SAMPLES) {
+        return is_wasted || is_echo ? packet_rate >= 200
+                                    : feature(row, "flow_rate") * fog_sampling(&row->window) >= 2000;
+    }
+    if (is_wasted || is_echo) {
+        return flows >= 20 || row->subject->key.protocol != IPPROTO_UDP || packet_rate >= 5000;
+    }
+    return flows >= 200 && feature(row, "flow_rate") >= 50;
+}
+
 static bool is_clear(const struct trial *trial, const struct fog_activity_row *row, const struct presence *presence)
 {
     const struct fog_scope *scope = row->scope;
@@ -141,15 +163,19 @@ const char *label_of(const struct trial *trial, const struct fog_activity_row *r
     /* Connections that are held were opened before the window, and may have no packet in it. */
     bool looks_back = trial_is(trial, "slow-dos") && is_load(row->scope);
     struct presence presence = presence_in(trial, row, looks_back ? 0 : row->first - FOG_MILLISECOND);
+    bool of_records = trial->view != AS_PACKETS;
     if (!presence.last) {
-        return "benign";
+        /* A long record's packets are spread evenly, and so also over the attack's pauses. */
+        return of_records && presence_in(trial, row, row->first - 5 * FOG_MINUTE).last ? NULL : "benign";
     }
     if (!is_business_of(trial, row->scope)) {
         /* Fast guessing and busy tunnels are a flood of sorts.  Incidents sort that out. */
-        return is_load(row->scope) && !trial_is(trial, "scan") && feature(row, "request_rate") > 100 ? NULL : "benign";
+        bool is_busy =
+            is_load(row->scope) && (of_records ? feature(row, "flow_rate") > 30 : feature(row, "request_rate") > 100);
+        return is_busy && !trial_is(trial, "scan") ? NULL : "benign";
     }
     if (is_clear(trial, row, &presence)) {
-        return trial->kind;
+        return !of_records || shows_in_records(trial, row) ? trial->kind : NULL;
     }
     /* Opening many connections is no flood, and what it is shows only once they have been held. */
     return looks_back && row->is_early ? "benign" : NULL;

@@ -5,7 +5,6 @@
 
 enum {
     SNAP = 256,
-    BATCH = 256,
     MOST_BLOCKS = 16
 };
 
@@ -115,7 +114,7 @@ bool trial_from_capture(struct trial *trial, const struct capture *capture, stru
         .distributed = strcmp(capture->attackers, "many") == 0,
     };
     struct blocks attackers = parse_blocks(capture->attackers), victims = parse_blocks(capture->victims);
-    struct fog_packet_stream *stream = fog_packet_stream_open(&trial->name, 1, 1, err);
+    struct fog_packet_stream *stream = fog_packet_stream_open(&trial->name, 1, NULL, 1, err);
     const struct fog_packet *packets;
     size_t count = 1;
     while (stream && count && fog_packet_stream_next(stream, &packets, &count, err)) {
@@ -141,6 +140,7 @@ void trial_copy(struct trial *trial, const struct trial *original)
 void trial_free(struct trial *trial)
 {
     free(trial->packets);
+    free(trial->records);
 }
 
 static int by_time(const void *a, const void *b)
@@ -163,33 +163,4 @@ const struct fog_packet *trial_first_attack(const struct trial *trial)
         }
     }
     return NULL;
-}
-
-void trial_play(const struct trial *trial, void (*add)(void *to, const struct fog_packet *packets, size_t count),
-                void *to)
-{
-    struct fog_packet batch[BATCH];
-    for (size_t start = 0; start < trial->count; start += BATCH) {
-        size_t count = FOG_MIN(trial->count - start, BATCH);
-        for (size_t i = 0; i < count; i++) {
-            batch[i] = trial->packets[start + i].packet;
-        }
-        add(to, batch, count);
-    }
-}
-
-static void add_to_table(void *table, const struct fog_packet *packets, size_t count)
-{
-    fog_flow_table_add(table, packets, count);
-}
-
-void trial_make_rows(const struct trial *trial, fog_judge *judge, void *context)
-{
-    struct fog_activity *activity = fog_activity_new(FOG_ACTIVITY_BUDGET, judge, context);
-    struct fog_flow_reader reader = fog_activity_reader(activity);
-    struct fog_flow_table *table = fog_flow_table_new(FOG_FLOW_TABLE_BUDGET, &reader);
-    trial_play(trial, add_to_table, table);
-    fog_flow_table_finish(table);
-    fog_flow_table_free(table);
-    fog_activity_free(activity);
 }

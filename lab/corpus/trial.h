@@ -10,6 +10,14 @@ struct capture {
     char *path, *kind, *attackers, *victims, *source;
 };
 
+/* How the detector gets to see a trial. */
+enum view {
+    AS_PACKETS,
+    AS_EXPORT,
+    AS_LOG,
+    AS_SAMPLES
+};
+
 struct trial {
     const char *name, *source, *kind;
     size_t variant; /* The number of the scene, or of the variation of a capture; 0 is the capture as it is. */
@@ -22,6 +30,13 @@ struct trial {
         uint8_t part; /* enum part */
     } * packets;
     size_t count, capacity;
+
+    enum view view;
+    struct trial_record {
+        struct fog_record record;
+        int64_t arrival; /* 0 in a file. */
+    } * records;         /* For the other views.  The packets stay, to label by. */
+    size_t n_records, record_capacity;
 };
 
 /* Appends the captures that may train a model: those with use=train and counted=yes, of the kinds that are built.
@@ -49,12 +64,27 @@ void trial_retime(struct trial *trial);
 /* Spoils the capture as captures are spoilt: cut short, one direction only, headers only, lossy, or mirrored. */
 void trial_spoil(struct trial *trial);
 
-/* Passes the packets, in batches, to a flow table or a detector. */
-void trial_play(const struct trial *trial, void (*add)(void *to, const struct fog_packet *packets, size_t count),
-                void *to);
+/* Changes the view from packets to the records of an exporter or a log, with settings drawn at random. */
+void trial_export(struct trial *trial);
 
-/* Passes them through the product's own flow table and activity. */
+/* A flow table or a detector. */
+struct player {
+    void *to;
+    void (*packets)(void *to, const struct fog_packet *packets, size_t count);
+    void (*records)(void *to, const struct fog_record *records, size_t count);
+    void (*slices)(void *to, const struct fog_record *slices, size_t count);
+    void (*advance)(void *to, int64_t now);
+};
+
+void trial_play(const struct trial *trial, const struct player *player);
+/* These play it through the product's own flow table, and its activity. */
+void trial_make_flows(const struct trial *trial, const struct fog_flow_reader *reader);
 void trial_make_rows(const struct trial *trial, fog_judge *judge, void *context);
+
+static inline bool trial_happens(struct trial *trial, double probability)
+{
+    return fog_random_unit(&trial->random) < probability;
+}
 
 static inline bool trial_is(const struct trial *trial, const char *kind)
 {

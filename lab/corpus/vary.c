@@ -3,11 +3,6 @@
 #include "base/clock.h"
 #include "corpus/trial.h"
 
-static bool happens(struct trial *trial, double probability)
-{
-    return fog_random_unit(&trial->random) < probability;
-}
-
 void trial_mix(struct trial *trial)
 {
     const struct fog_packet *attack = trial_first_attack(trial);
@@ -69,15 +64,17 @@ static void strip_content(struct fog_packet *packet)
 void trial_spoil(struct trial *trial)
 {
     bool is_benign = trial_is(trial, "benign");
-    int dropped = !trial->needs_answers && happens(trial, 0.2) ? happens(trial, is_benign ? 0.5 : 0.75) : -1;
-    bool stripped = !trial->needs_content && happens(trial, 0.15), mirrored = happens(trial, 0.07);
-    double loss = happens(trial, 0.15) ? 0.05 * fog_random_unit(&trial->random) : 0;
+    int dropped =
+        !trial->needs_answers && trial_happens(trial, 0.2) ? trial_happens(trial, is_benign ? 0.5 : 0.75) : -1;
+    bool stripped = !trial->needs_content && trial_happens(trial, 0.15), mirrored = trial_happens(trial, 0.07);
+    double loss = trial_happens(trial, 0.15) ? 0.05 * fog_random_unit(&trial->random) : 0;
     /* Without its start, an outage among a poller's own devices is a sweep. */
     bool may_start_late = !trial_is(trial, "slow-dos") && !(is_benign && trial->needs_answers);
-    size_t first = may_start_late && happens(trial, 0.2) ? fog_random_below(&trial->random, trial->count / 2) : 0;
+    size_t first = may_start_late && trial_happens(trial, 0.2) ? fog_random_below(&trial->random, trial->count / 2) : 0;
     size_t left = trial->count - first;
     size_t end =
-        first + (happens(trial, 0.3) ? (size_t)((double)left * pow(0.05, fog_random_unit(&trial->random))) : left);
+        first +
+        (trial_happens(trial, 0.3) ? (size_t)((double)left * pow(0.05, fog_random_unit(&trial->random))) : left);
 
     struct trial whole = *trial;
     trial->packets = NULL;
@@ -88,7 +85,7 @@ void trial_spoil(struct trial *trial)
         if (stripped) {
             strip_content(&item->packet);
         }
-        if (direction_of(item) == dropped || (loss && happens(trial, loss))) {
+        if (direction_of(item) == dropped || (loss && trial_happens(trial, loss))) {
             continue;
         }
         for (int copy = 0; copy <= mirrored; copy++) {
