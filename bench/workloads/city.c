@@ -53,7 +53,7 @@ static bool load(struct capture *capture, const char *traffic, size_t most, stru
     struct fog_buffer path = {0};
     fog_buffer_printf(&path, "%s/%s", traffic, capture->file);
     const char *paths[] = {fog_buffer_text(&path)};
-    struct fog_timeline *timeline = fog_timeline_open(paths, 1, err);
+    struct fog_timeline *timeline = fog_timeline_open(paths, 1, NULL, err);
     enum fog_read read = FOG_READ_FAILED;
     struct fog_link_frame frame;
     for (int64_t start = 0; timeline && (read = fog_timeline_next(timeline, &frame, err)) == FOG_READ_FRAME;) {

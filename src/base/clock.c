@@ -36,3 +36,24 @@ const char *fog_time_text(int64_t time, char text[FOG_TIME_TEXT])
     fog_digits_padded(text + 20, time % FOG_SECOND / FOG_MICROSECOND, 6);
     return text;
 }
+
+bool fog_time_parse(const char *text, int64_t *time)
+{
+    struct tm parts = {0}, zone = {0};
+    const char *rest = strptime(text, "%Y-%m-%d", &parts);
+    rest = rest && (*rest == 'T' || *rest == ' ') ? strptime(rest + 1, "%T", &parts) : NULL;
+    int64_t fraction = 0;
+    if (rest && *rest == '.') {
+        for (int64_t unit = FOG_SECOND / 10; *++rest >= '0' && *rest <= '9'; unit /= 10) {
+            fraction += (*rest - '0') * unit;
+        }
+    }
+    rest = rest && *rest ? strptime(rest, "%z", &zone) : rest;
+    int month = parts.tm_mon;
+    int64_t seconds = timegm(&parts) - zone.tm_gmtoff;
+    if (!rest || *rest || parts.tm_mon != month || seconds < 0 || parts.tm_year > 2190 - 1900) {
+        return false;
+    }
+    *time = seconds * FOG_SECOND + fraction;
+    return true;
+}

@@ -1,6 +1,7 @@
 /* Time.  An int64_t counts nanoseconds: since 1970 in UTC for a moment, or from one moment to another. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define FOG_MICROSECOND INT64_C(1000)
@@ -26,3 +27,5 @@ int64_t fog_clock_wall(void);
 
 /* Writes a moment since 1970 as Suricata's EVE does, and returns 'text'. */
 const char *fog_time_text(int64_t time, char text[FOG_TIME_TEXT]);
+/* Reads that, and the other usual forms of ISO 8601, from 1970 to 2190.  One without an offset is UTC. */
+bool fog_time_parse(const char *text, int64_t *time);

@@ -1,4 +1,4 @@
-/* fogbell flows: the flows of captures, as CSV or EVE. */
+/* fogbell flows: the flows of captures and flow logs, as CSV or EVE. */
 #include <errno.h>
 #include <stdio.h>
 
@@ -50,8 +50,18 @@ static void add_activity(void *context, struct fog_activity_row *rows, size_t co
     }
 }
 
+static void add_packets(void *table, const struct fog_packet *packets, size_t count)
+{
+    fog_flow_table_add(table, packets, count);
+}
+
+static void add_slices(void *table, const struct fog_record *slices, size_t count)
+{
+    fog_flow_table_add_slices(table, slices, count);
+}
+
 /* The flows before a fault in the input are written all the same. */
-static bool write_flows(struct fog_packet_stream *stream, size_t budget, struct output *output, struct fog_error *err)
+static bool write_flows(struct fog_inputs *inputs, size_t budget, struct output *output, struct fog_error *err)
 {
     struct fog_flow_reader reader = {.context = output, .end = add_flow};
     struct fog_activity *activity = NULL;
@@ -64,11 +74,10 @@ static bool write_flows(struct fog_packet_stream *stream, size_t budget, struct 
         fog_export_csv_header(&output->lines);
     }
     struct fog_flow_table *table = fog_flow_table_new(budget, &reader);
-    const struct fog_packet *packets;
-    size_t count;
-    bool ok;
-    while ((ok = fog_packet_stream_next(stream, &packets, &count, err)) && count && !output->failure) {
-        fog_flow_table_add(table, packets, count);
+    struct fog_traffic_sink sink = {table, add_packets, add_slices};
+    bool ok = true;
+    for (bool has_more = true; ok && has_more && !output->failure;) {
+        ok = fog_inputs_pass(inputs, &sink, &has_more, err);
         write_lines(output);
     }
     fog_flow_table_finish(table);
@@ -77,7 +86,8 @@ static bool write_flows(struct fog_packet_stream *stream, size_t budget, struct 
     if (output->failure) {
         ok = fog_fail(err, "cannot write the output: %s", strerror(output->failure));
     } else {
-        fog_report_totals(&output->lines, fog_packet_stream_totals(stream), fog_flow_table_totals(table));
+        struct fog_input_totals totals = fog_inputs_totals(inputs);
+        fog_report_totals(&output->lines, &totals, fog_flow_table_totals(table));
         fprintf(stderr, "%s\n", fog_buffer_text(&output->lines));
     }
     fog_flow_table_free(table);
@@ -94,7 +104,7 @@ int cli_flows(int argc, char **argv)
         .name = "flows",
         .operands = "INPUT...",
         .description =
-            "Prints the two-way flows of pcap or pcapng captures: as CSV, ready for 'fogbell train', or with\n"
+            "Prints the two-way flows of captures and flow logs: as CSV, ready for 'fogbell train', or with\n"
             "--json as EVE flow records.  Several inputs are one timeline, and - is standard input.",
         .least_operands = 1,
         .most_operands = SIZE_MAX,
@@ -125,10 +135,9 @@ int cli_flows(int argc, char **argv)
     }
 
     struct fog_error err;
-    struct fog_packet_stream *stream =
-        fog_packet_stream_open(common.operands.items, common.operands.count, common.threads, &err);
-    bool ok = stream && write_flows(stream, megabytes << 20, &output, &err);
-    fog_packet_stream_close(stream);
+    struct fog_inputs *inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
+    bool ok = inputs && write_flows(inputs, megabytes << 20, &output, &err);
+    fog_inputs_close(inputs);
     fog_buffer_free(&output.lines);
     return ok ? CLI_OK : cli_fail(&err);
 }

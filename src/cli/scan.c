@@ -1,4 +1,4 @@
-/* fogbell scan: the incidents in captures. */
+/* fogbell scan: the incidents in captures and flow logs. */
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -44,8 +44,8 @@ static void print_alerts(const struct findings *found)
     fog_buffer_free(&host);
 }
 
-static void print_findings(const struct findings *found, const struct fog_packet_totals *packets,
-                           struct fog_flow_totals flows, bool json)
+static void print_findings(const struct findings *found, struct fog_input_totals inputs, struct fog_flow_totals flows,
+                           bool json)
 {
     struct fog_buffer text = {0};
     if (json) {
@@ -56,26 +56,35 @@ static void print_findings(const struct findings *found, const struct fog_packet
     }
     fog_buffer_printf(&text, "%s incident%s in ", found->count ? fog_phrase_count((double)found->count).text : "No",
                       found->count == 1 ? "" : "s");
-    fog_report_totals(&text, packets, flows);
+    fog_report_totals(&text, &inputs, flows);
     fflush(stdout);
     fprintf(json ? stderr : stdout, "%s\n", fog_buffer_text(&text));
     fog_buffer_free(&text);
 }
 
+static void add_packets(void *detector, const struct fog_packet *packets, size_t count)
+{
+    fog_detector_add(detector, packets, count);
+}
+
+static void add_slices(void *detector, const struct fog_record *slices, size_t count)
+{
+    fog_detector_add_slices(detector, slices, count);
+}
+
 /* What was found before a fault in the input is printed all the same. */
-static bool scan(struct fog_packet_stream *stream, const struct fog_models *models, bool json, struct fog_error *err)
+static bool scan(struct fog_inputs *inputs, const struct fog_models *models, bool json, struct fog_error *err)
 {
     struct findings found = {0};
     struct fog_detector *detector = fog_detector_new(models, &(struct fog_listener){&found, .closed = keep});
-    const struct fog_packet *packets;
-    size_t count;
-    bool ok;
-    while ((ok = fog_packet_stream_next(stream, &packets, &count, err)) && count) {
-        fog_detector_add(detector, packets, count);
+    struct fog_traffic_sink sink = {detector, add_packets, add_slices};
+    bool ok = true;
+    for (bool has_more = true; ok && has_more;) {
+        ok = fog_inputs_pass(inputs, &sink, &has_more, err);
     }
     fog_detector_finish(detector);
     if (ok || found.count) {
-        print_findings(&found, fog_packet_stream_totals(stream), fog_detector_totals(detector), json);
+        print_findings(&found, fog_inputs_totals(inputs), fog_detector_totals(detector), json);
     }
     fog_detector_free(detector);
     free(found.incidents);
@@ -89,8 +98,9 @@ int cli_scan(int argc, char **argv)
         .name = "scan",
         .operands = "INPUT...",
         .description =
-            "Finds attacks in pcap or pcapng captures and prints one incident for each: as a table, or with\n"
-            "--json as EVE alert records.  Several inputs are one timeline, and - is standard input.",
+            "Finds attacks in captures (pcap, pcapng) and flow logs (Zeek's conn.log, EVE, the output of 'flows'),\n"
+            "and prints one incident for each: as a table, or with --json as EVE alert records.  Several inputs\n"
+            "are one timeline, and - is standard input.",
         .least_operands = 1,
         .most_operands = SIZE_MAX,
         .options =
@@ -109,12 +119,12 @@ int cli_scan(int argc, char **argv)
 
     struct fog_error err;
     struct fog_models models;
-    struct fog_packet_stream *stream = NULL;
+    struct fog_inputs *inputs = NULL;
     if (fog_models_open(&models, model_paths.items, model_paths.count, &err)) {
-        stream = fog_packet_stream_open(common.operands.items, common.operands.count, common.threads, &err);
+        inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
     }
-    bool ok = stream && scan(stream, &models, common.json, &err);
-    fog_packet_stream_close(stream);
+    bool ok = inputs && scan(inputs, &models, common.json, &err);
+    fog_inputs_close(inputs);
     fog_models_free(&models);
     return ok ? CLI_OK : cli_fail(&err);
 }

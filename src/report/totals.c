@@ -29,11 +29,23 @@ static void add_skipped(struct fog_buffer *out, const uint64_t skipped[FOG_SKIP_
     fog_buffer_add_char(out, ')');
 }
 
-void fog_report_totals(struct fog_buffer *out, const struct fog_packet_totals *packets, struct fog_flow_totals flows)
+void fog_report_totals(struct fog_buffer *out, const struct fog_input_totals *inputs, struct fog_flow_totals flows)
 {
-    add_count(out, "", packets->decoded.frames, "packet", "");
+    const struct fog_packet_totals *packets = &inputs->packets;
+    if (inputs->n_captures) {
+        add_count(out, "", packets->decoded.frames, "packet", "");
+    }
+    if (inputs->n_logs) {
+        add_count(out, inputs->n_captures ? ", " : "", inputs->logs.records, "record", "");
+    }
     add_count(out, ", ", flows.flows, "flow", "");
     add_skipped(out, packets->decoded.skipped);
+    if (inputs->logs.refused) {
+        add_count(out, ", ", inputs->logs.refused, "line", " refused");
+    }
+    if (inputs->logs.others) {
+        add_count(out, ", ", inputs->logs.others, "line", " not about a flow");
+    }
     if (packets->restamped) {
         add_count(out, ", ", packets->restamped, "stray time", " repaired");
     }

@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "base/memory.h"
-#include "traffic/capture/timeline.h"
 
 enum {
     BATCH_PACKETS = 1024,
@@ -101,10 +100,11 @@ static void advance(struct fog_packet_stream *stream)
     pthread_mutex_unlock(&stream->lock);
 }
 
-struct fog_packet_stream *fog_packet_stream_open(const char *const *paths, size_t count, size_t threads,
+struct fog_packet_stream *fog_packet_stream_open(const char *const *paths, size_t count,
+                                                 const struct fog_other_reader *other, size_t threads,
                                                  struct fog_error *err)
 {
-    struct fog_timeline *timeline = fog_timeline_open(paths, count, err);
+    struct fog_timeline *timeline = fog_timeline_open(paths, count, other, err);
     if (!timeline) {
         return NULL;
     }

@@ -2,7 +2,7 @@
  * caller.  The packets and their order are the same either way; only where a batch ends can differ. */
 #pragma once
 
-#include "base/error.h"
+#include "traffic/capture/timeline.h"
 #include "traffic/decode/decoder.h"
 
 struct fog_packet_totals {
@@ -12,8 +12,9 @@ struct fog_packet_totals {
 
 struct fog_packet_stream;
 
-/* 'paths' must outlive the stream. */
-struct fog_packet_stream *fog_packet_stream_open(const char *const *paths, size_t count, size_t threads,
+/* As fog_timeline_open(). */
+struct fog_packet_stream *fog_packet_stream_open(const char *const *paths, size_t count,
+                                                 const struct fog_other_reader *other, size_t threads,
                                                  struct fog_error *err);
 void fog_packet_stream_close(struct fog_packet_stream *stream);
 

@@ -1,5 +1,7 @@
 #include "traffic/protocol.h"
 
+#include <strings.h>
+
 #include "base/digits.h"
 #include "base/memory.h"
 #include "traffic/packet.h"
@@ -15,9 +17,10 @@
 
 const char *const fog_protocol_names[] = {"other", PROTOCOLS(NAME) NULL};
 
+static const uint16_t numbers[] = {PROTOCOLS(NUMBER)};
+
 unsigned fog_protocol_code(uint32_t protocol)
 {
-    static const uint16_t numbers[] = {PROTOCOLS(NUMBER)};
     for (unsigned i = 0; i < FOG_COUNT(numbers); i++) {
         if (numbers[i] == protocol) {
             return i + 1;
@@ -31,4 +34,15 @@ const char *fog_protocol_text(uint32_t protocol, char text[FOG_PROTOCOL_TEXT])
     unsigned code = fog_protocol_code(protocol);
     *fog_digits(text, protocol) = '\0';
     return code ? fog_protocol_names[code] : text;
+}
+
+bool fog_protocol_parse(const char *name, uint32_t *protocol)
+{
+    for (size_t i = 0; i < FOG_COUNT(numbers); i++) {
+        if (strcasecmp(fog_protocol_names[i + 1], name) == 0) {
+            *protocol = numbers[i];
+            return true;
+        }
+    }
+    return false;
 }

@@ -36,7 +36,7 @@ TEST(every_packet_comes_in_order_and_then_any_fault)
     for (size_t run = 0; run < 4; run++) {
         bool damaged = run / 2, ok;
         struct fog_error err;
-        struct fog_packet_stream *stream = fog_packet_stream_open(&paths[damaged], 1, 1 + run % 2, &err);
+        struct fog_packet_stream *stream = fog_packet_stream_open(&paths[damaged], 1, NULL, 1 + run % 2, &err);
         const struct fog_packet *packets;
         size_t count, seen = 0;
         while ((ok = fog_packet_stream_next(stream, &packets, &count, &err)) && count) {
@@ -66,7 +66,7 @@ TEST(a_silent_pipe_holds_nothing_back_and_does_not_block_closing)
         struct fog_packet_stream *stream = NULL;
         for (size_t i = 0; i < FOG_COUNT(parts); i++) {
             assert_int_equal(write(ends[1], parts[i].data, parts[i].size), parts[i].size);
-            stream = stream ? stream : fog_packet_stream_open(paths, 1, threads, &err);
+            stream = stream ? stream : fog_packet_stream_open(paths, 1, NULL, threads, &err);
             const struct fog_packet *packets;
             size_t count;
             assert_true(fog_packet_stream_next(stream, &packets, &count, &err));

@@ -88,8 +88,8 @@ static bool read_header(struct fog_capture_file *file, struct fog_error *err)
     uint32_t magic = fog_cursor_le32(&head);
     if (!fog_pcap_matches(magic) && !fog_pcapng_matches(magic)) {
         const char *what = fog_foreign_file(file->window);
-        return fog_fail_at(err, name, 0, "is not a pcap or pcapng capture%s%s", what ? ": it looks like " : "",
-                           what ? what : "");
+        return fog_fail_at(err, name, 0, "is not a pcap or pcapng capture, nor a flow log%s%s",
+                           what ? ": it looks like " : "", what ? what : "");
     }
     enum fog_read read = fog_pcap_matches(magic) ? fog_pcap_start(file, err) : fog_pcapng_start(file, err);
     if (read == FOG_READ_END) {
@@ -98,12 +98,8 @@ static bool read_header(struct fog_capture_file *file, struct fog_error *err)
     return read == FOG_READ_FRAME;
 }
 
-struct fog_capture_file *fog_capture_open(const char *path, struct fog_error *err)
+struct fog_capture_file *fog_capture_open(struct fog_input *input, struct fog_error *err)
 {
-    struct fog_input *input = fog_input_open(path, err);
-    if (!input) {
-        return NULL;
-    }
     struct fog_capture_file *file = fog_alloc(1, sizeof *file);
     file->input = input;
     file->patience = FOG_FOREVER;

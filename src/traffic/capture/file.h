@@ -1,13 +1,14 @@
 /* One pcap or pcapng file, recognised by its content and read in place, with its times as they were written. */
 #pragma once
 
-#include "base/error.h"
+#include "base/input.h"
 #include "traffic/capture/read.h"
 #include "traffic/packet.h"
 
 struct fog_capture_file;
 
-struct fog_capture_file *fog_capture_open(const char *path, struct fog_error *err);
+/* Takes 'input' over, even if it fails. */
+struct fog_capture_file *fog_capture_open(struct fog_input *input, struct fog_error *err);
 void fog_capture_close(struct fog_capture_file *file);
 
 /* The frame's bytes are valid until the next call.  'patience' is as for fog_input_peek_within(). */

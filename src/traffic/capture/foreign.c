@@ -21,9 +21,9 @@ const char *fog_foreign_file(struct fog_cursor head)
         {"snoop", "a snoop capture; convert it with editcap"},
         {"XCP", "a Sniffer capture; convert it with editcap"},
         {"\14\245", "an nfdump file"},
-        {"\377\376", "UTF-16 text, which is what PowerShell's > makes of a capture; write it with -w"},
+        {"\377\376",
+         "UTF-16 text, which is what PowerShell's > makes; write a capture with -w, and save a log as UTF-8"},
         {"version https:", "a Git LFS pointer; fetch the file with git lfs pull"},
-        {"#separator", "a Zeek log"},
         {"{", "JSON"},
         {"<", "HTML or XML"},
     };

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "base/input.h"
+#include "traffic/capture/format.h"
 #include "traffic/capture/strays.h"
 
 struct source {
@@ -37,16 +37,42 @@ static void end_source(struct fog_timeline *timeline, struct source *source)
     close_source(source);
 }
 
-/* Reads as far as the first frame. */
-static enum fog_read open_source(struct fog_timeline *timeline, struct source *source, struct fog_error *err)
+/* FOG_READ_FRAME leaves it to the capture reader. */
+static enum fog_read offer(const struct fog_other_reader *other, struct fog_input *input, struct fog_error *err)
 {
-    struct fog_capture_file *file = fog_capture_open(source->path, err);
+    struct fog_cursor head;
+    if (!fog_input_peek(input, 4, &head, err)) {
+        return FOG_READ_FAILED;
+    }
+    uint32_t magic = fog_cursor_le32(&head);
+    if (fog_pcap_matches(magic) || fog_pcapng_matches(magic)) {
+        return FOG_READ_FRAME; /* Without waiting for more of a slow pipe. */
+    }
+    if (!fog_input_peek(input, other->head_size, &head, err)) {
+        return FOG_READ_FAILED;
+    }
+    return !other->matches(head)                     ? FOG_READ_FRAME
+           : other->read(other->context, input, err) ? FOG_READ_END
+                                                     : FOG_READ_FAILED;
+}
+
+/* Reads as far as the first frame. */
+static enum fog_read open_source(struct fog_timeline *timeline, struct source *source,
+                                 const struct fog_other_reader *other, struct fog_error *err)
+{
+    struct fog_input *input = fog_input_open(source->path, err);
+    enum fog_read read = !input ? FOG_READ_FAILED : other ? offer(other, input, err) : FOG_READ_FRAME;
+    if (read != FOG_READ_FRAME) {
+        fog_input_close(input);
+        return read;
+    }
+    struct fog_capture_file *file = fog_capture_open(input, err);
     if (!file) {
         return FOG_READ_FAILED;
     }
     source->reader = fog_alloc(1, sizeof *source->reader);
     source->reader->file = file;
-    enum fog_read read = fog_strays_next(source->reader, FOG_FOREVER, &source->frame, err);
+    read = fog_strays_next(source->reader, FOG_FOREVER, &source->frame, err);
     if (read == FOG_READ_END) {
         end_source(timeline, source);
     }
@@ -66,14 +92,15 @@ static int by_first_frame(const void *left, const void *right)
     return a->frame.time != b->frame.time ? (a->frame.time < b->frame.time ? -1 : 1) : strverscmp(a->path, b->path);
 }
 
-struct fog_timeline *fog_timeline_open(const char *const *paths, size_t count, struct fog_error *err)
+struct fog_timeline *fog_timeline_open(const char *const *paths, size_t count, const struct fog_other_reader *other,
+                                       struct fog_error *err)
 {
     struct fog_timeline *timeline = fog_alloc(1, sizeof *timeline);
     timeline->sources = fog_alloc(count, sizeof *timeline->sources);
     for (size_t i = 0; i < count; i++) {
         struct source *source = &timeline->sources[timeline->count++];
         source->path = paths[i];
-        enum fog_read read = open_source(timeline, source, err);
+        enum fog_read read = open_source(timeline, source, other, err);
         if (read == FOG_READ_FAILED) {
             fog_timeline_close(timeline);
             return NULL;
@@ -141,7 +168,7 @@ static bool begin_due(struct fog_timeline *timeline, struct fog_error *err)
                                "more than %d inputs cover the same moment; join some with mergecap",
                                FOG_MOST_OVERLAPPING);
         }
-        enum fog_read read = source->reader ? FOG_READ_FRAME : open_source(timeline, source, err);
+        enum fog_read read = source->reader ? FOG_READ_FRAME : open_source(timeline, source, NULL, err);
         if (read == FOG_READ_FAILED) {
             return false;
         }

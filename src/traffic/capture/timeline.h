@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "base/error.h"
+#include "base/input.h"
 #include "traffic/capture/read.h"
 #include "traffic/packet.h"
 
@@ -15,8 +15,17 @@ enum {
 
 struct fog_timeline;
 
-/* Checks the start of every input.  'paths' must outlive the timeline. */
-struct fog_timeline *fog_timeline_open(const char *const *paths, size_t count, struct fog_error *err);
+/* For inputs of another sort, which are read whole as the timeline opens. */
+struct fog_other_reader {
+    void *context;
+    size_t head_size;
+    bool (*matches)(struct fog_cursor head);
+    bool (*read)(void *context, struct fog_input *input, struct fog_error *err);
+};
+
+/* Checks the start of every input.  'other' may be NULL.  'paths' must outlive the timeline. */
+struct fog_timeline *fog_timeline_open(const char *const *paths, size_t count, const struct fog_other_reader *other,
+                                       struct fog_error *err);
 void fog_timeline_close(struct fog_timeline *timeline);
 
 /* The frame's bytes are valid until the next call.  The first waits for a pipe as long as it takes, and so never yields

@@ -45,7 +45,7 @@ static struct reading read_all(struct bytes file)
 {
     struct reading got = {.ending = FOG_READ_FAILED};
     const char *path = scratch_file(file.data, file.size);
-    struct fog_capture_file *capture = fog_capture_open(path, &got.err);
+    struct fog_capture_file *capture = fog_capture_open(fog_input_open(path, &got.err), &got.err);
     while (capture &&
            (got.ending = fog_capture_next(capture, -1, &got.frames[got.count], &got.err)) == FOG_READ_FRAME) {
         assert_memory_equal(got.frames[got.count].bytes, filler(21).data, 21);

@@ -30,7 +30,7 @@ static uint64_t assert_timeline(const char *const *paths, size_t count, struct t
 {
     struct fog_error err;
     struct fog_link_frame frame;
-    struct fog_timeline *timeline = fog_timeline_open(paths, count, &err);
+    struct fog_timeline *timeline = fog_timeline_open(paths, count, NULL, &err);
     assert_non_null(timeline);
     for (size_t i = 0; i < expected.count; i++) {
         assert_int_equal(fog_timeline_next(timeline, &frame, &err), FOG_READ_FRAME);
@@ -96,7 +96,7 @@ static enum fog_read read_copies(struct times times, size_t count, size_t *frame
     for (size_t i = 0; i < count; i++) {
         paths[i] = i ? paths[0] : file_of(times, 'a');
     }
-    struct fog_timeline *timeline = fog_timeline_open(paths, count, err);
+    struct fog_timeline *timeline = fog_timeline_open(paths, count, NULL, err);
     assert_non_null(timeline);
     enum fog_read read;
     struct fog_link_frame frame;

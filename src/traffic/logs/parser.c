@@ -1,0 +1,271 @@
+#include "traffic/logs/parser.h"
+
+#include <ctype.h>
+#include <jansson.h>
+
+#include "base/words.h"
+#include "table/syntax.h"
+#include "traffic/logs/row.h"
+
+enum {
+    MOST_COLUMNS = 256,
+    MOST_NAMES = 2 * FOG_LOG_FIELDS,
+    MOST_WARNINGS = 10,
+    IGNORED = FOG_LOG_FIELDS
+};
+
+struct fog_log_parser {
+    const char *name;
+    fog_record_handler *handler;
+    void *context;
+    struct fog_log_totals totals;
+    size_t line;
+    bool in_long_line;
+
+    struct fog_words names;
+    uint8_t field_of_name[MOST_NAMES];
+
+    struct fog_dialect dialect;
+    size_t n_columns; /* 0 until the header of a table of flows. */
+    uint8_t field_of_column[MOST_COLUMNS];
+};
+
+static bool starts_with(struct fog_span span, const char *start)
+{
+    return span.size >= strlen(start) && memcmp(span.bytes, start, strlen(start)) == 0;
+}
+
+static bool contains(struct fog_span span, const char *part)
+{
+    return memmem(span.bytes, span.size, part, strlen(part));
+}
+
+static struct fog_span without(struct fog_span span, const char *start)
+{
+    size_t size = starts_with(span, start) ? strlen(start) : 0;
+    return (struct fog_span){span.bytes + size, span.size - size};
+}
+
+static struct fog_span without_blanks(struct fog_span span)
+{
+    span = without(span, "\xef\xbb\xbf");
+    while (span.size && isspace((unsigned char)*span.bytes)) {
+        span = (struct fog_span){span.bytes + 1, span.size - 1};
+    }
+    return span;
+}
+
+static bool names_an_address(struct fog_span text)
+{
+    return contains(text, "orig_h") || contains(text, "dest_ip");
+}
+
+bool fog_log_matches(struct fog_cursor head)
+{
+    struct fog_span text = without_blanks((struct fog_span){(const char *)head.next, FOG_MIN(head.left, FOG_LOG_HEAD)});
+    return !memchr(text.bytes, '\0', text.size) &&
+           (starts_with(text, "#separator") || (starts_with(text, "{") && contains(text, "\"event_type\"")) ||
+            (names_an_address(text) && (starts_with(text, "{") || contains(text, "proto"))));
+}
+
+struct fog_log_parser *fog_log_parser_new(const char *name, fog_record_handler *handler, void *context)
+{
+    struct fog_log_parser *parser = fog_alloc(1, sizeof *parser);
+    *parser = (struct fog_log_parser){.name = name, .handler = handler, .context = context};
+    for (size_t field = 0; field < FOG_LOG_FIELDS; field++) {
+        const char *list = fog_log_field_names[field];
+        for (struct fog_span item; fog_span_next_item(&list, &item);) {
+            parser->field_of_name[fog_words_add(&parser->names, item.bytes, item.size)] = field;
+        }
+    }
+    return parser;
+}
+
+void fog_log_parser_free(struct fog_log_parser *parser)
+{
+    if (parser) {
+        fog_words_free(&parser->names);
+        free(parser);
+    }
+}
+
+static unsigned field_named(const struct fog_log_parser *parser, struct fog_span name)
+{
+    name = without(without(name, "id."), "id_");
+    size_t number = fog_words_find(&parser->names, name.bytes, name.size);
+    return number == FOG_NONE ? IGNORED : parser->field_of_name[number];
+}
+
+static void refuse(struct fog_log_parser *parser, const char *cause)
+{
+    if (++parser->totals.refused <= MOST_WARNINGS) {
+        struct fog_buffer clean = {0};
+        fog_warn("%s:%zu: line refused: %s%s", parser->name, parser->line, fog_text_clean(fog_span_of(cause), &clean),
+                 parser->totals.refused == MOST_WARNINGS ? "; further ones are only counted" : "");
+        fog_buffer_free(&clean);
+    }
+}
+
+static void take_row(struct fog_log_parser *parser, const struct fog_log_row *row)
+{
+    struct fog_record record;
+    struct fog_error err;
+    if (fog_log_row_record(row, &record, &err)) {
+        parser->totals.records++;
+        parser->handler(parser->context, &record);
+    } else {
+        refuse(parser, err.message);
+    }
+}
+
+/* Zeek writes "-" for what is unset. */
+static void set_text(struct fog_log_row *row, unsigned field, struct fog_span text)
+{
+    if (field < IGNORED && text.size && !(text.size == 1 && *text.bytes == '-')) {
+        row->present |= UINT64_C(1) << field;
+        row->values[field].text = text;
+    }
+}
+
+static void set_json(struct fog_log_row *row, unsigned field, const json_t *value)
+{
+    if (json_is_string(value)) {
+        set_text(row, field, (struct fog_span){json_string_value(value), json_string_length(value)});
+    } else if (field < IGNORED && json_is_number(value)) {
+        row->present |= UINT64_C(1) << field;
+        row->values[field] = (struct fog_log_value){.number = json_number_value(value)};
+    } else if (field == FOG_LOG_VLAN && json_is_array(value)) {
+        set_json(row, FOG_LOG_VLAN + 1, json_array_get(value, 1));
+        set_json(row, FOG_LOG_VLAN, json_array_get(value, 0));
+    }
+}
+
+static void set_members(const struct fog_log_parser *parser, struct fog_log_row *row, json_t *object)
+{
+    const char *key;
+    size_t size;
+    json_t *value;
+    json_object_keylen_foreach(object, key, size, value)
+    {
+        set_json(row, field_named(parser, (struct fog_span){key, size}), value);
+    }
+}
+
+static void read_json(struct fog_log_parser *parser, struct fog_span line)
+{
+    static const char *const nested[] = {"id", "flow", "tcp", "fogbell"};
+    if (contains(line, "\"event_type\":\"") && !contains(line, "\"event_type\":\"flow\"")) {
+        parser->totals.others++; /* Most of an EVE file, and not worth parsing. */
+        return;
+    }
+    json_error_t problem;
+    json_t *object = json_loadb(line.bytes, line.size, JSON_DECODE_INT_AS_REAL, &problem);
+    if (!object) {
+        refuse(parser, problem.text);
+        return;
+    }
+    struct fog_log_row row = {0};
+    set_members(parser, &row, object);
+    for (size_t i = 0; i < FOG_COUNT(nested); i++) {
+        set_members(parser, &row, json_object_get(object, nested[i]));
+    }
+    if (fog_log_has(row.present, FOG_LOG_EVENT)
+            ? fog_text_same_name(row.values[FOG_LOG_EVENT].text, fog_span_of("flow"))
+            : fog_log_has_flow_fields(row.present)) {
+        take_row(parser, &row);
+    } else {
+        parser->totals.others++;
+    }
+    json_decref(object);
+}
+
+static void read_header(struct fog_log_parser *parser, struct fog_span line)
+{
+    const char *delimiter = "\t;|,";
+    while (delimiter[1] && !memchr(line.bytes, *delimiter, line.size)) {
+        delimiter++;
+    }
+    parser->dialect = (struct fog_dialect){.delimiter = *delimiter, .quote = '"'};
+    uint64_t present = 0;
+    size_t count = 0;
+    bool escaped;
+    if (starts_with(line, "#fields")) {
+        fog_next_field(&parser->dialect, &line, &escaped);
+    }
+    while (line.bytes && count < MOST_COLUMNS) {
+        unsigned field = parser->field_of_column[count++] =
+            field_named(parser, fog_next_field(&parser->dialect, &line, &escaped));
+        present |= UINT64_C(1) << field;
+    }
+    parser->n_columns = fog_log_has_flow_fields(present) ? count : 0;
+}
+
+static void read_cells(struct fog_log_parser *parser, struct fog_span line)
+{
+    struct fog_log_row row;
+    row.present = 0;
+    size_t count = 0;
+    for (bool escaped; line.bytes && count < parser->n_columns; count++) {
+        set_text(&row, parser->field_of_column[count], fog_next_field(&parser->dialect, &line, &escaped));
+    }
+    if (!row.present) {
+        return; /* A spreadsheet's empty row. */
+    }
+    if (count < parser->n_columns) {
+        struct fog_error err;
+        fog_error_set(&err, "it has %zu fields, but the header names %zu", count, parser->n_columns);
+        refuse(parser, err.message);
+    } else {
+        take_row(parser, &row);
+    }
+}
+
+static void read_line(struct fog_log_parser *parser, struct fog_span line)
+{
+    line = without(line, "\xef\xbb\xbf");
+    struct fog_span start = without_blanks(line);
+    if (starts_with(start, "{")) {
+        read_json(parser, start);
+    } else if (start.size && !isdigit((unsigned char)*start.bytes) && names_an_address(start)) {
+        read_header(parser, line);
+    } else if (start.size && *start.bytes != '#') {
+        if (parser->n_columns) {
+            read_cells(parser, line);
+        } else {
+            parser->totals.others++;
+        }
+    }
+}
+
+size_t fog_log_parse(struct fog_log_parser *parser, struct fog_span text, bool is_last)
+{
+    size_t used = 0;
+    while (used < text.size) {
+        const char *start = text.bytes + used, *end = memchr(start, '\n', text.size - used);
+        size_t size = end ? (size_t)(end - start) : text.size - used;
+        if (!end && !is_last && size < FOG_LONGEST_LOG_LINE) {
+            break;
+        }
+        if (!parser->in_long_line) {
+            parser->line++;
+            if (size < FOG_LONGEST_LOG_LINE) {
+                read_line(parser, (struct fog_span){start, size});
+            } else {
+                refuse(parser, "it is longer than 1 MB");
+            }
+        }
+        parser->in_long_line = !end;
+        used += size + (end != NULL);
+    }
+    return used;
+}
+
+struct fog_log_totals fog_log_parser_totals(const struct fog_log_parser *parser)
+{
+    return parser->totals;
+}
+
+bool fog_log_parser_has_header(const struct fog_log_parser *parser)
+{
+    return parser->n_columns;
+}

@@ -1,0 +1,280 @@
+#include "traffic/logs/row.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "traffic/flow/flow.h"
+#include "traffic/logs/zeek_flags.h"
+#include "traffic/protocol.h"
+#include "traffic/service.h"
+
+#define BOTH_WAYS(name) name "_toserver", name "_toclient"
+
+/* clang-format off */
+const char *const fog_log_field_names[] = {
+    [FOG_LOG_EVENT] = "event_type",
+    [FOG_LOG_START] = "start,ts",
+    [FOG_LOG_END] = "end",
+    [FOG_LOG_DURATION] = "duration",
+    [FOG_LOG_ADDRESS] = "src_ip,orig_h", "dest_ip,resp_h",
+    [FOG_LOG_PORT] = "src_port,orig_p", "dest_port,resp_p",
+    [FOG_LOG_PACKETS] = "pkts_toserver,orig_pkts", "pkts_toclient,resp_pkts",
+    [FOG_LOG_IP_BYTES] = "orig_ip_bytes", "resp_ip_bytes",
+    [FOG_LOG_FRAME_BYTES] = BOTH_WAYS("bytes"),
+    [FOG_LOG_PAYLOAD] = "payload_toserver,orig_bytes", "payload_toclient,resp_bytes",
+    [FOG_LOG_VLAN] = "vlan", "inner_vlan",
+    [FOG_LOG_HEX_FLAGS] = "tcp_flags_ts", "tcp_flags_tc",
+    [FOG_LOG_FLAG] = BOTH_WAYS("fin"), BOTH_WAYS("syn"), BOTH_WAYS("rst"), BOTH_WAYS("psh"), BOTH_WAYS("ack"), BOTH_WAYS("urg"),
+    [FOG_LOG_PROTOCOL] = "proto",
+    [FOG_LOG_PROTOCOL_NUMBER] = "ip_proto",
+    [FOG_LOG_SERVICE] = "service,app_proto",
+    [FOG_LOG_STATE] = "conn_state",
+    [FOG_LOG_HISTORY] = "history",
+    [FOG_LOG_MISSED_BYTES] = "missed_bytes",
+    [FOG_LOG_NETWORK] = "network",
+    [FOG_LOG_ICMP_TYPE] = "icmp_type",
+    [FOG_LOG_ICMP_CODE] = "icmp_code",
+    [FOG_LOG_TO_GROUP] = "to_group",
+    [FOG_LOG_UNREACHABLE] = "unreachable",
+};
+/* clang-format on */
+
+enum {
+    LONGEST_VALUE = 64,
+    LEAST_HEADERS = 40,
+    MOST_VLAN = 4095
+};
+
+#define LAST_SECOND 7e9 /* In the year 2191.  A later time is in milliseconds, as Zeek can write it. */
+
+/* The first fault is kept, so a whole row is read and then tested once. */
+struct reading {
+    const struct fog_log_row *row;
+    struct fog_error *err;
+    bool failed;
+};
+
+static bool has(const struct reading *reading, enum fog_log_field field)
+{
+    return fog_log_has(reading->row->present, field);
+}
+
+/* Empty for a field that is not there. */
+static char *text_of(const struct reading *reading, enum fog_log_field field, char text[LONGEST_VALUE])
+{
+    const struct fog_log_value *value = &reading->row->values[field];
+    if (!has(reading, field)) {
+        *text = '\0';
+    } else if (value->text.bytes) {
+        *(char *)mempcpy(text, value->text.bytes, FOG_MIN(value->text.size, LONGEST_VALUE - 1)) = '\0';
+    } else {
+        snprintf(text, LONGEST_VALUE, "%.15g", value->number);
+    }
+    return text;
+}
+
+static void refuse(struct reading *reading, enum fog_log_field field, const char *wanted)
+{
+    if (!reading->failed) {
+        char text[LONGEST_VALUE];
+        struct fog_buffer clean = {0};
+        const char *names = fog_log_field_names[field];
+        int length = (int)strcspn(names, ",");
+        fog_error_set(reading->err, "%.*s%s%s is '%s', which is not %s", length, names, names[length] ? " or " : "",
+                      names + length + !!names[length],
+                      fog_text_clean(fog_span_of(text_of(reading, field, text)), &clean), wanted);
+        fog_buffer_free(&clean);
+    }
+    reading->failed = true;
+}
+
+/* NaN if it is not one. */
+static double number_of(const struct reading *reading, enum fog_log_field field)
+{
+    const struct fog_log_value *value = &reading->row->values[field];
+    if (!value->text.bytes) {
+        return value->number;
+    }
+    double whole = 0;
+    size_t digits = 0;
+    for (; digits < value->text.size && (unsigned)(value->text.bytes[digits] - '0') < 10; digits++) {
+        whole = whole * 10 + (value->text.bytes[digits] - '0');
+    }
+    if (digits == value->text.size) {
+        return whole;
+    }
+    char text[LONGEST_VALUE], *end;
+    double number = strtod(text_of(reading, field, text), &end);
+    return *end ? NAN : number;
+}
+
+/* 0 for a field that is not there. */
+static uint64_t count_of(struct reading *reading, enum fog_log_field field, uint64_t most)
+{
+    double number = has(reading, field) ? number_of(reading, field) : 0;
+    if (!(number >= 0 && number <= (double)most && number == floor(number))) {
+        refuse(reading, field, most < FOG_MOST_COUNTED ? "a whole number in its range" : "a count");
+        return 0;
+    }
+    return (uint64_t)number;
+}
+
+/* To the microsecond, which is all that a double holds of a moment. */
+static int64_t nanoseconds(double seconds)
+{
+    return llround(seconds * 1e6) * FOG_MICROSECOND;
+}
+
+static int64_t time_of(struct reading *reading, enum fog_log_field field)
+{
+    char text[LONGEST_VALUE];
+    double seconds = has(reading, field) ? number_of(reading, field) : NAN;
+    int64_t time = 0;
+    if (seconds >= 0 && seconds < LAST_SECOND * 1000) {
+        return nanoseconds(seconds < LAST_SECOND ? seconds : seconds / 1000);
+    }
+    if (!fog_time_parse(text_of(reading, field, text), &time)) {
+        refuse(reading, field, "a time in seconds or as in 2026-03-01T10:00:02+0100");
+    }
+    return time;
+}
+
+static void read_times(struct reading *reading, struct fog_record *record)
+{
+    record->last = record->first = time_of(reading, FOG_LOG_START);
+    if (has(reading, FOG_LOG_END)) {
+        record->last = time_of(reading, FOG_LOG_END);
+    } else if (has(reading, FOG_LOG_DURATION)) {
+        double seconds = number_of(reading, FOG_LOG_DURATION);
+        record->last += isnan(seconds) ? 0 : nanoseconds(fmin(fmax(seconds, 0), LAST_SECOND / 10));
+        if (isnan(seconds)) {
+            refuse(reading, FOG_LOG_DURATION, "a number of seconds");
+        }
+    }
+    if (record->last - record->first > FOG_LONGEST_RECORD) {
+        refuse(reading, has(reading, FOG_LOG_END) ? FOG_LOG_END : FOG_LOG_DURATION, "within a year of the start");
+    }
+}
+
+static uint32_t protocol_of(struct reading *reading, bool is_v4)
+{
+    enum {
+        RESERVED = 255
+    };
+    char text[LONGEST_VALUE];
+    uint32_t protocol = RESERVED; /* For the names that stand for any other. */
+    if (!*text_of(reading, FOG_LOG_PROTOCOL, text)) {
+        refuse(reading, FOG_LOG_PROTOCOL, "a protocol");
+    } else if (*text >= '0' && *text <= '9') {
+        protocol = count_of(reading, FOG_LOG_PROTOCOL, UINT8_MAX);
+    } else if (!fog_protocol_parse(text, &protocol) && has(reading, FOG_LOG_PROTOCOL_NUMBER)) {
+        protocol = FOG_MIN(count_of(reading, FOG_LOG_PROTOCOL_NUMBER, UINT16_MAX), RESERVED);
+    }
+    return protocol == IPPROTO_ICMP && !is_v4 ? IPPROTO_ICMPV6 : protocol; /* Zeek has one name for both. */
+}
+
+/* `fogbell flows` writes both tags in one cell. */
+static void read_vlans(struct reading *reading, uint16_t vlan[2])
+{
+    char text[LONGEST_VALUE], *inner = strchr(text_of(reading, FOG_LOG_VLAN, text), ' ');
+    vlan[0] = inner ? strtoul(text, NULL, 10) & MOST_VLAN : count_of(reading, FOG_LOG_VLAN, MOST_VLAN);
+    vlan[1] = inner ? strtoul(inner, NULL, 10) & MOST_VLAN : count_of(reading, FOG_LOG_VLAN + 1, MOST_VLAN);
+}
+
+static void read_tuple(struct reading *reading, struct fog_record *record)
+{
+    struct fog_tuple *tuple = &record->tuple;
+    for (int side = FOG_SOURCE; side <= FOG_DESTINATION; side++) {
+        char text[LONGEST_VALUE];
+        if (!fog_address_parse(text_of(reading, FOG_LOG_ADDRESS + side, text), &tuple->address[side])) {
+            refuse(reading, FOG_LOG_ADDRESS + side, "an IP address");
+        }
+        tuple->port[side] = count_of(reading, FOG_LOG_PORT + side, UINT16_MAX);
+    }
+    tuple->protocol = protocol_of(reading, fog_address_is_v4(tuple->address));
+    if (has(reading, FOG_LOG_ICMP_TYPE) && !(tuple->port[FOG_SOURCE] | tuple->port[FOG_DESTINATION])) {
+        fog_record_set_icmp(record, count_of(reading, FOG_LOG_ICMP_TYPE, UINT8_MAX),
+                            count_of(reading, FOG_LOG_ICMP_CODE, UINT8_MAX));
+    }
+    read_vlans(reading, tuple->vlan);
+    tuple->network = count_of(reading, FOG_LOG_NETWORK, UINT32_MAX);
+}
+
+static void read_counts(struct reading *reading, struct fog_record *record)
+{
+    record->counts_frames = has(reading, FOG_LOG_FRAME_BYTES);
+    /* Zeek leaves the payload of a flow unset where its headers say it all. */
+    record->has_payload = has(reading, FOG_LOG_PAYLOAD) && has(reading, FOG_LOG_PAYLOAD + 1);
+    enum fog_log_field bytes = record->counts_frames ? FOG_LOG_FRAME_BYTES : FOG_LOG_IP_BYTES;
+    uint64_t missed = count_of(reading, FOG_LOG_MISSED_BYTES, INT64_MAX);
+    for (int side = FOG_SOURCE; side <= FOG_DESTINATION; side++) {
+        uint64_t payload = count_of(reading, FOG_LOG_PAYLOAD + side, INT64_MAX);
+        record->packets[side] = count_of(reading, FOG_LOG_PACKETS + side, FOG_MOST_COUNTED);
+        record->bytes[side] = has(reading, bytes + side) ? count_of(reading, bytes + side, FOG_MOST_COUNTED)
+                              : payload                  ? payload + LEAST_HEADERS
+                                                         : 0;
+        /* Zeek goes by sequence numbers, which a stray packet throws off by gigabytes. */
+        record->payload[side] = payload <= record->bytes[side] + missed ? payload : 0;
+        record->has_payload &= record->payload[side] == payload;
+    }
+}
+
+static void read_tcp_flags(struct reading *reading, struct fog_record *record)
+{
+    char text[LONGEST_VALUE];
+    uint8_t *flags = record->tcp_flags;
+    record->has_tcp_flags = true;
+    if (has(reading, FOG_LOG_FLAG)) {
+        for (int i = 0; i < FOG_LOG_PROTOCOL - FOG_LOG_FLAG; i++) {
+            flags[i % 2] |= count_of(reading, FOG_LOG_FLAG + i, 1) << i / 2;
+        }
+    } else if (has(reading, FOG_LOG_HEX_FLAGS)) {
+        flags[FOG_SOURCE] = strtoul(text_of(reading, FOG_LOG_HEX_FLAGS, text), NULL, 16);
+        flags[FOG_DESTINATION] = strtoul(text_of(reading, FOG_LOG_HEX_FLAGS + 1, text), NULL, 16);
+    } else if (has(reading, FOG_LOG_HISTORY) && reading->row->values[FOG_LOG_HISTORY].text.bytes) {
+        fog_flags_of_history(reading->row->values[FOG_LOG_HISTORY].text, flags);
+    } else {
+        record->has_tcp_flags = fog_flags_of_state(text_of(reading, FOG_LOG_STATE, text), flags);
+    }
+    for (int side = FOG_SOURCE; side <= FOG_DESTINATION; side++) {
+        if (has(reading, FOG_LOG_PACKETS + side)) {
+            flags[side] = record->packets[side] ? flags[side] : 0;
+        } else if (flags[side] && !record->bytes[side]) {
+            record->bytes[side] = LEAST_HEADERS;
+        }
+    }
+}
+
+/* Zeek lists every protocol that it met.  The first will do. */
+static uint8_t service_of(const struct reading *reading)
+{
+    char text[LONGEST_VALUE];
+    text[strcspn(text_of(reading, FOG_LOG_SERVICE, text), ",")] = '\0';
+    for (uint8_t service = 0; *text && fog_service_names[service]; service++) {
+        if (strcmp(fog_service_names[service], text) == 0) {
+            return service;
+        }
+    }
+    return strcmp(text, "ssl") == 0 ? FOG_SERVICE_TLS : FOG_SERVICE_OTHER;
+}
+
+bool fog_log_has_flow_fields(uint64_t present)
+{
+    return fog_log_has(present, FOG_LOG_PACKETS) || fog_log_has(present, FOG_LOG_STATE);
+}
+
+bool fog_log_row_record(const struct fog_log_row *row, struct fog_record *record, struct fog_error *err)
+{
+    struct reading reading = {row, err, false};
+    *record = (struct fog_record){.is_whole = true, .service = service_of(&reading)};
+    read_times(&reading, record);
+    read_tuple(&reading, record);
+    read_counts(&reading, record);
+    if (record->tuple.protocol == IPPROTO_TCP) {
+        read_tcp_flags(&reading, record);
+    }
+    record->to_group = count_of(&reading, FOG_LOG_TO_GROUP, 1);
+    record->unreachable = count_of(&reading, FOG_LOG_UNREACHABLE, 1);
+    fog_record_complete(record);
+    return !reading.failed;
+}
