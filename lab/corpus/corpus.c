@@ -43,7 +43,7 @@ static void visit_scene(const struct plan *plan, size_t number, trial_visitor *v
     trial_from_scene(&trial, plan->seed, number);
     trial_spoil(&trial);
     trial.variant = number;
-    visit_views(&trial, 0.5, visit, context, outputs);
+    visit_views(&trial, trial_is(&trial, "benign") ? 0.8 : 0.5, visit, context, outputs);
 }
 
 bool corpus_visit(const struct plan *plan, trial_visitor *visit, void *context, FILE **files, size_t n_files,

@@ -62,7 +62,7 @@ static struct seen play(int port, enum part hidden)
     struct seen seen = {.port = port};
     struct fog_flow_table *table =
         fog_flow_table_new(1 << 20, &(struct fog_flow_reader){&seen, .report = on_report, .end = on_end});
-    trial_play(&trial, add, table);
+    trial_play(&trial, &(struct player){table, .packets = add});
     fog_flow_table_finish(table);
     assert_int_equal(seen.all_packets, trial.count);
     fog_flow_table_free(table);
