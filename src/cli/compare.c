@@ -1,6 +1,5 @@
 /* fogbell compare: scores recipes side by side on the same splits. */
 #include "learn/evaluation/compare.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
@@ -144,8 +143,10 @@ int cli_compare(int argc, char **argv)
     if (status == CLI_RUN && !check_request(&request, &err)) {
         status = cli_usage_error(&syntax, "%s", err.message);
     } else if (status == CLI_RUN) {
-        status =
-            fog_file_check_writable(request.report, &err) && read_and_compare(&request, &err) ? CLI_OK : cli_fail(&err);
+        status = cli_check_output(request.report, &request.common, &err) &&
+                         cli_check_output(request.save_folds, &request.common, &err) && read_and_compare(&request, &err)
+                     ? CLI_OK
+                     : cli_fail(&err);
     }
     fog_arena_free(&request.arena);
     return status;

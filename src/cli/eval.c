@@ -1,6 +1,5 @@
 /* fogbell eval: scores a model on a labelled table. */
 #include "base/clock.h"
-#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
 #include "learn/columns.h"
@@ -100,7 +99,7 @@ int cli_eval(int argc, char **argv)
     struct fog_error err;
     struct fog_model *model = fog_model_load(it.common.operands.items[0], &err);
     it.model = model;
-    bool ok = model && fog_file_check_writable(it.report, &err) && evaluate(&it, &err);
+    bool ok = model && cli_check_output(it.report, &it.common, &err) && evaluate(&it, &err);
     fog_table_free(&it.table);
     fog_model_free(model);
     return ok ? CLI_OK : cli_fail(&err);

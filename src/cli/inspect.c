@@ -1,7 +1,6 @@
 /* fogbell inspect: describes a file.  Each kind of file is one function and one row of 'kinds'. */
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/input.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
@@ -116,5 +115,5 @@ int cli_inspect(int argc, char **argv)
         return status;
     }
     struct fog_error err;
-    return fog_file_check_writable(request.report, &err) && inspect(&request, &err) ? CLI_OK : cli_fail(&err);
+    return cli_check_output(request.report, &request.common, &err) && inspect(&request, &err) ? CLI_OK : cli_fail(&err);
 }

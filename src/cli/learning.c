@@ -1,9 +1,11 @@
 #include "cli/learning.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "learn/columns.h"
@@ -77,6 +79,18 @@ static void note_task(const struct fog_task *task)
             task->labelling.target, left_out.size ? "; left out:" : "", fog_buffer_text(&left_out));
     note_table(table, n_missing);
     fog_buffer_free(&left_out);
+}
+
+bool cli_check_output(const char *path, const struct cli_common *common, struct fog_error *err)
+{
+    struct stat output, input;
+    for (size_t i = 0; path && i < common->operands.count; i++) {
+        if (stat(path, &output) == 0 && stat(common->operands.items[i], &input) == 0 && S_ISREG(input.st_mode) &&
+            output.st_dev == input.st_dev && output.st_ino == input.st_ino) {
+            return fog_fail_at(err, path, 0, "this is an input, so it will not be overwritten");
+        }
+    }
+    return fog_file_check_writable(path, err);
 }
 
 bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fog_task_options *options,

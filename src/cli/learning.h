@@ -22,6 +22,9 @@
 #define CLI_REPORT_OPTION(path) {"report", 0, "FILE.html", "write a page of tables and plots", .text = &(path)}
 /* clang-format on */
 
+/* Fails before a long job if 'path', which may be NULL, cannot be written or is one of the operands. */
+bool cli_check_output(const char *path, const struct cli_common *common, struct fog_error *err);
+
 /* Reads the tables, says what was left out or amiss, and turns the progress bar on.  Free the task in any case. */
 bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fog_task_options *options,
                    struct fog_error *err);

@@ -1,5 +1,4 @@
 /* fogbell select: ranks or chooses the features of a table. */
-#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
 #include "learn/recipe.h"
@@ -53,7 +52,7 @@ int cli_select(int argc, char **argv)
     if (!training.recipe) {
         status = cli_usage_error(&syntax, "%s", err.message);
     } else {
-        status = fog_file_check_writable(report, &err) && choose(&common, &task, &training, report, &err)
+        status = cli_check_output(report, &common, &err) && choose(&common, &task, &training, report, &err)
                      ? CLI_OK
                      : cli_fail(&err);
     }

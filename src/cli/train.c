@@ -81,8 +81,8 @@ static int run(const struct cli_syntax *syntax, struct request *request)
     int status = CLI_OK;
     if (!request->training.recipe) {
         status = cli_usage_error(syntax, "%s", err.message);
-    } else if (!fog_file_check_writable(request->output, &err) || !fog_file_check_writable(request->report, &err) ||
-               !train(request, &err)) {
+    } else if (!cli_check_output(request->output, &request->common, &err) ||
+               !cli_check_output(request->report, &request->common, &err) || !train(request, &err)) {
         status = cli_fail(&err);
     }
     fog_arena_free(&arena);

@@ -54,6 +54,7 @@ holds() { jq -e "$@" >/dev/null; }
     run -1 fogbell train t.csv -o m --target lable
     [[ $output == *"did you mean 'label'"* ]]
     run -1 fogbell train t.csv -o no/such/m
+    run -1 fogbell train t.csv -o ./t.csv
     run -1 fogbell train <(grep -v dos t.csv) -o m
     [[ $output == *"two classes"* && $(<m) == old ]]
     run -1 fogbell predict m t.csv
@@ -131,11 +132,13 @@ holds() { jq -e "$@" >/dev/null; }
 
 @test "names that hold HTML, formulas or stray bytes stay text" {
     printf '</script><img src=x>,label\n1,=cmd()\n2,=cmd()\n8,<b>\x96\x1b[2J\n9,<b>\x96\x1b[2J\n' >t.csv
-    fogbell train t.csv -o m -r tree --report train.html >out.txt
-    fogbell eval m t.csv --report eval.html >>out.txt
-    fogbell compare t.csv -r tree --folds 2 --report compare.html --json >>out.txt
-    fogbell inspect t.csv --report inspect.html >>out.txt
-    fogbell select t.csv --report select.html >>out.txt
+    {
+        fogbell train t.csv -o m -r tree --report train.html
+        fogbell eval m t.csv --report eval.html
+        fogbell compare t.csv -r tree --folds 2 --report compare.html --json
+        fogbell inspect t.csv --report inspect.html
+        fogbell select t.csv --report select.html
+    } >out.txt
     fogbell predict m t.csv --probabilities >p.csv
     [[ $(sed -n 2p p.csv) == "'=cmd(),"* && $(head -1 p.csv) == *",'=cmd()" ]]
     run -1 grep -l -e '<img' -e '<b>' -e $'\x1b' ./*.html
@@ -148,6 +151,13 @@ holds() { jq -e "$@" >/dev/null; }
     fogbell-lab scene demo | fogbell flows - | awk '{print $0 "," (NR == 1 ? "label" : NR % 2 ? "benign" : "odd")}' | head -200 >t.csv
     fogbell train t.csv -o m -r 'tree(2)' --json |
         holds '.features | length > 10 and . - ["start", "end", "src_ip", "src_port", "dest_ip", "vlan", "network", "community_id"] == .'
+}
+
+@test "an InSDN table is known by its columns" {
+    printf '%s\n' 'Flow ID,Src IP,Src Port,Dst Port,Timestamp,Flow Duration,Tot Fwd Pkts,Init Fwd Win Byts,Label' \
+        'a,10.0.0.1,5,80,5/2/2020 13:58,1,2,-1,Normal' 'b,10.0.0.1,6,80,5/2/2020 13:58,3,4,-1,DDoS ' |
+        fogbell inspect - --json | holds '(.dataset | startswith("InSDN")) and [.classes[].class] == ["Normal", "DDoS"] and
+            [.columns[] | select(.role == "feature")][0].name == "Dst Port"'
 }
 
 @test "the public tables are known by their columns" {

@@ -78,7 +78,7 @@ function showScores(cards, scores, curves) {
     lines(cards, "ROC curves", axis("False-alarm rate", unit), axis("Recall", unit),
       curves.map((one) => ({ label: one.class, data: [[0, 0], ...one.points] })));
     lines(cards, "Precision-recall curves", axis("Recall", unit), axis("Precision", unit),
-      curves.map((one) => ({ label: one.class, data: one.points.map(([, recall, precision]) => [recall, precision]) })));
+      curves.map((one) => ({ label: one.class, data: [[0, 0, one.points[0][2]], ...one.points].map((point) => point.slice(1)) })));
   }
   heatmap(cards, "Confusion matrix, shaded by share of the true class", scores.classes, ["Predicted", "True"], (row, column) => {
     const count = scores.confusion[row][column];
