@@ -51,6 +51,22 @@ static void note_table(const struct fog_table *table, size_t n_missing)
     }
 }
 
+/* Such a class is often a stray line, such as a row of units. */
+static void note_lone_class(const struct fog_task *task)
+{
+    size_t counts[FOG_MOST_CLASSES] = {0};
+    for (size_t row = 0; task->labels && row < task->table.n_rows; row++) {
+        counts[task->labels[row]]++;
+    }
+    for (size_t row = 0; task->labels && row < task->table.n_rows; row++) {
+        if (counts[task->labels[row]] == 1) {
+            fog_warn("%s: data row %zu is the only one of class '%s'", task->table.name, row + 1,
+                     task->classes.names[task->labels[row]]);
+            return;
+        }
+    }
+}
+
 static void note_task(const struct fog_task *task)
 {
     const struct fog_table *table = &task->table;
@@ -100,6 +116,7 @@ bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fo
         return false;
     }
     note_task(task);
+    note_lone_class(task);
     fog_on_progress(isatty(STDERR_FILENO) ? draw_progress : NULL);
     return true;
 }
