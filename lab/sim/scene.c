@@ -88,7 +88,7 @@ struct fleet any_fleet(struct scene *scene)
         return scattered_fleet(scene);
     }
     struct host first = chance(scene, 0.7) ? lan_host(scene, whole(scene, 0, 40) + 254) : wan_host(scene);
-    return (struct fleet){first, chance(scene, 0.6) ? 1 : (uint32_t)spread(scene, 2, 300)};
+    return (struct fleet){first, chance(scene, 0.6) ? 1 : (uint32_t)spread(scene, 2, 100)};
 }
 
 struct host fleet_host(const struct scene *scene, struct fleet fleet, uint32_t number)

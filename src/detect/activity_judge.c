@@ -2,7 +2,7 @@
 
 #include "detect/classifier.h"
 
-#define SURE 0.99F
+#define SURE 0.98F
 
 _Static_assert((int)FOG_ACTIVITY_BATCH <= (int)FOG_CLASSIFIER_BATCH, "a batch of rows is scored at once");
 

@@ -6,9 +6,12 @@
 #include "base/digits.h"
 #include "base/hash.h"
 
-uint64_t fog_address_subnet_hash(const struct fog_address *address)
+uint64_t fog_address_prefix_hash(const struct fog_address *address, int v4_bits, int v6_bits)
 {
-    return fog_address_is_v4(address) ? fog_hash_number(fog_address_low(address) >> 8) : fog_hash(address, 8, 0);
+    uint64_t high;
+    memcpy(&high, address, sizeof high);
+    return fog_hash_number(fog_address_is_v4(address) ? fog_address_low(address) >> (32 - v4_bits)
+                                                      : be64toh(high) >> (64 - v6_bits));
 }
 
 bool fog_address_is_private(const struct fog_address *address)

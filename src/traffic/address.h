@@ -75,8 +75,8 @@ static inline bool fog_mac_is_known(const struct fog_mac *mac)
     return !fog_mac_equal(mac, &(struct fog_mac){0});
 }
 
-/* Of the /24 or /64 that holds it. */
-uint64_t fog_address_subnet_hash(const struct fog_address *address);
+/* Of its first bits, up to 64, by family. */
+uint64_t fog_address_prefix_hash(const struct fog_address *address, int v4_bits, int v6_bits);
 
 /* In a private, shared or link-local range. */
 bool fog_address_is_private(const struct fog_address *address);

@@ -34,7 +34,7 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
     const struct fog_address *host = &event->flow->tuple.address[FOG_SERVER];
     if (fog_event_is_new_probe(event)) {
         fog_sketch_add(&window->sketch[HOSTS], fog_hash(host, sizeof *host, 0));
-        fog_sketch_add(&window->sketch[SUBNETS], fog_address_subnet_hash(host));
+        fog_sketch_add(&window->sketch[SUBNETS], fog_address_prefix_hash(host, 24, 64));
         window->sum[LOCAL] += fog_home_is_local(event->home, host);
     } else if (!(event->flow->facts & FOG_FLOW_WASTED)) {
         fog_sketch_add(&window->sketch[SERVING_HOSTS], fog_hash(host, sizeof *host, 0));

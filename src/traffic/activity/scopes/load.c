@@ -38,6 +38,7 @@ enum {
     PORTS,
     N_CLIENT_SKETCHES,
     SUBNETS = N_CLIENT_SKETCHES,
+    RANGES,
     SOURCES,
     N_SERVICE_SKETCHES
 };
@@ -148,7 +149,8 @@ static enum fog_standing add_from_all(const struct fog_window *window, const str
         }
         fog_sketch_add(&memory->holders, hash);
     }
-    fog_sketch_add(&window->sketch[SUBNETS], fog_address_subnet_hash(source));
+    fog_sketch_add(&window->sketch[SUBNETS], fog_address_prefix_hash(source, 24, 64));
+    fog_sketch_add(&window->sketch[RANGES], fog_address_prefix_hash(source, 16, 48));
     window->sum[LOCAL] += event->is_new && fog_home_is_local(event->home, source);
     return add(window, event, now);
 }
@@ -231,6 +233,7 @@ static void describe_from_all(const struct fog_window *window, struct fog_featur
     describe(window, row);
     fog_feature(row, "sources", sources);
     fog_feature(row, "sources_per_subnet", fog_per(sources, fog_sketch_count(&window->sketch[SUBNETS], sources)));
+    fog_feature(row, "sources_per_range", fog_per(sources, fog_sketch_count(&window->sketch[RANGES], sources)));
     fog_feature(row, "private_share", fog_share(sum[LOCAL], sum[FLOWS]));
     fog_feature(row, "flow_rate_per_source", fog_per(fog_rate(window, sum[FLOWS]), sources));
     fog_feature(row, "packet_rate_per_source", fog_per(fog_rate(window, sum[PACKETS]), sources));
