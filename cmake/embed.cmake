@@ -13,6 +13,7 @@ function(fog_embed target name)
 
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
     file(CONFIGURE OUTPUT ${source} CONTENT "${code}" @ONLY)
-    set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+    # Link-time optimisation may put the assembly and its users in different pieces.
+    set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}" COMPILE_OPTIONS -fno-lto)
     target_sources(${target} PRIVATE ${source})
 endfunction()
