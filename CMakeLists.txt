@@ -36,7 +36,7 @@ list(REMOVE_ITEM library_sources ${cli_sources})
 add_library(libfogbell STATIC ${library_sources})
 set_target_properties(libfogbell PROPERTIES OUTPUT_NAME fogbell)
 target_include_directories(libfogbell PUBLIC src)
-target_link_libraries(libfogbell PUBLIC PkgConfig::LIBS OpenMP::OpenMP_C Threads::Threads m resolv)
+target_link_libraries(libfogbell PUBLIC PkgConfig::LIBS OpenMP::OpenMP_C Threads::Threads m resolv :libinih.a)
 
 include(cmake/embed.cmake)
 file(GLOB built_in_models CONFIGURE_DEPENDS models/*.model)

@@ -81,7 +81,8 @@ static void check_trial(void *models, const struct trial *trial, struct fog_buff
 {
     static const char *const views[] = {"packets", "export", "log", "samples"};
     struct score score = {.trial = trial};
-    struct fog_detector *detector = fog_detector_new(models, &(struct fog_listener){&score, .closed = score_incident});
+    struct fog_detector *detector =
+        fog_detector_new(models, FOG_DETECTOR_BUDGET, &(struct fog_listener){&score, .closed = score_incident});
     trial_play(trial, &(struct player){detector, add_packets, add_records, add_slices, advance});
     fog_detector_finish(detector);
     fog_detector_free(detector);

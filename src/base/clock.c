@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/digits.h"
+#include "base/text.h"
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -20,6 +21,36 @@ int64_t fog_clock_steady(void)
 int64_t fog_clock_wall(void)
 {
     return read_clock(CLOCK_REALTIME);
+}
+
+int64_t fog_clock_live(void)
+{
+    static int64_t at_boot;
+    if (!at_boot) {
+        at_boot = fog_clock_wall() - fog_clock_steady();
+    }
+    return at_boot + fog_clock_steady();
+}
+
+bool fog_duration_parse(const char *text, int64_t *out)
+{
+    static const struct {
+        const char *names;
+        int64_t length;
+    } units[] = {{"s,sec,second,seconds", FOG_SECOND},
+                 {"m,min,minute,minutes", FOG_MINUTE},
+                 {"h,hour,hours", FOG_HOUR},
+                 {"d,day,days", FOG_DAY}};
+    char *unit;
+    double number = strtod(text, &unit);
+    for (size_t i = 0; unit != text && i < FOG_COUNT(units); i++) {
+        if (!*unit || fog_text_listed(units[i].names, unit)) {
+            double length = number * (double)units[i].length;
+            *out = length > 0 && length <= FOG_YEAR ? (int64_t)length : 0;
+            return *out > 0;
+        }
+    }
+    return false;
 }
 
 const char *fog_time_text(int64_t time, char text[FOG_TIME_TEXT])

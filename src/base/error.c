@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static void (*warning_handler)(const char *message);
+static void (*warning_handler)(const char *message), (*note_handler)(const char *message);
 
 void fog_error_set(struct fog_error *err, const char *format, ...)
 {
@@ -33,15 +33,32 @@ void fog_on_warning(void (*handler)(const char *message))
     warning_handler = handler;
 }
 
+void fog_on_note(void (*handler)(const char *message))
+{
+    note_handler = handler;
+}
+
+FOG_PRINTF(2, 0) static void tell(void (*handler)(const char *message), const char *format, va_list arguments)
+{
+    struct fog_error told;
+    vsnprintf(told.message, sizeof told.message, format, arguments);
+    if (handler) {
+        handler(told.message);
+    }
+}
+
 void fog_warn(const char *format, ...)
 {
-    struct fog_error warning;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(warning.message, sizeof warning.message, format, arguments);
+    tell(warning_handler, format, arguments);
     va_end(arguments);
+}
 
-    if (warning_handler) {
-        warning_handler(warning.message);
-    }
+void fog_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(note_handler, format, arguments);
+    va_end(arguments);
 }

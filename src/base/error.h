@@ -22,3 +22,6 @@ void fog_error_set_at(struct fog_error *err, const char *path, size_t line, cons
 /* Warnings are dropped until a handler is set.  Any thread may call it. */
 void fog_on_warning(void (*handler)(const char *message));
 void fog_warn(const char *format, ...) FOG_PRINTF(1, 2);
+/* Likewise for what a daemon logs of its ordinary work. */
+void fog_on_note(void (*handler)(const char *message));
+void fog_note(const char *format, ...) FOG_PRINTF(1, 2);

@@ -1,12 +1,27 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/input.h"
+
+static int (*opener)(void *context, const char *path, int flags);
+static void *opener_context;
+
+void fog_file_set_opener(int (*new_opener)(void *context, const char *path, int flags), void *context)
+{
+    opener = new_opener;
+    opener_context = context;
+}
+
+int fog_file_open(const char *path, int flags)
+{
+    return opener ? opener(opener_context, path, flags) : open(path, flags | O_CLOEXEC, 0640);
+}
 
 bool fog_file_read(const char *path, size_t most, struct fog_buffer *out, struct fog_error *err)
 {

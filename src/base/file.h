@@ -3,6 +3,10 @@
 
 #include "base/buffer.h"
 
+/* As open(2), but through the opener, if a process that has given up its rights has set one. */
+int fog_file_open(const char *path, int flags);
+void fog_file_set_opener(int (*new_opener)(void *context, const char *path, int flags), void *context);
+
 /* Adds the file, decompressed, to 'out'.  Fails on one of more than 'most' bytes. */
 bool fog_file_read(const char *path, size_t most, struct fog_buffer *out, struct fog_error *err);
 

@@ -7,7 +7,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "base/memory.h"
+#include "base/file.h"
 
 /* Small enough to stay in the processor's cache between the read and the parse. */
 enum {
@@ -156,7 +156,7 @@ static bool detect_compression(struct fog_input *input, struct fog_error *err)
 struct fog_input *fog_input_open(const char *path, struct fog_error *err)
 {
     bool standard = strcmp(path, "-") == 0;
-    int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = standard ? dup(STDIN_FILENO) : fog_file_open(path, O_RDONLY);
     if (fd < 0) {
         fog_error_set_at(err, path, 0, "%s", strerror(errno));
         return NULL;

@@ -2,6 +2,8 @@
 #pragma once
 
 int cli_scan(int argc, char **argv);
+int cli_watch(int argc, char **argv);
+int cli_blocks(int argc, char **argv);
 int cli_flows(int argc, char **argv);
 
 int cli_train(int argc, char **argv);

@@ -12,6 +12,8 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"scan", cli_scan, "find attacks in captures"},
+    {"watch", cli_watch, "find attacks in live traffic, and block them"},
+    {"blocks", cli_blocks, "show and change the sensor's blocks"},
     {"flows", cli_flows, "print the flows of captures, as CSV or EVE"},
     {"train", cli_train, "fit a recipe to a table and save the model"},
     {"predict", cli_predict, "print the class of each row of a table"},
@@ -36,6 +38,11 @@ static void print_usage(FILE *to)
 static void print_warning(const char *message)
 {
     fprintf(stderr, "fogbell: warning: %s\n", message);
+}
+
+static void print_note(const char *message)
+{
+    fprintf(stderr, "fogbell: %s\n", message);
 }
 
 static int dispatch(int argc, char **argv)
@@ -65,6 +72,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     fog_on_warning(print_warning);
+    fog_on_note(print_note);
     int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == CLI_OK) {
         fprintf(stderr, "fogbell: cannot write the output: %s\n", strerror(errno));

@@ -76,7 +76,8 @@ static void add_slices(void *detector, const struct fog_record *slices, size_t c
 static bool scan(struct fog_inputs *inputs, const struct fog_models *models, bool json, struct fog_error *err)
 {
     struct findings found = {0};
-    struct fog_detector *detector = fog_detector_new(models, &(struct fog_listener){&found, .closed = keep});
+    struct fog_detector *detector =
+        fog_detector_new(models, FOG_DETECTOR_BUDGET, &(struct fog_listener){&found, .closed = keep});
     struct fog_traffic_sink sink = {detector, add_packets, add_slices};
     bool ok = true;
     for (bool has_more = true; ok && has_more;) {

@@ -10,6 +10,7 @@
 struct fog_detector {
     struct fog_listener listener;
     struct fog_home home;
+    size_t budget;
     struct fog_twins *twins;             /* NULL unless packets can be seen twice. */
     struct fog_standing_table *standing; /* NULL unless offences are wanted. */
     struct fog_flow_totals earlier;      /* Of the flow tables that other models needed. */
@@ -122,10 +123,12 @@ static void tell_offence(void *context, const struct fog_incident *incident, con
     detector->listener.offence(detector->listener.context, &offence);
 }
 
-struct fog_detector *fog_detector_new(const struct fog_models *models, const struct fog_listener *listener)
+struct fog_detector *fog_detector_new(const struct fog_models *models, size_t budget,
+                                      const struct fog_listener *listener)
 {
     struct fog_detector *detector = fog_alloc(1, sizeof *detector);
     detector->listener = *listener;
+    detector->budget = budget;
     detector->incidents = fog_incidents_new(&(struct fog_incident_reader){
         detector, listener->opened ? tell_opened : NULL, tell_closed, listener->offence ? tell_offence : NULL});
     detector->arp = fog_arp_watch_new(detector->incidents, &detector->home);
@@ -151,14 +154,15 @@ static void make_tables(struct fog_detector *detector, bool for_activity, bool f
     }
     fog_flow_table_free(detector->flows);
     fog_activity_free(detector->activity);
-    detector->activity = for_activity ? fog_activity_new(FOG_ACTIVITY_BUDGET, judge_rows, detector) : NULL;
+    size_t flow_budget = (uint64_t)detector->budget * FOG_FLOW_TABLE_BUDGET / FOG_DETECTOR_BUDGET;
+    detector->activity = for_activity ? fog_activity_new(detector->budget - flow_budget, judge_rows, detector) : NULL;
     if (for_activity) {
         fog_activity_set_home(detector->activity, &detector->home);
         detector->to_activity = fog_activity_reader(detector->activity);
     }
     struct fog_flow_reader reader = {detector, advance, restart, add_packet, add_report, for_flows ? add_ended : NULL};
     /* The details of flows take as much room again as half of the table. */
-    detector->flows = fog_flow_table_new(FOG_FLOW_TABLE_BUDGET / (for_activity && for_flows ? 2 : 1), &reader);
+    detector->flows = fog_flow_table_new(flow_budget / (for_activity && for_flows ? 2 : 1), &reader);
 }
 
 void fog_detector_set_models(struct fog_detector *detector, const struct fog_models *models)

@@ -8,6 +8,7 @@
 
 #include "detect/models.h"
 #include "detect/offence.h"
+#include "traffic/activity/activity.h"
 #include "traffic/flow/table.h"
 #include "traffic/home.h"
 
@@ -23,8 +24,13 @@ struct fog_listener {
 
 struct fog_detector;
 
-/* 'models' must last until the detector is freed or given others. */
-struct fog_detector *fog_detector_new(const struct fog_models *models, const struct fog_listener *listener);
+enum {
+    FOG_DETECTOR_BUDGET = FOG_FLOW_TABLE_BUDGET + FOG_ACTIVITY_BUDGET
+};
+
+/* 'models' must last until the detector is freed or given others.  'budget' is for its flows and activity. */
+struct fog_detector *fog_detector_new(const struct fog_models *models, size_t budget,
+                                      const struct fog_listener *listener);
 void fog_detector_free(struct fog_detector *detector);
 
 /* Open incidents stay open. */

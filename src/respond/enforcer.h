@@ -42,4 +42,6 @@ struct fog_enforcer {
     bool (*list)(struct fog_enforcer *enforcer, void (*each)(void *context, const struct fog_rule_status *status),
                  void *context, struct fog_error *err);
     void (*close)(struct fog_enforcer *enforcer);
+    /* It lets spared addresses pass whatever the rules say.  Otherwise no range that holds one can be blocked. */
+    bool makes_exceptions;
 };

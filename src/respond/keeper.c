@@ -38,7 +38,7 @@ static struct crew *new_crew(struct fog_keeper *keeper, const struct fog_reporte
     struct crew *crew = fog_alloc(1, sizeof *crew + settings->n_outputs * sizeof(struct fog_courier *));
     crew->retention = settings->retention;
     for (; crew->count < settings->n_outputs; crew->count++) {
-        struct fog_output output = {settings->outputs[crew->count], keeper->host, keeper->setup.files};
+        struct fog_output output = {settings->outputs[crew->count], keeper->host};
         crew->couriers[crew->count] = fog_courier_new(&output, keeper->store);
     }
     return crew;

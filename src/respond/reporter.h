@@ -28,7 +28,6 @@ struct fog_reporter_setup {
      * here, and only from here, is in the store after any crash. */
     void (*echo)(void *context, const json_t *record);
     void *context;
-    struct fog_file_opener files;
 };
 
 struct fog_reporter;

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "base/buffer.h"
 #include "base/clock.h"
@@ -14,7 +15,8 @@
 #define SQLITE_FUNCTIONS(F)                                                                                            \
     F(sqlite3_open_v2) F(sqlite3_close) F(sqlite3_prepare_v2) F(sqlite3_step) F(sqlite3_finalize)                      \
     F(sqlite3_bind_parameter_index) F(sqlite3_bind_text) F(sqlite3_bind_int64) F(sqlite3_column_int64)                 \
-    F(sqlite3_column_text) F(sqlite3_errcode) F(sqlite3_errmsg) F(sqlite3_system_errno)
+    F(sqlite3_column_text) F(sqlite3_errcode) F(sqlite3_errmsg) F(sqlite3_system_errno) F(sqlite3_vfs_find) \
+    F(sqlite3_vfs_register)
 /* clang-format on */
 FOG_LAZY_LIBRARY(sqlite, "libsqlite3.so.0", SQLITE_FUNCTIONS)
 
@@ -133,13 +135,32 @@ static bool check_or_create(struct fog_store *store, struct fog_error *err)
     return ok;
 }
 
+static int keep_path(sqlite3_vfs *files, const char *path, int room, char *out)
+{
+    (void)files;
+    return snprintf(out, (size_t)room, "%s", path) < room ? SQLITE_OK : SQLITE_CANTOPEN;
+}
+
+/* SQLite makes paths absolute, but a sensor that has given up root may only reach its working directory. */
+static sqlite3_vfs with_relative_paths;
+
+static void allow_relative_paths(void)
+{
+    with_relative_paths = *sqlite.sqlite3_vfs_find(NULL);
+    with_relative_paths.zName = "relative";
+    with_relative_paths.xFullPathname = keep_path;
+    sqlite.sqlite3_vfs_register(&with_relative_paths, false);
+}
+
 static bool connect_file(struct fog_store *store, struct fog_error *err)
 {
     if (store->db) {
         return true;
     }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, allow_relative_paths);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    bool ok = sqlite.sqlite3_open_v2(store->path.bytes, &store->db, flags, NULL) == SQLITE_OK
+    bool ok = sqlite.sqlite3_open_v2(store->path.bytes, &store->db, flags, with_relative_paths.zName) == SQLITE_OK
                   ? check_or_create(store, err)
                   : explain(store, err);
     if (!ok) {

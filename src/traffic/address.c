@@ -84,3 +84,17 @@ bool fog_prefix_parse(const char *text, struct fog_prefix *out)
     out->address = masked(out->address, out->bits);
     return out->bits <= 128;
 }
+
+struct fog_prefix fog_prefix_of(const struct fog_address *address, uint32_t bits)
+{
+    return (struct fog_prefix){masked(*address, bits), bits};
+}
+
+const char *fog_prefix_text(const struct fog_prefix *prefix, char text[FOG_PREFIX_TEXT])
+{
+    fog_address_text(&prefix->address, text);
+    if (prefix->bits < 128) {
+        sprintf(strchr(text, '\0'), "/%u", (uint8_t)(prefix->bits - (fog_address_is_v4(&prefix->address) ? 96 : 0)));
+    }
+    return text;
+}

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    FOG_ADDRESS_TEXT = INET6_ADDRSTRLEN
+    FOG_ADDRESS_TEXT = INET6_ADDRSTRLEN,
+    FOG_PREFIX_TEXT = FOG_ADDRESS_TEXT + sizeof "/128"
 };
 
 struct fog_address {
@@ -81,11 +82,19 @@ uint64_t fog_address_prefix_hash(const struct fog_address *address, int v4_bits,
 /* In a private, shared or link-local range. */
 bool fog_address_is_private(const struct fog_address *address);
 
+/* The network of 'bits' bits that holds 'address'. */
+struct fog_prefix fog_prefix_of(const struct fog_address *address, uint32_t bits);
 bool fog_prefix_holds(const struct fog_prefix *prefix, const struct fog_address *address);
+
+static inline bool fog_prefix_covers(const struct fog_prefix *outer, const struct fog_prefix *inner)
+{
+    return outer->bits <= inner->bits && fog_prefix_holds(outer, &inner->address);
+}
 
 /* "10.0.0.0/24", "fd00::/64" or one address.  The bits past the prefix are cleared. */
 bool fog_prefix_parse(const char *text, struct fog_prefix *out);
 bool fog_address_parse(const char *text, struct fog_address *out);
-/* Both return 'text'. */
+/* These return 'text'. */
 const char *fog_address_text(const struct fog_address *address, char text[FOG_ADDRESS_TEXT]);
 const char *fog_mac_text(const struct fog_mac *mac, char text[FOG_ADDRESS_TEXT]);
+const char *fog_prefix_text(const struct fog_prefix *prefix, char text[FOG_PREFIX_TEXT]);

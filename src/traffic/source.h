@@ -23,10 +23,25 @@ struct fog_source_totals {
     uint64_t skipped; /* Read, but malformed, unsupported or from a stranger. */
 };
 
+static inline void fog_source_totals_add(struct fog_source_totals *into, const struct fog_source_totals *from)
+{
+    into->packets += from->packets;
+    into->records += from->records;
+    into->dropped += from->dropped;
+    into->skipped += from->skipped;
+}
+
+struct fog_source_part {
+    const char *name;
+    struct fog_source_totals totals;
+};
+
 /* The first member of each kind of source. */
 struct fog_source {
     const char *name; /* For messages and metrics: "eth0", "127.0.0.1:2055". */
     struct fog_source_totals totals;
+    const struct fog_source_part *parts; /* Optional: messages and metrics then name these. */
+    size_t n_parts;
 
     /* Fills in what to wait for, and returns how many. */
     size_t (*waits)(struct fog_source *source, struct pollfd waits[FOG_SOURCE_DESCRIPTORS]);

@@ -57,7 +57,7 @@ static void watch(const struct fog_home *home)
     struct fog_models models;
     assert_true(fog_models_open(&models, NULL, 0, &err));
     struct fog_detector *detector =
-        fog_detector_new(&models, &(struct fog_listener){NULL, on_opened, on_closed, on_offence});
+        fog_detector_new(&models, FOG_DETECTOR_BUDGET, &(struct fog_listener){NULL, on_opened, on_closed, on_offence});
     fog_detector_set_home(detector, home ? home : &(struct fog_home){.n_own = 0});
     struct trial trial = {0};
     trial_add_scene(&trial, &scene, 0);

@@ -20,3 +20,11 @@ need_data() {
     echo "no public data at $DATA" >&2
     return 1
 }
+
+# Likewise for tests that make network namespaces.
+need_root() {
+    ((EUID == 0)) && return
+    [[ -z ${CI:-} ]] && skip "needs root"
+    echo "this test needs root" >&2
+    return 1
+}

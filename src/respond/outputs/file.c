@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
+#include "base/file.h"
 #include "respond/outputs/output.h"
 
 static const char *path_of(const struct fog_output_settings *settings)
@@ -42,8 +42,7 @@ static enum fog_delivery send_line(void *connection, const json_t *record, const
     (void)record;
     const struct fog_output *output = connection;
     const char *path = path_of(&output->settings);
-    int descriptor = output->files.open ? output->files.open(output->files.context, path)
-                                        : open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0640);
+    int descriptor = fog_file_open(path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK);
     bool ok =
         (descriptor >= 0 && append(descriptor, text)) || fog_fail_at(err, path, 0, "cannot write: %s", strerror(errno));
     if (descriptor >= 0) {

@@ -25,18 +25,10 @@ struct fog_output_settings {
     const char *ca_file, *certificate_file, *key_file; /* For TLS.  Without a CA, the system's are trusted. */
 };
 
-/* Optional.  Opens a file for appending, on an output's thread, where the process may lack the right to.  Returns a
- * descriptor, or -1 with errno set. */
-struct fog_file_opener {
-    int (*open)(void *context, const char *path);
-    void *context;
-};
-
 /* What an output works from.  It outlasts the output's connections. */
 struct fog_output {
     struct fog_output_settings settings;
     const char *host;
-    struct fog_file_opener files;
 };
 
 enum fog_delivery {

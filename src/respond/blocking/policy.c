@@ -1,0 +1,94 @@
+#include "respond/blocking/policy.h"
+
+#include "base/text.h"
+
+#define USUAL_DURATION (10 * FOG_MINUTE)
+
+/* A tunnel's attacker is one of the network's own devices, whose other work should go on. */
+static const struct fog_policy defaults[] = {
+    {"scan", FOG_RESPONSE_DROP, USUAL_DURATION},     {"flood", FOG_RESPONSE_DROP, USUAL_DURATION},
+    {"slow-dos", FOG_RESPONSE_DROP, USUAL_DURATION}, {"brute-force", FOG_RESPONSE_DROP, FOG_HOUR},
+    {"tunnel", FOG_RESPONSE_LIMIT, FOG_HOUR},
+};
+
+static const struct fog_policy *find(const struct fog_policy *policies, size_t count, const char *kind)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (fog_text_same_name(fog_span_of(policies[i].kind), fog_span_of(kind))) {
+            return &policies[i];
+        }
+    }
+    return NULL;
+}
+
+static struct fog_policy policy_for(const struct fog_block_settings *settings, const char *kind)
+{
+    const struct fog_policy *named = find(settings->policies, settings->n_policies, kind);
+    const struct fog_policy *usual = find(defaults, FOG_COUNT(defaults), kind);
+    if (!named) {
+        return usual && !settings->named_kinds_only ? *usual : (struct fog_policy){kind, FOG_RESPONSE_NONE, 0};
+    }
+    struct fog_policy policy = usual ? *usual : (struct fog_policy){kind, FOG_RESPONSE_DROP, USUAL_DURATION};
+    policy.response = named->response ? named->response : policy.response;
+    policy.duration = named->duration ? named->duration : policy.duration;
+    return policy;
+}
+
+static const char *why_not_block(const struct fog_offence *offence, enum fog_response response)
+{
+    if (fog_mac_is_known(&offence->incident->attacker_mac)) {
+        return "a firewall for IP cannot stop ARP";
+    }
+    if (response == FOG_RESPONSE_NONE) {
+        return "the policy does not block this kind";
+    }
+    return offence->has_attacker || offence->has_victim ? NULL : "it has neither one source nor one victim";
+}
+
+static const char *why_not_drop(const struct fog_offence *offence)
+{
+    if (!offence->has_attacker) {
+        return "the sources are many";
+    }
+    if (offence->is_router || offence->is_resolver) {
+        return offence->is_router ? "the source is a router" : "the source is a resolver";
+    }
+    if (!offence->is_proven) {
+        return "the source could be forged";
+    }
+    if (offence->has_victim && fog_address_equal(&offence->attacker, &offence->victim)) {
+        return "the source is also the victim";
+    }
+    return offence->has_standing ? "the source has long-standing connections" : NULL;
+}
+
+bool fog_policy_rule(const struct fog_block_settings *settings, const struct fog_offence *offence,
+                     struct fog_ruling *ruling)
+{
+    struct fog_policy policy = policy_for(settings, offence->incident->kind.name);
+    *ruling = (struct fog_ruling){.duration = policy.duration, .reason = why_not_block(offence, policy.response)};
+    if (ruling->reason) {
+        return false;
+    }
+    struct fog_rule *rule = &ruling->rule;
+    if (offence->has_attacker) {
+        rule->source = fog_prefix_of(&offence->attacker, 128);
+    }
+    if (policy.response == FOG_RESPONSE_DROP && !(ruling->reason = why_not_drop(offence))) {
+        rule->action = FOG_DROP;
+        return true;
+    }
+
+    const struct fog_destination *to = &offence->destination;
+    if (!to->many_protocols && to->protocol == FOG_PROTOCOL_ARP) {
+        ruling->reason = "a firewall for IP cannot stop ARP";
+        return false;
+    }
+    rule->action = FOG_LIMIT;
+    if (offence->has_victim) {
+        rule->destination = fog_prefix_of(&offence->victim, 128);
+    }
+    rule->protocol = to->many_protocols ? 0 : (uint16_t)to->protocol;
+    rule->port = fog_destination_has_port(to) ? to->port : 0;
+    return true;
+}

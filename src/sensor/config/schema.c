@@ -1,0 +1,106 @@
+#include "sensor/config/schema.h"
+
+#include "respond/blocking/rule.h"
+#include "traffic/live/tap.h"
+
+const struct fog_config fog_config_defaults = {
+    .megabytes = 64,
+    .promiscuous = true,
+    .blocking = {.most = 256, .rate = 10, .longest = FOG_DAY},
+};
+
+#define KEY(of, key_name, kind, member)                                                                                \
+    .name = (key_name), .type = &fog_##kind##_type, .offset = offsetof(struct of, member)
+
+static const struct fog_key sensor_keys[] = {
+    {KEY(fog_config, "name", text, name)},
+    {KEY(fog_config, "state", path, state)},
+    {KEY(fog_config, "user", text, user)},
+    {KEY(fog_config, "model", paths, models)},
+    {KEY(fog_config, "home_net", prefixes, home_net)},
+    {KEY(fog_config, "memory", number, megabytes), .least = 32, .most = 16384},
+    {KEY(fog_config, "metrics", text, metrics)},
+    {0},
+};
+
+static const struct fog_key source_keys[] = {
+    {KEY(fog_config, "interface", words, interfaces)},
+    {KEY(fog_config, "filter", text, filter), .check = fog_tap_check_filter},
+    {KEY(fog_config, "promiscuous", flag, promiscuous)},
+    {KEY(fog_config, "wait_for_missing", flag, wait_for_missing)},
+    {KEY(fog_config, "collect", words, collect)},
+    {KEY(fog_config, "follow", paths, follow)},
+    {KEY(fog_config, "openflow", words, openflow)},
+    {0},
+};
+
+static const struct fog_key blocking_keys[] = {
+    {KEY(fog_config, "enforcer", choice, enforcer), .choices = "none, nftables, openflow"},
+    {KEY(fog_config, "allow", prefixes, blocking.allowed)},
+    {KEY(fog_config, "controller", prefixes, blocking.controllers)},
+    {KEY(fog_config, "most", number, blocking.most), .least = 1, .most = FOG_MOST_RULES},
+    {KEY(fog_config, "rate", number, blocking.rate), .least = 1, .most = 1000000},
+    {KEY(fog_config, "longest", duration, blocking.longest)},
+    {0},
+};
+
+static const struct fog_key policy_keys[] = {
+    {KEY(fog_policy, "action", choice, response), .choices = "default, drop, limit, none"},
+    {KEY(fog_policy, "duration", duration, duration)},
+    {0},
+};
+
+static const struct fog_key store_keys[] = {
+    {KEY(fog_config, "most_records", number, retention.most_records), .least = 1, .most = 1000000000},
+    {KEY(fog_config, "most_age", duration, retention.most_age)},
+    {0},
+};
+
+static const struct fog_key output_keys[] = {
+    {KEY(fog_output_settings, "to", target, to)},
+    {KEY(fog_output_settings, "openings_only", flag, openings_only)},
+    {KEY(fog_output_settings, "least_severity", small_number, least_severity), .least = 1, .most = 3},
+    {KEY(fog_output_settings, "health_every", interval, health_every)},
+    {KEY(fog_output_settings, "user", text, user)},
+    {KEY(fog_output_settings, "password", text, password)},
+    {KEY(fog_output_settings, "token", text, token)},
+    {KEY(fog_output_settings, "ca_file", path, ca_file)},
+    {KEY(fog_output_settings, "certificate_file", path, certificate_file)},
+    {KEY(fog_output_settings, "key_file", path, key_file)},
+    {0},
+};
+
+static bool check_output(const void *item, struct fog_error *err)
+{
+    const struct fog_output_settings *output = item;
+    return output->to ? fog_output_check(output, err) : fog_fail(err, "this output needs 'to'");
+}
+
+static const struct fog_key suppression_keys[] = {
+    {KEY(fog_suppression, "source", prefix, source)},
+    {KEY(fog_suppression, "kind", text, kind)},
+    {KEY(fog_suppression, "until", date, until)},
+    {0},
+};
+
+static bool check_suppression(const void *item, struct fog_error *err)
+{
+    const struct fog_suppression *suppression = item;
+    return suppression->source.bits || suppression->kind ||
+           fog_fail(err, "this would hide every incident; give it a 'source' or a 'kind'");
+}
+
+#define NAMED(array, count)                                                                                            \
+    .items_offset = offsetof(struct fog_config, array), .count_offset = offsetof(struct fog_config, count),            \
+    .item_size = sizeof *fog_config_defaults.array
+
+const struct fog_section fog_config_sections[] = {
+    {"sensor", .keys = sensor_keys},
+    {"sources", .keys = source_keys},
+    {"blocking", .keys = blocking_keys},
+    {"policy", policy_keys, NAMED(policies, blocking.n_policies)},
+    {"store", .keys = store_keys},
+    {"output", output_keys, NAMED(outputs, n_outputs), .check = check_output},
+    {"suppress", suppression_keys, NAMED(suppressions, n_suppressions), .check = check_suppression},
+    {0},
+};

@@ -1,0 +1,15 @@
+/* The daemon.  One thread runs the sources, the detector and the blocker, and waits for nothing but poll():
+ *
+ *   sources -> detector -> responder -+-> blocker -> enforcer
+ *                                     `-> reporter -> store and outputs, on threads of their own
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "sensor/config/config.h"
+
+/* Runs until SIGTERM or SIGINT, and reloads on SIGHUP.  It takes over 'config', which was loaded from 'origin'.
+ * 'echo' gets each alert once that is stored, on another thread. */
+bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *config,
+                    void (*echo)(void *context, const json_t *record), void *context, struct fog_error *err);

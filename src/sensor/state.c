@@ -1,0 +1,102 @@
+#include "sensor/state.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "respond/blocking/ledger.h"
+#include "sensor/config/config.h"
+#include "sensor/control.h"
+
+#define SUBFOLDER "fogbell-state"
+
+static bool is_ours(const char *name)
+{
+    return strncmp(name, "incidents.db", strlen("incidents.db")) == 0 || strcmp(name, FOG_LEDGER_FILE) == 0 ||
+           strcmp(name, FOG_CONTROL_SOCKET) == 0;
+}
+
+/* A folder such as /tmp must not be handed to the sensor's user. */
+static bool serves_others(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    bool has_ours = false, has_others = false, has_subfolder = false;
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        const char *name = entry->d_name;
+        has_ours |= is_ours(name);
+        has_subfolder |= strcmp(name, SUBFOLDER) == 0;
+        has_others |= strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, "lost+found") != 0;
+    }
+    if (entries) {
+        closedir(entries);
+    }
+    return has_subfolder || (has_others && !has_ours);
+}
+
+const char *fog_state_folder(const char *state, struct fog_arena *arena)
+{
+    const char *home = getenv("HOME");
+    if (!state) {
+        return geteuid() == 0 || !home || !*home ? "/var/lib/fogbell"
+                                                 : fog_path_from(arena, home, ".local/state/fogbell");
+    }
+    return serves_others(state) ? fog_path_from(arena, state, SUBFOLDER) : state;
+}
+
+static void make_folders(const char *folder)
+{
+    char *path = fog_strdup(folder);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) && slash[1];) {
+        *slash = '\0';
+        mkdir(path, 0755);
+        *slash = '/';
+    }
+    free(path);
+}
+
+/* A sensor that has just been killed, or `fogbell blocks`, holds it for a moment. */
+static bool lock(int folder)
+{
+    for (int tries = 0; tries < 40; tries++) {
+        if (flock(folder, LOCK_EX | LOCK_NB) == 0) {
+            return true;
+        }
+        usleep(25000);
+    }
+    errno = EWOULDBLOCK;
+    return false;
+}
+
+static bool hand_over(const struct fog_account *account)
+{
+    DIR *entries = opendir(".");
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        struct stat status;
+        if (is_ours(entry->d_name) && lstat(entry->d_name, &status) == 0 && S_ISREG(status.st_mode) &&
+            status.st_nlink == 1 && status.st_uid != account->user) {
+            (void)!lchown(entry->d_name, account->user, account->group);
+        }
+    }
+    if (entries) {
+        closedir(entries);
+    }
+    return chown(".", account->user, account->group) == 0;
+}
+
+int fog_state_enter(const char *folder, const struct fog_account *account, struct fog_error *err)
+{
+    make_folders(folder);
+    int held = mkdir(folder, 0750) == 0 || errno == EEXIST ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (held >= 0 && lock(held) && fchdir(held) == 0 && (account->user == geteuid() || hand_over(account))) {
+        return held;
+    }
+    int cause = errno;
+    fog_error_set_at(err, folder, 0, "cannot keep the state here: %s",
+                     cause == EWOULDBLOCK ? "another sensor does" : strerror(cause));
+    close(held);
+    errno = cause;
+    return -1;
+}
