@@ -15,7 +15,7 @@ static struct senders any_senders(struct scene *scene, bool can_forge)
             : count == 2 || !can_forge ? (int)spread(scene, 10, 2000)
                                        : 60000;
     scene->distributed = count > 8;
-    return (struct senders){count > 2000 && chance(scene, 0.7) ? scattered_fleet(scene) : any_fleet(scene), count};
+    return (struct senders){count > 2000 && chance(scene, 0.5) ? scattered_fleet(scene) : any_fleet(scene), count};
 }
 
 static struct host sender(struct scene *scene, const struct senders *senders)
@@ -94,6 +94,26 @@ static void tcp_flood(struct scene *scene)
     add_usual_clients(scene, port ? port : 80, rate);
 }
 
+/* Every SYN has an address of its own, counted up or drawn from one range.  Only their number tells them from a fleet.
+ */
+static void range_flood(struct scene *scene)
+{
+    struct host first = any_host(scene);
+    double rate = spread(scene, 800, 100000);
+    int port = PICK(scene, 80, 443, 1883, 22, 502), spacing = (int)spread(scene, 1, 8);
+    enum fate fate = PICK(scene, OPEN, CLOSED, FILTERED, FILTERED);
+    scene->distributed = true;
+    for (int step = 0, count = whole(scene, 8000, 30000); step < count; step++) {
+        struct talk talk =
+            talk_new(scene, IPPROTO_TCP, host_near(first, 300 + step * spacing), scene->victim, port, step / rate);
+        talk.bare = spacing < 4;
+        talk_send(&talk, CLIENT, FOG_SYN, NOTHING);
+        if (fate != FILTERED && step % spacing == 0) {
+            talk_send(&talk, SERVER, fate == OPEN ? FOG_SYN | FOG_ACK : FOG_RST | FOG_ACK, NOTHING);
+        }
+    }
+}
+
 static void udp_flood(struct scene *scene)
 {
     struct senders senders = any_senders(scene, true);
@@ -107,7 +127,7 @@ static void udp_flood(struct scene *scene)
     int ports_style = protocol == IPPROTO_UDP ? PICK(scene, 0, 1, 2) : 0;
     bool any_port = content != EMPTY && protocol == IPPROTO_UDP && chance(scene, 0.3);
     double size = content == EMPTY                 ? 0
-                  : chance(scene, 0.5) || any_port ? between(scene, 256, 1470)
+                  : chance(scene, 0.5) || any_port ? between(scene, any_port ? 80 : 256, 1470)
                                                    : spread(scene, 4, 600);
     double variation = chance(scene, 0.15) ? 0.7 : 0, refused = chance(scene, 0.6) ? spread(scene, 0.001, 1) : 0;
     /* One steady flow of data is what a stream looks like, and many slow senders are what a fleet looks like. */
@@ -265,6 +285,7 @@ static void query_flood(struct scene *scene)
 
 const struct scenario flood_scenarios[] = {
     {"tcp-flood", "flood", tcp_flood, 10},
+    {"range-flood", "flood", range_flood, 2},
     {"udp-flood", "flood", udp_flood, 10},
     {"icmp-flood", "flood", icmp_flood, 3},
     {"reflected-flood", "flood", reflected_flood, 7},

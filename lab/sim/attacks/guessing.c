@@ -44,6 +44,28 @@ static void guess_ssh(struct scene *scene)
     guess(scene, LOGIN_SSH);
 }
 
+/* Where the key exchange and the guess share few turns, there is little to see but many sessions that do no work. */
+static void guess_briefly(struct scene *scene)
+{
+    int port = PICK(scene, 22, 22, 22, 23, 3389), rounds = whole(scene, 2, port == 22 ? 4 : 3);
+    double rate = spread(scene, 0.5, 30), opening = spread(scene, port == 23 ? 6 : 300, port == 23 ? 30 : 2000),
+           pause = sometimes(scene, 2);
+    struct payload offer = noise(scene, spread(scene, 8, port == 23 ? 20 : 200)),
+                   refusal = noise(scene, spread(scene, 12, 100));
+    for (int i = 0, count = (int)spread(scene, 25, 400); i < count; i++) {
+        struct talk talk = talk_new(scene, IPPROTO_TCP, scene->attacker, scene->victim, port, beat(scene, i, rate, 1));
+        tcp_open(&talk);
+        talk_say(&talk, SERVER, text(scene, 24, port == 22 ? "SSH-2.0-lab" : "Welcome"));
+        for (int round = 1; round < rounds; round++) {
+            talk_exchange(&talk, noise(scene, opening / round), noise(scene, opening / round + 4));
+        }
+        talk_say(&talk, CLIENT, offer);
+        talk.time += pause;
+        talk_say(&talk, SERVER, refusal);
+        tcp_close(&talk, CLIENT);
+    }
+}
+
 static void guess_any(struct scene *scene)
 {
     guess(scene, whole(scene, LOGIN_TELNET, N_LOGIN_PROTOCOLS - 1));
@@ -51,6 +73,7 @@ static void guess_any(struct scene *scene)
 
 const struct scenario guessing_scenarios[] = {
     {"ssh-guessing", "brute-force", guess_ssh, 6},
+    {"brief-guessing", "brute-force", guess_briefly, 2},
     {"password-guessing", "brute-force", guess_any, 16},
     {0},
 };

@@ -61,7 +61,7 @@ static void stale_password(struct scene *scene)
 static void no_login(struct scene *scene)
 {
     int port = PICK(scene, 22, 22, 21, 23, 25, 3306, 3389, 445, 80, 80, 554), rounds = whole(scene, 0, 2);
-    double rate = spread(scene, 0.005, 3), size = spread(scene, 12, 200),
+    double rate = spread(scene, 0.005, port == 22 && rounds ? 0.15 : 3), size = spread(scene, 12, 200),
            reply = spread(scene, 12, port == 22 ? 1000 : 300);
     for (int i = 0, count = (int)spread(scene, 8, 300); i < count; i++) {
         struct talk talk =

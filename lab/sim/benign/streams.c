@@ -1,5 +1,6 @@
 /* Much traffic one way, which nothing answers. */
 #include "sim/scenarios.h"
+#include "traffic/service.h"
 
 /* Video, voice, VPNs, QUIC, and cyclic process data. */
 static void stream(struct scene *scene)
@@ -23,7 +24,8 @@ static void stream(struct scene *scene)
     double short_share = use >= CYCLIC ? 0 : sometimes(scene, 0.6),
            feedback = use == QUIC || use == VPN ? 0.1 : sometimes(scene, 0.01);
     double refused = use != CONSTANT && chance(scene, 0.15) ? spread(scene, 0.001, 0.3) : 0; /* The viewer has gone. */
-    scene->zero_padding = use == MEDIA && !refused && each < 2000 && size > 150 && chance(scene, 0.4);
+    scene->zero_padding =
+        use <= VPN && !fog_port_is_service(port) && !refused && each < 2000 && size > 150 && chance(scene, 0.6);
     struct payload constant = framed(scene, 2, size);
     struct fleet fleet = any_fleet(scene);
     senders = fleet.stride ? senders : FOG_MIN(senders, 12);
