@@ -76,7 +76,7 @@ static bool has_sources(const struct fog_config *config)
 
 int cli_watch(int argc, char **argv)
 {
-    struct cli_list interfaces, collect, follow, openflow, models, allow;
+    struct cli_list interfaces, collect, follow, openflow, exporters, models, allow;
     const char *filter = NULL, *block = NULL, *state = NULL, *metrics = NULL, *user = NULL, *path = NULL;
     bool only_checks = false, only_tests = false;
     const struct cli_syntax syntax = {
@@ -92,6 +92,8 @@ int cli_watch(int argc, char **argv)
                 {"collect", 0, "ADDR:PORT", "receive NetFlow, IPFIX and sFlow; repeatable", .list = &collect},
                 {"follow", 0, "LOG", "follow a Zeek, Suricata or fogbell flow log; repeatable", .list = &follow},
                 {"openflow", 0, "ADDR:PORT", "listen for OpenFlow 1.3 switches", .list = &openflow},
+                {"exporter", 0, "ADDR", "take flow exports and switches from here, beside loopback",
+                 .list = &exporters},
                 {"block", 0, "WITH", "block attacks with nftables or openflow (default: only record)", .text = &block},
                 {"allow", 0, "ADDRESSES", "never block this address or range; repeatable", .list = &allow},
                 {"state", 0, "DIR", "folder for incidents and blocks (default: /var/lib/fogbell)", .text = &state},
@@ -116,6 +118,7 @@ int cli_watch(int argc, char **argv)
     cli_settings_add_list(&settings, "--collect", "sources", "collect", &collect);
     cli_settings_add_list(&settings, "--follow", "sources", "follow", &follow);
     cli_settings_add_list(&settings, "--openflow", "sources", "openflow", &openflow);
+    cli_settings_add_list(&settings, "--exporter", "sources", "exporter", &exporters);
     cli_settings_add(&settings, "--block", "blocking", "enforcer", block);
     cli_settings_add_list(&settings, "--allow", "blocking", "allow", &allow);
     cli_settings_add(&settings, "--state", "sensor", "state", state);

@@ -13,10 +13,12 @@ json_t *fog_test_alert(const char *host)
     struct fog_incident incident = {
         .id = (uint64_t)now,
         .kind = {"test", TEST_SIGNATURE, "Not Suspicious Traffic", .severity = 3},
-        .destination.protocol = IPPROTO_TCP,
+        .destination = {.protocol = IPPROTO_TCP, .port = 9 /* Discard. */},
         .first = now,
         .last = now,
         .flows = 1,
+        .packets = 1,
+        .bytes = 60,
         .confidence = 1,
         .reasons = {"the operator asked for a test alert; nothing is wrong"},
     };

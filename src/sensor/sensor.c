@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/phrase.h"
+#include "respond/blocking/openflow.h"
 #include "sensor/control.h"
 #include "sensor/memory.h"
 #include "sensor/responder.h"
@@ -26,6 +27,7 @@ struct sensor {
     struct fog_models *models;
     struct fog_warden *warden;
     struct fog_sources sources;
+    struct fog_enforcer *switch_enforcer;
     struct fog_detector *detector;
     struct fog_responder responder;
     int signals, state_lock, control;
@@ -130,6 +132,9 @@ static void adopt(struct sensor *sensor, struct fog_config *config, struct fog_m
     fog_blocker_configure(sensor->responder.blocker, &config->blocking);
     struct fog_reporter_settings settings = reporter_settings(config);
     fog_reporter_reload(sensor->responder.reporter, &settings);
+    if (sensor->switch_enforcer) {
+        fog_openflow_configure(sensor->switch_enforcer, &config->switches, config->blocking.rate);
+    }
     warn_of_fixed_settings(sensor->first_config, config);
     if (sensor->config != sensor->first_config) {
         fog_config_free(sensor->config);
@@ -307,11 +312,17 @@ static bool enter_state(struct sensor *sensor, const struct fog_account *account
 
 static bool find_enforcer(struct sensor *sensor, struct fog_enforcer **enforcer, struct fog_error *err)
 {
-    switch (sensor->config->enforcer) {
+    const struct fog_config *config = sensor->config;
+    switch (config->enforcer) {
     case FOG_ENFORCER_NFTABLES:
         return (*enforcer = fog_warden_firewall(sensor->warden, true, err));
     case FOG_ENFORCER_OPENFLOW:
-        return fog_fail(err, "blocking with OpenFlow needs a switch: give --openflow ADDR:PORT");
+        if (!sensor->sources.switches) {
+            return fog_fail(err, "blocking with OpenFlow needs a switch: give --openflow ADDR:PORT");
+        }
+        *enforcer = sensor->switch_enforcer =
+            fog_openflow_enforcer_new(sensor->sources.switches, &config->switches, config->name, config->blocking.rate);
+        return true;
     default:
         return true;
     }
@@ -359,6 +370,9 @@ static void stop(struct sensor *sensor)
     struct fog_source_totals totals = fog_sources_totals(&sensor->sources);
     fog_control_close(sensor->control);
     fog_blocker_close(sensor->responder.blocker);
+    if (sensor->switch_enforcer) {
+        sensor->switch_enforcer->close(sensor->switch_enforcer);
+    }
     fog_sources_close(&sensor->sources);
     if (sensor->responder.reporter) {
         fog_reporter_close(sensor->responder.reporter);

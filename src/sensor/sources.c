@@ -1,6 +1,7 @@
 #include "sensor/sources.h"
 
 #include "traffic/live/interfaces.h"
+#include "traffic/live/switch_source.h"
 
 /* One source that the configuration asks for. */
 struct wish {
@@ -8,6 +9,7 @@ struct wish {
     const char *name;
     const struct fog_config *config;
     struct fog_warden *warden;
+    struct fog_switches *switches;
     struct fog_buffer settings;
 };
 
@@ -36,8 +38,23 @@ static void describe_interfaces(const struct fog_config *config, struct fog_buff
     fog_buffer_printf(settings, "%d %s", config->promiscuous, config->filter ? config->filter : "");
 }
 
+static struct fog_source *open_switches(const struct wish *wish, struct fog_error *err)
+{
+    (void)err;
+    return fog_switch_source_new(wish->switches, wish->name, wish->config->exporters.items,
+                                 wish->config->exporters.count);
+}
+
+static void describe_exporters(const struct fog_config *config, struct fog_buffer *settings)
+{
+    for (size_t i = 0; i < config->exporters.count; i++) {
+        fog_buffer_add(settings, &config->exporters.items[i], sizeof *config->exporters.items);
+    }
+}
+
 static const struct kind kinds[] = {
     {offsetof(struct fog_config, interfaces), true, open_interfaces, describe_interfaces},
+    {offsetof(struct fog_config, openflow), true, open_switches, describe_exporters},
 };
 
 /* Returns how many there are, though it lists no more than FOG_MOST_SOURCES. */
@@ -48,7 +65,7 @@ static size_t list_wishes(const struct fog_config *config, struct fog_warden *wa
         const struct fog_texts *names = (const struct fog_texts *)((const char *)config + kind->names);
         for (size_t i = 0; i < (kind->is_combined ? names->count > 0 : names->count); i++, count++) {
             if (count < FOG_MOST_SOURCES) {
-                wishes[count] = (struct wish){kind, names->items[i], config, warden, {0}};
+                wishes[count] = (struct wish){kind, names->items[i], config, warden, NULL, {0}};
                 fog_buffer_printf(&wishes[count].settings, "%zu %s\n", kind->names, names->items[i]);
                 if (kind->describe) {
                     kind->describe(config, &wishes[count].settings);
@@ -86,6 +103,24 @@ static void close_unwanted(struct fog_sources *sources, struct wish *wishes, siz
     sources->count = kept;
 }
 
+static bool listen_for_switches(struct fog_sources *sources, const struct fog_texts *addresses, struct fog_error *err)
+{
+    struct fog_buffer wanted = {0};
+    for (size_t i = 0; i < addresses->count; i++) {
+        fog_buffer_printf(&wanted, "%s ", addresses->items[i]);
+    }
+    bool ok = true;
+    if (sources->switches) {
+        ok = strcmp(fog_buffer_text(&wanted), fog_buffer_text(&sources->switch_addresses)) == 0 ||
+             fog_fail(err, "only a restart can change where OpenFlow listens");
+    } else if (addresses->count &&
+               (ok = (sources->switches = fog_switches_listen(addresses->items, addresses->count, err)))) {
+        fog_buffer_add(&sources->switch_addresses, wanted.bytes, wanted.size);
+    }
+    fog_buffer_free(&wanted);
+    return ok;
+}
+
 bool fog_sources_apply(struct fog_sources *sources, const struct fog_config *config, struct fog_warden *warden,
                        struct fog_error *err)
 {
@@ -93,11 +128,12 @@ bool fog_sources_apply(struct fog_sources *sources, const struct fog_config *con
     size_t count = list_wishes(config, warden, wishes);
     bool ok = (count > 0 && count <= FOG_MOST_SOURCES) ||
               fog_fail(err, "there must be from 1 to %d sources, not %zu", FOG_MOST_SOURCES, count);
-    if (ok) {
+    if (ok && (ok = listen_for_switches(sources, &config->openflow, err))) {
         close_unwanted(sources, wishes, count);
     }
     for (struct wish *wish = wishes; wish < wishes + FOG_MIN(count, FOG_MOST_SOURCES); wish++) {
         struct fog_source *source = NULL;
+        wish->switches = sources->switches;
         if (ok && wish->kind && (ok = (source = wish->kind->open(wish, err)))) {
             sources->all[sources->count++] = (struct fog_running_source){source, wish->settings};
         } else {
@@ -110,6 +146,8 @@ bool fog_sources_apply(struct fog_sources *sources, const struct fog_config *con
 void fog_sources_close(struct fog_sources *sources)
 {
     close_unwanted(sources, NULL, 0);
+    fog_switches_close(sources->switches);
+    fog_buffer_free(&sources->switch_addresses);
 }
 
 size_t fog_sources_waits(const struct fog_sources *sources, struct pollfd *waits)

@@ -4,6 +4,7 @@
 #include "respond/metrics.h"
 #include "sensor/warden/warden.h"
 #include "traffic/source.h"
+#include "wire/openflow/switches.h"
 
 enum {
     FOG_MOST_SOURCES = 32
@@ -15,6 +16,9 @@ struct fog_sources {
         struct fog_buffer settings; /* All that it was opened with, so that a reload can tell whether to keep it. */
     } all[FOG_MOST_SOURCES];
     size_t count;
+    /* The enforcer shares these, so they last until the end and no reload can move them. */
+    struct fog_switches *switches;
+    struct fog_buffer switch_addresses;
 };
 
 /* Closes those that 'config' no longer has or has changed, and opens those that are missing. */

@@ -24,6 +24,26 @@ bool fog_address_is_private(const struct fog_address *address)
            number >> 22 == 0x191 /* 100.64/10 */ || number >> 16 == 0xa9fe /* 169.254/16 */;
 }
 
+struct fog_address fog_address_of_socket(const struct sockaddr *socket_address)
+{
+    struct fog_address address;
+    if (socket_address->sa_family == AF_INET) {
+        return fog_address_v4(ntohl(((const struct sockaddr_in *)socket_address)->sin_addr.s_addr));
+    }
+    memcpy(&address, &((const struct sockaddr_in6 *)socket_address)->sin6_addr, sizeof address);
+    return address;
+}
+
+bool fog_address_is_admitted(const struct fog_address *address, const struct fog_prefix *named, size_t n_named)
+{
+    bool is_admitted = fog_address_is_v4(address) ? address->bytes[12] == IN_LOOPBACKNET
+                                                  : memcmp(address, &in6addr_loopback, sizeof *address) == 0;
+    for (size_t i = 0; i < n_named && !is_admitted; i++) {
+        is_admitted = fog_prefix_holds(&named[i], address);
+    }
+    return is_admitted;
+}
+
 bool fog_address_parse(const char *text, struct fog_address *out)
 {
     *out = fog_address_v4(0);

@@ -84,6 +84,11 @@ bool fog_address_is_private(const struct fog_address *address);
 
 /* The network of 'bits' bits that holds 'address'. */
 struct fog_prefix fog_prefix_of(const struct fog_address *address, uint32_t bits);
+/* Of either family. */
+struct fog_address fog_address_of_socket(const struct sockaddr *socket_address);
+/* Whether a listener takes input from it: it is on loopback, or the operator has named it. */
+bool fog_address_is_admitted(const struct fog_address *address, const struct fog_prefix *named, size_t n_named);
+
 bool fog_prefix_holds(const struct fog_prefix *prefix, const struct fog_address *address);
 
 static inline bool fog_prefix_covers(const struct fog_prefix *outer, const struct fog_prefix *inner)

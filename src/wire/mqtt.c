@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
+#include <netdb.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -12,9 +13,9 @@
 /* clang-format off */
 #define MOSQUITTO_FUNCTIONS(F)                                                                                         \
     F(mosquitto_lib_init) F(mosquitto_new) F(mosquitto_destroy) F(mosquitto_int_option) F(mosquitto_username_pw_set)   \
-    F(mosquitto_tls_set) F(mosquitto_connect_async) F(mosquitto_disconnect) F(mosquitto_loop) F(mosquitto_publish)     \
+    F(mosquitto_tls_set) F(mosquitto_connect_bind_async) F(mosquitto_disconnect) F(mosquitto_loop)                     \
     F(mosquitto_connect_callback_set) F(mosquitto_publish_v5_callback_set) F(mosquitto_log_callback_set)               \
-    F(mosquitto_strerror) F(mosquitto_reason_string)
+    F(mosquitto_publish) F(mosquitto_strerror) F(mosquitto_reason_string)
 /* clang-format on */
 FOG_LAZY_LIBRARY(library, "libmosquitto.so.1", MOSQUITTO_FUNCTIONS)
 
@@ -115,20 +116,36 @@ static bool use_tls(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *broker,
                     err);
 }
 
+/* Unless it may block without end, the library tries only a host's first address, and with TLS it spins on a refusal.
+ * So this finds out first whether the broker is there, and from which of our addresses. */
+static bool find_way(const struct fog_mqtt *mqtt, char from[NI_MAXHOST], struct fog_error *err)
+{
+    int probe = fog_endpoint_connect(&mqtt->endpoint, SOCK_STREAM, mqtt->patience, err);
+    if (probe < 0) {
+        return false;
+    }
+    struct sockaddr_storage own = {0};
+    getsockname(probe, (struct sockaddr *)&own, &(socklen_t){sizeof own});
+    close(probe);
+    int failure = getnameinfo((struct sockaddr *)&own, sizeof own, from, NI_MAXHOST, NULL, 0, NI_NUMERICHOST);
+    return !failure || fail(mqtt, gai_strerror(failure), err);
+}
+
 static bool start_session(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *broker, struct fog_error *err)
 {
     struct mosquitto *client = mqtt->client;
+    char from[NI_MAXHOST];
     /* Before version 5, a broker acknowledges even the messages that it does not allow. */
     library.mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5);
     library.mosquitto_connect_callback_set(client, on_connect);
     library.mosquitto_publish_v5_callback_set(client, on_publish);
     library.mosquitto_log_callback_set(client, on_log);
     return succeeds(mqtt, library.mosquitto_username_pw_set(client, broker->user, broker->password), err) &&
-           (!broker->has_tls || use_tls(mqtt, broker, err)) &&
-           succeeds(
-               mqtt,
-               library.mosquitto_connect_async(client, mqtt->endpoint.host, mqtt->endpoint.port, KEEP_ALIVE_SECONDS),
-               err) &&
+           (!broker->has_tls || use_tls(mqtt, broker, err)) && find_way(mqtt, from, err) &&
+           succeeds(mqtt,
+                    library.mosquitto_connect_bind_async(client, mqtt->endpoint.host, mqtt->endpoint.port,
+                                                         KEEP_ALIVE_SECONDS, from),
+                    err) &&
            await_answer(mqtt, err);
 }
 

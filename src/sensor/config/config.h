@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "respond/blocking/policy.h"
+#include "respond/blocking/switch_rules.h"
 #include "respond/outputs/output.h"
 #include "respond/store.h"
 #include "respond/suppression.h"
@@ -37,9 +38,11 @@ struct fog_config {
     const char *filter;
     bool promiscuous, wait_for_missing;
     struct fog_texts collect, follow, openflow;
+    struct fog_prefixes exporters;
 
     enum fog_enforcer_kind enforcer;
     struct fog_block_settings blocking;
+    struct fog_openflow_settings switches;
     struct fog_policy policies[FOG_MOST_NAMED];
 
     struct fog_retention retention;

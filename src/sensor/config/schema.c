@@ -6,6 +6,7 @@
 const struct fog_config fog_config_defaults = {
     .megabytes = 64,
     .promiscuous = true,
+    .switches.table = FOG_NO_TABLE,
     .blocking = {.most = 256, .rate = 10, .longest = FOG_DAY},
 };
 
@@ -31,6 +32,7 @@ static const struct fog_key source_keys[] = {
     {KEY(fog_config, "collect", words, collect)},
     {KEY(fog_config, "follow", paths, follow)},
     {KEY(fog_config, "openflow", words, openflow)},
+    {KEY(fog_config, "exporter", prefixes, exporters)},
     {0},
 };
 
@@ -41,6 +43,12 @@ static const struct fog_key blocking_keys[] = {
     {KEY(fog_config, "most", number, blocking.most), .least = 1, .most = FOG_MOST_RULES},
     {KEY(fog_config, "rate", number, blocking.rate), .least = 1, .most = 1000000},
     {KEY(fog_config, "longest", duration, blocking.longest)},
+    {0},
+};
+
+static const struct fog_key openflow_keys[] = {
+    {KEY(fog_config, "table", small_number, switches.table), .least = 0, .most = 253},
+    {KEY(fog_config, "limit_crowds", flag, switches.limits_crowds)},
     {0},
 };
 
@@ -98,6 +106,7 @@ const struct fog_section fog_config_sections[] = {
     {"sensor", .keys = sensor_keys},
     {"sources", .keys = source_keys},
     {"blocking", .keys = blocking_keys},
+    {"openflow", .keys = openflow_keys},
     {"policy", policy_keys, NAMED(policies, blocking.n_policies)},
     {"store", .keys = store_keys},
     {"output", output_keys, NAMED(outputs, n_outputs), .check = check_output},

@@ -12,19 +12,9 @@ struct finder {
     void *context;
 };
 
-static struct fog_address address_in(const struct sockaddr *socket_address)
-{
-    struct fog_address address;
-    if (socket_address->sa_family == AF_INET) {
-        return fog_address_v4(ntohl(((const struct sockaddr_in *)socket_address)->sin_addr.s_addr));
-    }
-    memcpy(&address, &((const struct sockaddr_in6 *)socket_address)->sin6_addr, sizeof address);
-    return address;
-}
-
 static uint32_t bits_of(const struct sockaddr *netmask)
 {
-    struct fog_address mask = address_in(netmask);
+    struct fog_address mask = fog_address_of_socket(netmask);
     uint32_t bits = netmask->sa_family == AF_INET ? 96 : 0;
     for (size_t i = bits / 8; i < sizeof mask.bytes; i++) {
         bits += (uint32_t)__builtin_popcount(mask.bytes[i]);
@@ -40,7 +30,7 @@ static void find_own(const struct finder *finder)
     }
     for (const struct ifaddrs *own = all; own; own = own->ifa_next) {
         if (own->ifa_addr && (own->ifa_addr->sa_family == AF_INET || own->ifa_addr->sa_family == AF_INET6)) {
-            finder->each(finder->context, &(struct fog_host_address){FOG_HOST_OWN, address_in(own->ifa_addr),
+            finder->each(finder->context, &(struct fog_host_address){FOG_HOST_OWN, fog_address_of_socket(own->ifa_addr),
                                                                      bits_of(own->ifa_netmask)});
         }
     }
