@@ -109,6 +109,15 @@ void fog_pool_remove(struct fog_pool *pool, struct fog_slot *slot)
     pool->count--;
 }
 
+void fog_pool_clear(struct fog_pool *pool)
+{
+    for (unsigned queue = 0; queue < FOG_POOL_QUEUES; queue++) {
+        for (struct fog_slot *slot; (slot = fog_pool_oldest(pool, queue));) {
+            fog_pool_remove(pool, slot);
+        }
+    }
+}
+
 void fog_pool_move(struct fog_pool *pool, struct fog_slot *slot, unsigned queue)
 {
     dequeue(pool, slot);

@@ -49,6 +49,7 @@ void fog_pool_free(struct fog_pool *pool);
 /* Returns a zeroed slot at the tail of 'queue'.  The pool must not be full. */
 void *fog_pool_add(struct fog_pool *pool, uint32_t hash, unsigned queue);
 void fog_pool_remove(struct fog_pool *pool, struct fog_slot *slot);
+void fog_pool_clear(struct fog_pool *pool);
 /* To the tail of 'queue', which may be the one that it is in. */
 void fog_pool_move(struct fog_pool *pool, struct fog_slot *slot, unsigned queue);
 

@@ -1,6 +1,7 @@
 #include "detect/arp_watch.h"
 
 #include "base/hash.h"
+#include "detect/neighbours.h"
 #include "traffic/activity/history.h"
 
 #define ANSWER_TIME (5 * FOG_SECOND) /* For a reply to count as asked for. */
@@ -10,39 +11,11 @@
 #define STILL_OWNED (10 * FOG_MINUTE) /* After this an address may have been leased to another. */
 
 enum {
-    BUDGET = 2 << 20,
     QUESTIONS = 4096
 };
 
-/* A MAC address that has used an IP address. */
-struct claim {
-    struct fog_mac mac;
-    bool by_arp, announced, blamed;
-    uint16_t pushes; /* Unasked replies to one host, in this campaign. */
-    uint16_t shouts; /* Bursts of unasked announcements to all. */
-    int64_t first, last;
-    int64_t campaign_start, last_unasked;
-    struct fog_tally unreported;
-};
-
-struct key {
-    struct fog_address address;
-    uint32_t network;
-};
-
-struct neighbour {
-    struct fog_slot slot;
-    struct key key;
-    struct claim claims[2];
-    struct fog_mac router; /* Where it sends its traffic for the internet. */
-    /* The last MAC address to tell it, unasked and in private, that it has some address. */
-    struct fog_mac whisperer;
-    struct fog_address whispered;
-    int64_t whispered_at;
-};
-
 struct fog_arp_watch {
-    struct fog_pool neighbours;
+    struct fog_neighbours neighbours;
     struct fog_incidents *incidents;
     const struct fog_home *home;
     struct fog_sightings sightings;
@@ -50,18 +23,12 @@ struct fog_arp_watch {
         uint64_t hash;
         int64_t open_until;
     } questions[QUESTIONS];
-    struct owner {
-        struct fog_mac mac;
-        struct fog_address address; /* The first that it was seen to use in good faith. */
-        bool by_arp;                /* Otherwise it may only have routed a packet from there. */
-        bool routes;                /* Others send it their traffic for the internet. */
-    } owners[QUESTIONS];
 };
 
 struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents, const struct fog_home *home)
 {
     struct fog_arp_watch *watch = fog_alloc(1, sizeof *watch);
-    fog_pool_init(&watch->neighbours, sizeof(struct neighbour), BUDGET);
+    fog_neighbours_init(&watch->neighbours);
     watch->incidents = incidents;
     watch->home = home;
     return watch;
@@ -70,91 +37,22 @@ struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents, const s
 void fog_arp_watch_free(struct fog_arp_watch *watch)
 {
     if (watch) {
-        fog_pool_free(&watch->neighbours);
+        fog_pool_free(&watch->neighbours.pool);
         free(watch);
     }
 }
 
 void fog_arp_watch_restart(struct fog_arp_watch *watch)
 {
-    for (struct fog_slot *slot; (slot = fog_pool_oldest(&watch->neighbours, 0));) {
-        fog_pool_remove(&watch->neighbours, slot);
-    }
+    fog_pool_clear(&watch->neighbours.pool);
 }
 
-static bool has_key(const void *slot, const void *key)
-{
-    return memcmp(&((const struct neighbour *)slot)->key, key, sizeof(struct key)) == 0;
-}
-
-static struct neighbour *find(struct fog_arp_watch *watch, const struct fog_address *address, uint32_t network,
-                              bool create)
-{
-    struct fog_pool *pool = &watch->neighbours;
-    struct key key = {*address, network};
-    uint32_t hash = (uint32_t)fog_hash(&key, sizeof key, pool->secret);
-    if (!create) {
-        return fog_pool_find(pool, hash, has_key, &key);
-    }
-    struct neighbour *neighbour = fog_pool_recall(pool, hash, has_key, &key);
-    neighbour->key = key;
-    return neighbour;
-}
-
-static struct claim *claim_of(struct neighbour *neighbour, const struct fog_mac *mac)
-{
-    for (int i = 0; neighbour && i < 2; i++) {
-        if (neighbour->claims[i].last && fog_mac_equal(&neighbour->claims[i].mac, mac)) {
-            return &neighbour->claims[i];
-        }
-    }
-    return NULL;
-}
-
-static struct claim *note_claim(struct neighbour *neighbour, const struct fog_mac *mac, int64_t time)
-{
-    struct claim *claim = claim_of(neighbour, mac);
-    if (!claim) {
-        claim = &neighbour->claims[neighbour->claims[1].last < neighbour->claims[0].last];
-        *claim = (struct claim){.mac = *mac, .first = time};
-    }
-    claim->last = FOG_MAX(time, 1);
-    return claim;
-}
-
-static struct owner *owner_place(struct fog_arp_watch *watch, const struct fog_mac *mac)
-{
-    return &watch->owners[fog_hash(mac, sizeof *mac, 0) % QUESTIONS];
-}
-
-static void note_owner(struct fog_arp_watch *watch, const struct fog_mac *mac, const struct fog_address *address,
-                       bool by_arp)
-{
-    struct owner *owner = owner_place(watch, mac);
-    if (!fog_mac_equal(&owner->mac, mac) || by_arp > owner->by_arp) {
-        *owner = (struct owner){*mac, *address, by_arp, owner->routes && fog_mac_equal(&owner->mac, mac)};
-    }
-}
-
-/* The address that 'mac' has besides the one that it claims, or NULL. */
-static const struct owner *other_address(struct fog_arp_watch *watch, const struct fog_mac *mac,
-                                         const struct fog_address *claimed)
-{
-    const struct owner *owner = owner_place(watch, mac);
-    return fog_mac_equal(&owner->mac, mac) && !fog_address_equal(&owner->address, claimed) ? owner : NULL;
-}
-
-static struct claim *rival_of(struct neighbour *neighbour, const struct claim *claim)
-{
-    return &neighbour->claims[claim == neighbour->claims];
-}
-
-static void blame(struct fog_arp_watch *watch, struct neighbour *claimed, struct claim *claim,
-                  const struct neighbour *told, const char *evidence)
+static void blame(struct fog_arp_watch *watch, struct fog_neighbour *claimed, struct fog_claim *claim,
+                  const struct fog_neighbour *told, const char *evidence)
 {
     const struct fog_address *address = &claimed->key.address;
-    const struct owner *own = other_address(watch, &claim->mac, address);
-    const struct claim *rival = rival_of(claimed, claim);
+    const struct fog_owner *own = fog_neighbours_other_address(&watch->neighbours, &claim->mac, address);
+    const struct fog_claim *rival = fog_neighbour_rival(claimed, claim);
     char text[FOG_ADDRESS_TEXT];
     struct fog_buffer reasons = {0};
     fog_buffer_printf(&reasons, "claimed to be %s", fog_address_text(address, text));
@@ -186,10 +84,10 @@ static void blame(struct fog_arp_watch *watch, struct neighbour *claimed, struct
 
 /* What shows that 'claim' is forged, or NULL.  'listener' says that the host it was sent to is in the capture, so a
  * question from it would have been seen. */
-static const char *proof_against(struct fog_arp_watch *watch, struct neighbour *claimed, const struct claim *claim,
-                                 struct neighbour *told, bool listener)
+static const char *proof_against(struct fog_arp_watch *watch, struct fog_neighbour *claimed,
+                                 const struct fog_claim *claim, struct fog_neighbour *told, bool listener)
 {
-    const struct claim *rival = rival_of(claimed, claim);
+    const struct fog_claim *rival = fog_neighbour_rival(claimed, claim);
     bool contested = rival->last && claim->campaign_start - rival->last < STILL_OWNED;
     /* Tools put the true binding back as they quit, two interfaces of one host both answer a question that the capture
      * missed, and an owner defends its address. */
@@ -198,9 +96,9 @@ static const char *proof_against(struct fog_arp_watch *watch, struct neighbour *
     if (contested && (rival->blamed || is_excused)) {
         return NULL;
     }
-    const struct owner *own = other_address(watch, &claim->mac, &claimed->key.address);
+    const struct fog_owner *own = fog_neighbours_other_address(&watch->neighbours, &claim->mac, &claimed->key.address);
     bool has_own = own && own->by_arp;
-    const struct claim *reverse = claim_of(told, &claim->mac);
+    const struct fog_claim *reverse = fog_neighbour_claim(told, &claim->mac);
     if (reverse && FOG_MIN(claim->pushes, reverse->pushes) >= 3) {
         return "told two hosts again and again that it is the other, which puts it between them";
     }
@@ -211,7 +109,8 @@ static const char *proof_against(struct fog_arp_watch *watch, struct neighbour *
     if (listener && claim->pushes >= (!contested ? (has_own ? 6 : UINT16_MAX) : has_own && rival->by_arp ? 2 : 3)) {
         return "sent ARP replies that nobody had asked for";
     }
-    return contested && claim->shouts >= 8 ? "kept announcing it to the whole network" : NULL;
+    return contested && (rival->by_arp || has_own) && claim->shouts >= 8 ? "kept announcing it to the whole network"
+                                                                         : NULL;
 }
 
 /* Notes a request, or says whether a reply answers one. */
@@ -232,7 +131,7 @@ static bool is_asked_for(struct fog_arp_watch *watch, const struct fog_packet *p
     return true;
 }
 
-static void count_unasked(struct claim *claim, const struct fog_packet *packet, bool to_all)
+static void count_unasked(struct fog_claim *claim, const struct fog_packet *packet, bool to_all)
 {
     int64_t pause = packet->time - claim->last_unasked;
     if (pause > CAMPAIGN_GAP) {
@@ -259,15 +158,16 @@ static void add_arp(struct fog_arp_watch *watch, const struct fog_packet *packet
     bool gratuitous = fog_address_equal(&address[FOG_SOURCE], &address[FOG_DESTINATION]);
     bool to_all = fog_mac_is_known(to) ? fog_mac_is_group(to) : gratuitous || packet->role == FOG_ROLE_ASKS;
     bool unasked = gratuitous || (packet->role == FOG_ROLE_ANSWERS && !asked);
-    struct neighbour *told = to_all || gratuitous ? NULL : find(watch, &address[FOG_DESTINATION], network, true);
-    struct neighbour *claimed = find(watch, &address[FOG_SOURCE], network, true);
-    struct claim *claim = note_claim(claimed, mac, packet->time);
+    struct fog_neighbour *told =
+        to_all || gratuitous ? NULL : fog_neighbours_find(&watch->neighbours, &address[FOG_DESTINATION], network, true);
+    struct fog_neighbour *claimed = fog_neighbours_find(&watch->neighbours, &address[FOG_SOURCE], network, true);
+    struct fog_claim *claim = fog_neighbour_note_claim(claimed, mac, packet->time);
     claim->by_arp = true;
     claim->announced |= to_all;
     if (unasked) {
         count_unasked(claim, packet, to_all);
     } else if (to_all || asked) {
-        note_owner(watch, mac, &address[FOG_SOURCE], true);
+        fog_neighbours_note_owner(&watch->neighbours, mac, &address[FOG_SOURCE], true);
     }
     if (to_all && !unasked) {
         return;
@@ -280,7 +180,7 @@ static void add_arp(struct fog_arp_watch *watch, const struct fog_packet *packet
         told->whispered = address[FOG_SOURCE];
         told->whispered_at = packet->time;
     }
-    const struct claim *listener = claim_of(told, to);
+    const struct fog_claim *listener = fog_neighbour_claim(told, to);
     const char *proof = unasked ? proof_against(watch, claimed, claim, told, listener) : NULL;
     if (proof || (claim->blamed && unasked)) {
         blame(watch, claimed, claim, told, proof ? proof : "went on claiming it");
@@ -292,32 +192,38 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
 {
     const struct fog_address *address = packet->tuple.address;
     const struct fog_mac *from = &packet->mac[FOG_SOURCE], *to = &packet->mac[FOG_DESTINATION];
-    struct neighbour *sender =
-        find(watch, &address[FOG_SOURCE], network, fog_home_is_local(watch->home, &address[FOG_SOURCE]));
-    if (sender && !sender->claims[0].last) {
-        note_claim(sender, from, packet->time);
-        note_owner(watch, from, &address[FOG_SOURCE], false);
+    struct fog_neighbour *sender = fog_neighbours_find(&watch->neighbours, &address[FOG_SOURCE], network,
+                                                       fog_home_is_local(watch->home, &address[FOG_SOURCE]));
+    if (!sender) {
+        return;
     }
-    struct claim *claim = claim_of(sender, from);
+    if (!sender->claims[0].last) {
+        fog_neighbour_note_claim(sender, from, packet->time);
+        fog_neighbours_note_owner(&watch->neighbours, from, &address[FOG_SOURCE], false);
+    }
+    struct fog_claim *claim = fog_neighbour_claim(sender, from);
     if (!claim || claim->blamed) {
         return; /* It was passed on by a router, or by the forger. */
     }
-    claim->last = claim->by_arp && rival_of(sender, claim)->last ? claim->last : FOG_MAX(packet->time, 1);
+    claim->last = claim->by_arp && fog_neighbour_rival(sender, claim)->last ? claim->last : FOG_MAX(packet->time, 1);
     if (fog_home_is_local(watch->home, &address[FOG_DESTINATION]) || fog_mac_is_group(to) || !fog_mac_is_known(to)) {
         return;
     }
     bool diverted = fog_mac_is_known(&sender->router) && !fog_mac_equal(&sender->router, to) &&
                     fog_mac_equal(&sender->whisperer, to) && packet->time - sender->whispered_at < STILL_OWNED &&
                     !fog_address_equal(&sender->whispered, &address[FOG_DESTINATION]);
-    struct neighbour *claimed = diverted ? find(watch, &sender->whispered, network, false) : NULL;
-    struct claim *forged = claim_of(claimed, to);
-    if (forged && !forged->blamed && !forged->announced && !rival_of(claimed, forged)->blamed &&
+    struct fog_neighbour *claimed =
+        diverted ? fog_neighbours_find(&watch->neighbours, &sender->whispered, network, false) : NULL;
+    struct fog_claim *forged = fog_neighbour_claim(claimed, to);
+    if (forged && !forged->blamed && !forged->announced && !fog_neighbour_rival(claimed, forged)->blamed &&
         forged->unreported.last) {
         blame(watch, claimed, forged, sender, "the victim then sent its traffic for the internet to it");
     }
     sender->router = *to;
-    struct owner *router = owner_place(watch, to);
-    router->routes |= fog_mac_equal(&router->mac, to) && !diverted;
+    struct fog_owner *router = fog_neighbours_owner(&watch->neighbours, to);
+    if (router && !diverted) {
+        router->routes = true;
+    }
 }
 
 /* Most flows of a host say what its last one did, and this is much quicker than finding the host. */
@@ -343,14 +249,16 @@ void fog_arp_watch_packet(struct fog_arp_watch *watch, const struct fog_packet *
 
 void fog_arp_watch_judge(struct fog_arp_watch *watch, const struct fog_verdict *verdict, struct fog_offence *offence)
 {
-    struct neighbour *attacker = find(watch, &offence->attacker, verdict->network, false);
-    const struct claim *claim = claim_of(attacker, &verdict->proof.mac);
+    struct fog_neighbour *attacker =
+        fog_neighbours_find(&watch->neighbours, &offence->attacker, verdict->network, false);
+    const struct fog_claim *claim = fog_neighbour_claim(attacker, &verdict->proof.mac);
     if (!claim || !claim->by_arp) {
         return;
     }
     /* A MAC address that answers for several addresses may be a proxy for hosts behind it. */
-    const struct owner *owner = owner_place(watch, &claim->mac);
-    offence->is_router = fog_mac_equal(&owner->mac, &claim->mac) && owner->routes;
-    offence->is_proven |= !offence->is_router && !verdict->proof.many_macs && !rival_of(attacker, claim)->by_arp &&
-                          !other_address(watch, &claim->mac, &offence->attacker);
+    const struct fog_owner *owner = fog_neighbours_owner(&watch->neighbours, &claim->mac);
+    offence->is_router = owner && owner->routes;
+    offence->is_proven |= !offence->is_router && !verdict->proof.many_macs &&
+                          !fog_neighbour_rival(attacker, claim)->by_arp &&
+                          !fog_neighbours_other_address(&watch->neighbours, &claim->mac, &offence->attacker);
 }

@@ -1,6 +1,6 @@
 /* A scope is one way of grouping traffic into subjects, such as "one source, one destination" or "one source's use of
  * one domain", with the sums and features that tell attacks from normal use in that grouping.  Each is one file in
- * scopes/ and one line in fog_scopes.  activity.c keeps the subjects and their windows.
+ * scopes/ and one line in fog_scopes.  subjects.c keeps the subjects and their windows.
  *
  * Scopes are narrow and count suspicious events, so that an infected device's ordinary traffic hides nothing. */
 #pragma once
