@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build lint model validate bench-detection bench-traffic bench-tables format clean
+.PHONY: all deps demo test check-build lint model validate bench-detection bench-live bench-traffic bench-tables format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -43,6 +43,11 @@ check-build:
 
 lint: check-build
 	scripts/lint.sh
+
+bench-live:
+	@scripts/deps.sh build test
+	@$(MAKE) all
+	bench/live.sh
 
 bench-traffic:
 	@scripts/deps.sh build bench-traffic

@@ -5,21 +5,13 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/build:$PATH:/usr/sbin
 export LC_ALL=C
-data=${FOGBELL_DATA:-../shared/data}
 workloads=build/workloads
 mkdir -p "$workloads"
 scratch=$(mktemp -d "$workloads/run.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 
-# Writes the workload, unless it is newer than the sources of its generator.
-prepare() {
-    local name=$1 file=$workloads/$1.pcap inputs=()
-    [[ -f $file && -z $(find bench/workloads -newer "$file") ]] && return
-    [[ $name == city ]] && inputs=("$data/traffic" "$workloads/city.json")
-    echo "Writing $file" >&2
-    fogbell-workload "$name" "$scratch/new.pcap" "${inputs[@]}"
-    mv "$scratch/new.pcap" "$file"
-}
+# shellcheck source=bench/workloads/prepare.bash
+source bench/workloads/prepare.bash
 
 # Prints the label, the fastest wall time in seconds and the highest peak memory in kB.  All output goes to files.
 measure() {
@@ -72,7 +64,7 @@ check_flood() {
 (($#)) || set -- city flood
 status=0
 for name; do
-    prepare "$name"
+    prepare_workload "$name"
     printf '\n%s: %s MB, on %s cores of %s\n' "$name" "$(($(stat -c %s "$workloads/$name.pcap") / 1000000))" "$(nproc)" \
         "$(awk -F': ' '/^model name/ { print $2; exit }' /proc/cpuinfo)"
     time_all "$workloads/$name.pcap" | print_table

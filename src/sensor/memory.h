@@ -14,6 +14,7 @@ static inline size_t fog_memory_for_ring(const struct fog_config *config)
 static inline size_t fog_memory_for_detector(const struct fog_config *config)
 {
     size_t all = config->megabytes << 20;
-    size_t fixed = (20 << 20) + config->interfaces.count * (fog_memory_for_ring(config) + (2 << 20));
+    size_t libraries = config->n_outputs ? 4 << 20 : 0;
+    size_t fixed = (23 << 20) + libraries + config->interfaces.count * (fog_memory_for_ring(config) + (2 << 20));
     return FOG_MAX(all, fixed + (6 << 20)) - fixed;
 }

@@ -173,6 +173,7 @@ static void publish_metrics(struct sensor *sensor)
     struct fog_flow_totals flows = fog_detector_totals(sensor->detector);
     fog_sources_measure(&sensor->sources, &metrics);
     fog_metrics_add(&metrics, "flows_total", "Flows begun.", (double)flows.flows);
+    fog_metrics_add(&metrics, "flows_held", "Flows in the table.", (double)flows.held);
     fog_metrics_add(&metrics, "flows_evicted_total", "Flows that were ended early to make room.",
                     (double)flows.evicted);
     fog_metrics_add(&metrics, "lag_seconds", "How far the detector is behind the traffic.",

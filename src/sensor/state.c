@@ -90,7 +90,7 @@ int fog_state_enter(const char *folder, const struct fog_account *account, struc
 {
     make_folders(folder);
     int held = mkdir(folder, 0750) == 0 || errno == EEXIST ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (held >= 0 && lock(held) && fchdir(held) == 0 && (account->user == geteuid() || hand_over(account))) {
+    if (held >= 0 && lock(held) && fchdir(held) == 0 && (geteuid() != 0 || hand_over(account))) {
         return held;
     }
     int cause = errno;

@@ -143,3 +143,9 @@ route add fd00::/64 via 2001:db8::2
 route add blackhole default
 END
 }
+
+# metric NAME: its value, from a sensor on the gateway that has --metrics 9100.
+metric() { on gateway curl -s --noproxy '*' 127.0.0.1:9100/metrics | awk -v name="fogbell_$1" '$1 == name { print $2 }'; }
+
+# metric_is NAME OPERATOR NUMBER
+metric_is() { awk "{ exit !(\$1 $2 $3) } END { if (!NR) exit 1 }" < <(metric "$1"); }

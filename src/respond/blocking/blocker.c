@@ -255,7 +255,9 @@ static struct fog_decision decide(struct fog_blocker *blocker, const struct fog_
         return decided(NULL, 0, "it has stopped since its block ended");
     }
     if (!make_room(blocker, &ruling.rule)) {
-        blocker->n_refused++;
+        if (!blocker->n_refused++) {
+            fog_warn("the cap on automatic blocks is reached; 'most' in [blocking] raises it");
+        }
         return decided(NULL, 0, "the cap on automatic blocks is reached");
     }
 

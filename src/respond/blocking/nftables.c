@@ -100,7 +100,7 @@ static size_t survey(struct nftables *nft)
     size_t n_rules = 0, i;
     bool is_dormant = false;
     nft->table.n_shapes = 0;
-    if (!run_nft((char *[]){"nft", "--json", "--terse", "list table " FOG_NFT_TABLE, NULL}, NULL, &printed,
+    if (!run_nft((char *[]){"nft", "--json", "--terse", "list table", FOG_NFT_TABLE, NULL}, NULL, &printed,
                  &no_table)) {
         return 0;
     }
@@ -158,7 +158,7 @@ static bool list_shape(struct fog_nft_shape *shape, void (*each)(void *context, 
                        void *context, struct fog_error *err)
 {
     json_t *printed, *element;
-    char *arguments[] = {"nft", "--json", "--numeric-protocol", ("list set " FOG_NFT_TABLE), shape->name, NULL};
+    char *arguments[] = {"nft", "--json", "--numeric-protocol", "list set", FOG_NFT_TABLE, shape->name, NULL};
     if (!run_nft(arguments, NULL, &printed, err)) {
         return false;
     }
@@ -215,7 +215,7 @@ static void close_nftables(struct fog_enforcer *enforcer)
     struct fog_error ignored;
     size_t count = 0;
     if (nft->n_rules && list(enforcer, count_rule, &count, &ignored) && !count) {
-        run_nft((char *[]){"nft", "delete table " FOG_NFT_TABLE, NULL}, NULL, NULL, &ignored);
+        run_nft((char *[]){"nft", "delete table", FOG_NFT_TABLE, NULL}, NULL, NULL, &ignored);
     }
     free(nft->table.shapes);
     free(nft->table.spared);

@@ -76,7 +76,9 @@ void fog_flow_table_free(struct fog_flow_table *table)
 
 struct fog_flow_totals fog_flow_table_totals(const struct fog_flow_table *table)
 {
-    return table->totals;
+    struct fog_flow_totals totals = table->totals;
+    totals.held = table->pool.count;
+    return totals;
 }
 
 /* The same for both directions. */

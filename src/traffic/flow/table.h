@@ -40,6 +40,7 @@ struct fog_flow_reader {
 
 struct fog_flow_totals {
     uint64_t packets, flows;
+    uint64_t held;    /* In the table now. */
     uint64_t evicted; /* Flows that were still open when they had to make room. */
 };
 
