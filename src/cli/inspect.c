@@ -5,7 +5,9 @@
 #include "cli/commands.h"
 #include "cli/learning.h"
 #include "learn/evaluation/audit.h"
+#include "report/capture.h"
 #include "report/scores.h"
+#include "traffic/capture/file.h"
 
 struct request {
     const char *test, *report;
@@ -20,6 +22,16 @@ static bool inspect_model(const struct request *request, struct fog_error *err)
                                    request->report, NULL, err);
     fog_model_free(model);
     return ok;
+}
+
+static bool inspect_capture(const struct request *request, struct fog_error *err)
+{
+    const char *path = request->common.operands.items[0];
+    if (request->report) {
+        return fog_fail_at(err, path, 0, "--report describes tables and models, and this is a capture");
+    }
+    json_t *result = fog_describe_capture(path, request->common.threads, err);
+    return result && cli_deliver("inspect", &request->common, result, fog_print_capture, NULL, NULL, err);
 }
 
 /* The share of the rows from 'first' on that have a copy before it. */
@@ -75,6 +87,7 @@ static const struct {
     bool (*inspect)(const struct request *request, struct fog_error *err);
 } kinds[] = {
     {fog_model_recognise, inspect_model},
+    {fog_capture_recognise, inspect_capture},
 };
 
 static bool inspect(const struct request *request, struct fog_error *err)
@@ -106,7 +119,7 @@ int cli_inspect(int argc, char **argv)
     struct cli_syntax syntax = {
         "inspect",
         "FILE",
-        "Describes a model, or a table: its columns, its classes, and what in it could inflate a score.",
+        "Describes a capture, a model, or a table: its columns, its classes, and what in it could inflate a score.",
         1,
         1,
         options};

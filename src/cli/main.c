@@ -20,7 +20,7 @@ static const struct command {
     {"eval", cli_eval, "score a model on a labelled table"},
     {"compare", cli_compare, "score recipes side by side"},
     {"select", cli_select, "rank or choose the features of a table"},
-    {"inspect", cli_inspect, "describe a table or a model"},
+    {"inspect", cli_inspect, "describe a capture, a table or a model"},
     {0},
 };
 

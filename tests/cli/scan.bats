@@ -126,3 +126,10 @@ scan $X 10.0.0.9" ]]
         [[ $(fogbell scan --json "${expected#*:}.pcap.zst" | jq -r .fogbell.kind) == "${expected%%:*}" ]]
     done
 }
+
+@test "inspect describes a capture" {
+    port_scan 100 5 RA | craft | gzip >a.pcap.gz
+    fogbell inspect --json a.pcap.gz | jq -e '.packets == 200 and .flows == 100 and ([.services[].packets] | add) == 200'
+    run -0 fogbell inspect a.pcap.gz
+    [[ ${lines[0]} == "A capture of 200 packets, 100 flows." ]]
+}

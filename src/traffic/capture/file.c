@@ -84,14 +84,13 @@ static bool read_header(struct fog_capture_file *file, struct fog_error *err)
     if (file->window.left == 0) {
         return fog_fail_at(err, name, 0, "is empty");
     }
-    struct fog_cursor head = file->window;
-    uint32_t magic = fog_cursor_le32(&head);
-    if (!fog_pcap_matches(magic) && !fog_pcapng_matches(magic)) {
+    if (!fog_capture_recognise(file->window)) {
         const char *what = fog_foreign_file(file->window);
         return fog_fail_at(err, name, 0, "is not a pcap or pcapng capture, nor a flow log%s%s",
                            what ? ": it looks like " : "", what ? what : "");
     }
-    enum fog_read read = fog_pcap_matches(magic) ? fog_pcap_start(file, err) : fog_pcapng_start(file, err);
+    struct fog_cursor head = file->window;
+    enum fog_read read = fog_pcap_matches(fog_cursor_le32(&head)) ? fog_pcap_start(file, err) : fog_pcapng_start(file, err);
     if (read == FOG_READ_END) {
         return fog_fail_at(err, name, 0, "is cut short inside its header, before any packet");
     }
@@ -132,4 +131,10 @@ void fog_capture_warn_if_cut(const struct fog_capture_file *file)
         fog_warn("%s: cut short after byte %" PRIu64 "; the packets before that were read", fog_input_name(file->input),
                  offset_of_window(file));
     }
+}
+
+bool fog_capture_recognise(struct fog_cursor head)
+{
+    uint32_t magic = fog_cursor_le32(&head);
+    return fog_pcap_matches(magic) || fog_pcapng_matches(magic);
 }

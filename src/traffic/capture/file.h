@@ -7,6 +7,9 @@
 
 struct fog_capture_file;
 
+/* Whether a file that starts with these bytes is meant to be a capture. */
+bool fog_capture_recognise(struct fog_cursor head);
+
 /* Takes 'input' over, even if it fails. */
 struct fog_capture_file *fog_capture_open(struct fog_input *input, struct fog_error *err);
 void fog_capture_close(struct fog_capture_file *file);

@@ -2,7 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "traffic/capture/format.h"
+#include "base/memory.h"
+#include "traffic/capture/file.h"
 #include "traffic/capture/strays.h"
 
 struct source {
@@ -44,8 +45,7 @@ static enum fog_read offer(const struct fog_other_reader *other, struct fog_inpu
     if (!fog_input_peek(input, 4, &head, err)) {
         return FOG_READ_FAILED;
     }
-    uint32_t magic = fog_cursor_le32(&head);
-    if (fog_pcap_matches(magic) || fog_pcapng_matches(magic)) {
+    if (fog_capture_recognise(head)) {
         return FOG_READ_FRAME; /* Without waiting for more of a slow pipe. */
     }
     if (!fog_input_peek(input, other->head_size, &head, err)) {
