@@ -118,7 +118,8 @@ static bool shows_in_records(const struct trial *trial, const struct fog_activit
                                     : feature(row, "flow_rate") * fog_sampling(&row->window) >= 2000;
     }
     if (is_wasted || is_echo) {
-        return flows >= 20 || row->subject->key.protocol != IPPROTO_UDP || packet_rate >= 5000;
+        bool is_from_many = row->scope == &fog_scope_service && feature(row, "sources") >= 10;
+        return flows >= 20 || is_from_many || row->subject->key.protocol != IPPROTO_UDP || packet_rate >= 5000;
     }
     return flows >= 200 && feature(row, "flow_rate") >= 50;
 }

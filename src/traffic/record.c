@@ -23,6 +23,19 @@ void fog_record_set_icmp(struct fog_record *record, uint8_t type, uint8_t code)
     fog_icmp_role(tuple->protocol, type, &tuple->port[FOG_DESTINATION]);
 }
 
+void fog_record_set_ports(struct fog_record *record, uint16_t source, uint16_t destination)
+{
+    if (fog_protocol_is_icmp(record->tuple.protocol)) {
+        /* Some put the type in one port and the code in the other. */
+        uint16_t both =
+            source && source <= UINT8_MAX && destination <= UINT8_MAX ? source << 8 | destination : destination;
+        fog_record_set_icmp(record, both >> 8, both & UINT8_MAX);
+    } else if (fog_protocol_has_ports(record->tuple.protocol)) {
+        record->tuple.port[FOG_SOURCE] = source;
+        record->tuple.port[FOG_DESTINATION] = destination;
+    }
+}
+
 /* TCP options vary in length, so a connection's small payloads show only by their PSH flag. */
 static uint64_t estimate_payload(const struct fog_record *record, unsigned side)
 {

@@ -25,8 +25,9 @@ struct fog_record {
     bool resumes, continues;    /* For a slice of a long record: whether others come before it, and after it. */
 };
 
-/* The tuple's protocol must be set. */
+/* For both, the tuple's protocol must be set.  Exporters give ICMP's type and code in place of a port. */
 void fog_record_set_icmp(struct fog_record *record, uint8_t type, uint8_t code);
+void fog_record_set_ports(struct fog_record *record, uint16_t source, uint16_t destination);
 
 /* Brings times and counts into range, and estimates the packets and payload that the source left out. */
 void fog_record_complete(struct fog_record *record);

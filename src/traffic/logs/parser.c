@@ -260,6 +260,12 @@ size_t fog_log_parse(struct fog_log_parser *parser, struct fog_span text, bool i
     return used;
 }
 
+void fog_log_parser_rewind(struct fog_log_parser *parser)
+{
+    parser->line = 0;
+    parser->in_long_line = false;
+}
+
 struct fog_log_totals fog_log_parser_totals(const struct fog_log_parser *parser)
 {
     return parser->totals;

@@ -31,6 +31,9 @@ void fog_log_parser_free(struct fog_log_parser *parser);
  * that is too long it takes all that there is. */
 size_t fog_log_parse(struct fog_log_parser *parser, struct fog_span text, bool is_last);
 
+/* Numbers the lines from 1 again, for a file that was emptied. */
+void fog_log_parser_rewind(struct fog_log_parser *parser);
+
 struct fog_log_totals fog_log_parser_totals(const struct fog_log_parser *parser);
 /* Whether it has met the header of a table of flows. */
 bool fog_log_parser_has_header(const struct fog_log_parser *parser);
