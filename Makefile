@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build lint model validate bench-detection bench-live bench-traffic bench-tables format clean
+.PHONY: all deps demo test check-build lint model validate bench-detection bench-sources bench-live bench-traffic bench-tables format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -30,6 +30,11 @@ bench-detection:
 	@scripts/deps.sh build test
 	@$(MAKE) all
 	bench/detection.sh
+
+bench-sources:
+	@scripts/deps.sh build test
+	@$(MAKE) all
+	bench/sources.sh
 
 test:
 	@scripts/deps.sh build test

@@ -1,7 +1,9 @@
 #include "sensor/sources.h"
 
+#include "traffic/collect/collector.h"
 #include "traffic/live/interfaces.h"
 #include "traffic/live/switch_source.h"
+#include "traffic/logs/follower.h"
 
 /* One source that the configuration asks for. */
 struct wish {
@@ -52,8 +54,20 @@ static void describe_exporters(const struct fog_config *config, struct fog_buffe
     }
 }
 
+static struct fog_source *open_collector(const struct wish *wish, struct fog_error *err)
+{
+    return fog_collector_open(wish->name, wish->config->exporters.items, wish->config->exporters.count, err);
+}
+
+static struct fog_source *open_follower(const struct wish *wish, struct fog_error *err)
+{
+    return fog_follower_open(wish->name, err);
+}
+
 static const struct kind kinds[] = {
     {offsetof(struct fog_config, interfaces), true, open_interfaces, describe_interfaces},
+    {offsetof(struct fog_config, collect), false, open_collector, describe_exporters},
+    {offsetof(struct fog_config, follow), false, open_follower, NULL},
     {offsetof(struct fog_config, openflow), true, open_switches, describe_exporters},
 };
 

@@ -9,8 +9,9 @@ enum {
     ETHERNET_HEADER = 14,
     IPV4_HEADER = 20,
     IPV6_HEADER = 40,
-    SHORT_HEADER = 8,      /* Of UDP and ICMP. */
-    USUAL_TCP_HEADER = 32, /* With timestamps. */
+    SHORT_HEADER = 8,       /* Of UDP and ICMP. */
+    PADDED_TCP_HEADER = 26, /* In the shortest Ethernet frame. */
+    USUAL_TCP_HEADER = 32,  /* With timestamps. */
     LONGEST_TCP_HEADER = 60,
     USUAL_LARGE_PACKET = 1400,
 };
@@ -36,13 +37,25 @@ void fog_record_set_ports(struct fog_record *record, uint16_t source, uint16_t d
     }
 }
 
+static uint64_t outer_headers(const struct fog_record *record)
+{
+    return (record->counts_frames ? ETHERNET_HEADER : 0) +
+           (fog_address_is_v4(record->tuple.address) ? IPV4_HEADER : IPV6_HEADER);
+}
+
+bool fog_record_is_bare(const struct fog_record *record, unsigned side)
+{
+    return record->bytes[side] &&
+           record->bytes[side] <=
+               record->packets[side] * (outer_headers(record) + PADDED_TCP_HEADER) + record->payload[side];
+}
+
 /* TCP options vary in length, so a connection's small payloads show only by their PSH flag. */
 static uint64_t estimate_payload(const struct fog_record *record, unsigned side)
 {
     uint32_t protocol = record->tuple.protocol;
     uint64_t packets = record->packets[side], bytes = record->bytes[side];
-    uint64_t header = (record->counts_frames ? ETHERNET_HEADER : 0) +
-                      (fog_address_is_v4(&record->tuple.address[side]) ? IPV4_HEADER : IPV6_HEADER);
+    uint64_t header = outer_headers(record);
     if (protocol == IPPROTO_TCP) {
         bool pushed = (record->tcp_flags[side] & (FOG_PSH | FOG_ACK)) == (FOG_PSH | FOG_ACK);
         if (!pushed && bytes <= packets * (header + (packets > 4 ? USUAL_TCP_HEADER + 8 : LONGEST_TCP_HEADER))) {

@@ -35,6 +35,8 @@ void fog_record_complete(struct fog_record *record);
 void fog_record_reverse(struct fog_record *record);
 /* Whether a complete record's source is the server, as far as its flags and ports tell. */
 bool fog_record_is_from_server(const struct fog_record *record);
+/* Whether a side's TCP packets had room for one option at most.  Padding hides the difference from none. */
+bool fog_record_is_bare(const struct fog_record *record, unsigned side);
 /* By start, in an order that does not depend on how they came.  For qsort(). */
 int fog_record_compare(const void *left, const void *right);
 

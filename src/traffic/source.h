@@ -36,6 +36,13 @@ struct fog_source_part {
     struct fog_source_totals totals;
 };
 
+/* What run() returns for a source of records.  They come late anyway, so it only has to keep the sensor from stopping
+ * before it has caught up. */
+static inline int64_t fog_record_source_time(int64_t now, bool is_behind)
+{
+    return is_behind ? now - FOG_SECOND : now;
+}
+
 /* The first member of each kind of source. */
 struct fog_source {
     const char *name; /* For messages and metrics: "eth0", "127.0.0.1:2055". */

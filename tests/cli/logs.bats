@@ -82,9 +82,9 @@ END
 }
 
 @test "logs and captures are one timeline" {
-    scan_rows 1 6 1 | zeek_log >first.log
-    seq 7 12 | awk '{ print $1, "203.0.113.9 40000 192.0.2.10", $1, "S 0" }' | craft >second.pcap
-    scan_rows 13 40 1 | zeek_log >third.log
+    scan_rows 1 6 0.1 | zeek_log >first.log
+    seq 7 12 | awk '{ print $1 / 10, "203.0.113.9 40000 192.0.2.10", $1, "S 0" }' | craft >second.pcap
+    scan_rows 13 40 0.1 | zeek_log >third.log
     run --separate-stderr -0 fogbell scan --json third.log second.pcap first.log
     [[ $(jq -c '[.fogbell.kind, .fogbell.flows]' <<<"$output") == '["scan",40]' ]]
     [[ $stderr == *"6 packets, 34 records, 40 flows"* ]]

@@ -39,16 +39,6 @@ static size_t waits(struct fog_source *source, struct pollfd descriptors[FOG_SOU
     return 1;
 }
 
-static bool is_welcome(const struct collector *collector, const struct fog_address *from)
-{
-    bool welcome = fog_address_is_v4(from) ? from->bytes[12] == IN_LOOPBACKNET
-                                           : memcmp(from, &in6addr_loopback, sizeof *from) == 0;
-    for (size_t i = 0; i < collector->n_exporters && !welcome; i++) {
-        welcome = fog_prefix_holds(&collector->exporters[i], from);
-    }
-    return welcome;
-}
-
 static void take(struct collector *collector, const union sender *sender, struct fog_datagram datagram,
                  const struct fog_traffic_sink *sink)
 {
@@ -59,7 +49,7 @@ static void take(struct collector *collector, const union sender *sender, struct
         memcpy(&datagram.from, &sender->v6.sin6_addr, sizeof datagram.from);
         datagram.from_port = ntohs(sender->v6.sin6_port);
     }
-    if (is_welcome(collector, &datagram.from)) {
+    if (fog_address_is_admitted(&datagram.from, collector->exporters, collector->n_exporters)) {
         fog_export_decode(collector->decoder, &datagram, sink);
         return;
     }
@@ -84,7 +74,8 @@ static void count_overflows(struct collector *collector)
 static int64_t run(struct fog_source *source, int64_t now, const struct fog_traffic_sink *sink)
 {
     struct collector *collector = (struct collector *)source;
-    for (int i = 0; i < MOST_PER_RUN; i++) {
+    int count = 0;
+    for (; count < MOST_PER_RUN; count++) {
         union sender sender = {0};
         ssize_t size = recvfrom(collector->socket, collector->bytes, sizeof collector->bytes, 0, &sender.any,
                                 &(socklen_t){sizeof sender});
@@ -94,7 +85,7 @@ static int64_t run(struct fog_source *source, int64_t now, const struct fog_traf
         take(collector, &sender, (struct fog_datagram){fog_cursor_over(collector->bytes, size), .arrival = now}, sink);
     }
     count_overflows(collector);
-    return now;
+    return fog_record_source_time(now, count == MOST_PER_RUN);
 }
 
 static void close_collector(struct fog_source *source)

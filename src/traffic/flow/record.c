@@ -86,6 +86,9 @@ static void add_tcp(struct fog_flow *flow, const struct fog_record *record, unsi
         flow->signs |= (flags & FOG_SYN ? FOG_SIGN_SENT | FOG_SIGN_SYN : FOG_SIGN_SENT) << side;
     }
     flow->tcp_flags[side] |= flags;
+    if (side == FOG_CLIENT && (flags & (FOG_SYN | FOG_ACK)) == FOG_SYN && fog_record_is_bare(record, end)) {
+        flow->signs |= FOG_SIGN_BARE;
+    }
     if (record->payload[end] && (flags & FOG_ACK || !(flags & (FOG_SYN | FOG_RST)))) {
         flow->signs |= FOG_SIGN_DATA << side;
     }
@@ -110,7 +113,7 @@ static unsigned facts_of(const struct fog_flow *flow, const struct fog_record *r
         /* The answer was most likely not sampled, so a lone SYN is an attempt whose outcome is unknown. */
         bool is_attempt = is_tcp && !(flow->lacks & FOG_LACKS_FLAGS) && flow->tcp_flags[FOG_CLIENT] == FOG_SYN &&
                           !flow->tcp_flags[FOG_SERVER];
-        return FOG_FLOW_EXISTS | (is_attempt ? FOG_FLOW_EMPTY : 0);
+        return FOG_FLOW_EXISTS | (is_attempt ? FOG_FLOW_EMPTY : 0) | (flow->signs & FOG_SIGN_BARE ? FOG_FLOW_BARE : 0);
     }
     unsigned facts = fog_flow_facts(flow);
     /* A connection is open for as long as its record lasts, and nothing is known of it after that. */

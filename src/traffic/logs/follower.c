@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,7 +38,7 @@ struct tail {
 struct follower {
     struct fog_source source;
     char *path;
-    struct fog_buffer bookmark_path;
+    char bookmark_path[sizeof "follow-" + 16];
     struct place bookmark;
     struct tail current, renamed;
     bool is_behind, is_lost;
@@ -155,13 +156,13 @@ static void save_bookmark(struct follower *follower)
     const struct tail *tail = &follower->current;
     struct place place = {tail->place.inode, tail->place.offset - tail->unparsed.size, 0};
     place.fingerprint = fingerprint_at(tail->descriptor, place.offset);
-    if (!follower->bookmark_path.size || memcmp(&place, &follower->bookmark, sizeof place) == 0) {
+    if (!follower->now || memcmp(&place, &follower->bookmark, sizeof place) == 0) {
         return;
     }
     struct fog_buffer text = {0};
     struct fog_error err;
     fog_buffer_printf(&text, "%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", place.inode, place.offset, place.fingerprint);
-    if (!fog_file_write(follower->bookmark_path.bytes, &text, &err)) {
+    if (!fog_file_write(follower->bookmark_path, &text, &err)) {
         fog_warn("%s; after a restart, %s will be read again", err.message, follower->path);
     }
     follower->bookmark = place;
@@ -170,13 +171,11 @@ static void save_bookmark(struct follower *follower)
 
 static void go_to_bookmark(struct follower *follower)
 {
-    struct fog_buffer text = {0};
-    struct fog_error err;
     struct tail *tail = &follower->current;
     struct place *place = &follower->bookmark;
-    if (fog_file_read(follower->bookmark_path.bytes, HEADER_SIZE, &text, &err)) {
-        fog_buffer_text(&text);
-        char *rest = text.bytes;
+    char text[80], *rest = text;
+    FILE *file = fopen(follower->bookmark_path, "re");
+    if (file && fgets(text, sizeof text, file)) {
         place->inode = strtoull(rest, &rest, 10);
         place->offset = strtoull(rest, &rest, 10);
         place->fingerprint = strtoull(rest, &rest, 10);
@@ -184,10 +183,13 @@ static void go_to_bookmark(struct follower *follower)
     if (place->offset && place->inode == tail->place.inode &&
         place->fingerprint == fingerprint_at(tail->descriptor, place->offset)) {
         read_chunk(follower, tail, FOG_MIN(place->offset, HEADER_SIZE));
+        fog_log_parser_rewind(tail->parser);
         tail->unparsed.size = 0;
         tail->place = *place;
     }
-    fog_buffer_free(&text);
+    if (file) {
+        fclose(file);
+    }
 }
 
 /* A regular file is always ready, so it is waited for only while there is more to read. */
@@ -201,6 +203,9 @@ static size_t waits(struct fog_source *source, struct pollfd descriptors[FOG_SOU
 static int64_t run(struct fog_source *source, int64_t now, const struct fog_traffic_sink *sink)
 {
     struct follower *follower = (struct follower *)source;
+    if (!follower->now) {
+        go_to_bookmark(follower);
+    }
     follower->now = now;
     follower->offset = (now - fog_clock_wall()) / FOG_SECOND * FOG_SECOND;
     follower->sink = sink;
@@ -221,7 +226,7 @@ static int64_t run(struct fog_source *source, int64_t now, const struct fog_traf
         follower->next_bookmark = now + BOOKMARK_PAUSE;
     }
     follower->sink = NULL;
-    return now;
+    return fog_record_source_time(now, follower->is_behind);
 }
 
 static void close_follower(struct fog_source *source)
@@ -230,7 +235,6 @@ static void close_follower(struct fog_source *source)
     save_bookmark(follower);
     end_tail(follower, &follower->current);
     end_tail(follower, &follower->renamed);
-    fog_buffer_free(&follower->bookmark_path);
     free(follower->path);
     free(follower);
 }
@@ -243,7 +247,7 @@ static bool is_text(int descriptor)
     return size <= 0 || !memchr(head, '\0', size);
 }
 
-struct fog_source *fog_follower_open(const char *path, const char *state_folder, struct fog_error *err)
+struct fog_source *fog_follower_open(const char *path, struct fog_error *err)
 {
     struct follower *follower = fog_alloc(1, sizeof *follower);
     follower->path = fog_strdup(path);
@@ -260,10 +264,7 @@ struct fog_source *fog_follower_open(const char *path, const char *state_folder,
         close_follower(&follower->source);
         return NULL;
     }
-    if (state_folder) {
-        fog_buffer_printf(&follower->bookmark_path, "%s/follow-%016" PRIx64, state_folder,
-                          fog_hash(path, strlen(path), 0));
-        go_to_bookmark(follower);
-    }
+    snprintf(follower->bookmark_path, sizeof follower->bookmark_path, "follow-%016" PRIx64,
+             fog_hash(path, strlen(path), 0));
     return &follower->source;
 }

@@ -5,6 +5,6 @@
 #include "base/error.h"
 #include "traffic/source.h"
 
-/* It starts at the top of the log or, if it has followed that file before and 'state_folder' is not NULL, where it
- * stopped.  A log that does not exist yet is waited for. */
-struct fog_source *fog_follower_open(const char *path, const char *state_folder, struct fog_error *err);
+/* It starts at the top of the log or, if it has followed that file before, where it stopped.  It keeps that place in
+ * the folder that is current while it runs.  A log that does not exist yet is waited for. */
+struct fog_source *fog_follower_open(const char *path, struct fog_error *err);

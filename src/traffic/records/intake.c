@@ -141,6 +141,11 @@ void fog_intake_add(struct fog_intake *intake, struct fog_flow_table *table, con
 
 void fog_intake_advance(struct fog_intake *intake, struct fog_flow_table *table, int64_t now)
 {
+    if (!intake->now && now < INT64_MAX) { /* They came before the clock was first told. */
+        for (size_t i = 0; i < intake->count; i++) {
+            intake->waiting[i].arrival = now;
+        }
+    }
     if (intake->count && now >= intake->due) {
         release(intake, table, now - FOG_INTAKE_WAIT, false);
     }

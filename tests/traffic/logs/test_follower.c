@@ -27,7 +27,7 @@ static void write_to(const char *path, const char *mode, const char *text)
 static void follow(void)
 {
     struct fog_error err;
-    assert_non_null(source = fog_follower_open("conn.log", folder, &err));
+    assert_non_null(source = fog_follower_open("conn.log", &err));
 }
 
 static void run(void)

@@ -205,7 +205,7 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     fog_feature(row, "refused_share",
                 fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[REFUSED], sum[WASTED_PACKETS])));
     fog_feature(row, "stray_share", fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[STRAY], sum[WASTED_PACKETS])));
-    fog_feature(row, "bare_share", fog_unless(window, FOG_LACKS_PACKETS, fog_share(sum[BARE], sum[WASTED_PACKETS])));
+    fog_feature(row, "bare_share", fog_share(sum[BARE], sum[WASTED_PACKETS]));
     fog_feature(row, "unsolicited_share",
                 fog_unless(window, FOG_LACKS_UNSAMPLED, fog_share(sum[UNSOLICITED], sum[WASTED_PACKETS])));
     fog_feature(row, "familiar_share", fog_share(sum[FAMILIAR], wasted));

@@ -64,7 +64,7 @@ void fog_probes_describe(const struct fog_window *window, struct fog_features *r
     fog_feature(row, "refused_share",
                 fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[FOG_PROBES_REFUSED], probes)));
     fog_feature(row, "stray_share", fog_unless(window, FOG_LACKS_OUTCOME, fog_share(sum[FOG_PROBES_STRAY], probes)));
-    fog_feature(row, "bare_share", fog_unless(window, FOG_LACKS_PACKETS, fog_share(sum[FOG_PROBES_BARE], probes)));
+    fog_feature(row, "bare_share", fog_share(sum[FOG_PROBES_BARE], probes));
     fog_feature(row, "familiar_share", fog_share(sum[FOG_PROBES_FAMILIAR], probes));
     fog_feature(row, "in_order_share", fog_share(sum[FOG_PROBES_IN_ORDER], probes));
     fog_feature(row, "same_size_share", fog_share(sum[FOG_PROBES_SAME_SIZE], probes));
