@@ -1,5 +1,6 @@
 #include "traffic/protocol.h"
 
+#include <netdb.h>
 #include <strings.h>
 
 #include "base/digits.h"
@@ -44,5 +45,7 @@ bool fog_protocol_parse(const char *name, uint32_t *protocol)
             return true;
         }
     }
-    return false;
+    const struct protoent *rare = getprotobyname(name);
+    *protocol = rare ? (uint8_t)rare->p_proto : 0;
+    return rare;
 }

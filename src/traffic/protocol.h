@@ -15,5 +15,5 @@ extern const char *const fog_protocol_names[];
 unsigned fog_protocol_code(uint32_t protocol);
 /* Its name or, written to 'text', its number. */
 const char *fog_protocol_text(uint32_t protocol, char text[FOG_PROTOCOL_TEXT]);
-/* Takes a name in either case. */
+/* Takes a name in either case, or one of /etc/protocols. */
 bool fog_protocol_parse(const char *name, uint32_t *protocol);

@@ -64,6 +64,9 @@ END
     echo 'soon C 10.0.0.5' | zeek_log >broken.log
     run -1 fogbell scan broken.log
     [[ $output == *"broken.log:2: line refused: it has 3 fields"* ]]
+    usual_rows | zeek_log | tr '\n' '\r' >one-line.log
+    run -1 fogbell scan one-line.log
+    [[ $output == *"carriage return"* ]]
     zeek_log </dev/null >empty.log
     run -0 fogbell scan empty.log
 }

@@ -224,7 +224,11 @@ static void read_line(struct fog_log_parser *parser, struct fog_span line)
 {
     line = without(line, "\xef\xbb\xbf");
     struct fog_span start = without_blanks(line);
-    if (starts_with(start, "{")) {
+    const char *carriage_return = memchr(start.bytes, '\r', start.size);
+    if (carriage_return &&
+        fog_span_trim((struct fog_span){carriage_return, (size_t)(start.bytes + start.size - carriage_return)}).size) {
+        refuse(parser, "it holds a carriage return; save the log with line feeds between its lines");
+    } else if (starts_with(start, "{")) {
         read_json(parser, start);
     } else if (start.size && !isdigit((unsigned char)*start.bytes) && names_an_address(start)) {
         read_header(parser, line);

@@ -1,5 +1,6 @@
 #include "traffic/logs/row.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -163,12 +164,13 @@ static uint32_t protocol_of(struct reading *reading, bool is_v4)
     };
     char text[LONGEST_VALUE];
     uint32_t protocol = RESERVED; /* For the names that stand for any other. */
-    if (!*text_of(reading, FOG_LOG_PROTOCOL, text)) {
-        refuse(reading, FOG_LOG_PROTOCOL, "a protocol");
-    } else if (*text >= '0' && *text <= '9') {
+    if (isdigit((unsigned char)*text_of(reading, FOG_LOG_PROTOCOL, text))) {
         protocol = count_of(reading, FOG_LOG_PROTOCOL, UINT8_MAX);
-    } else if (!fog_protocol_parse(text, &protocol) && has(reading, FOG_LOG_PROTOCOL_NUMBER)) {
-        protocol = FOG_MIN(count_of(reading, FOG_LOG_PROTOCOL_NUMBER, UINT16_MAX), RESERVED);
+    } else if (strcmp(text, "unknown_transport") == 0 || strcmp(text, "other") == 0) {
+        uint64_t number = count_of(reading, FOG_LOG_PROTOCOL_NUMBER, UINT16_MAX);
+        protocol = number && number < RESERVED ? number : RESERVED;
+    } else if (!fog_protocol_parse(text, &protocol)) {
+        refuse(reading, FOG_LOG_PROTOCOL, "a protocol");
     }
     return protocol == IPPROTO_ICMP && !is_v4 ? IPPROTO_ICMPV6 : protocol; /* Zeek has one name for both. */
 }
