@@ -176,6 +176,8 @@ static void publish_metrics(struct sensor *sensor)
     fog_metrics_add(&metrics, "flows_held", "Flows in the table.", (double)flows.held);
     fog_metrics_add(&metrics, "flows_evicted_total", "Flows that were ended early to make room.",
                     (double)flows.evicted);
+    fog_metrics_add(&metrics, "incidents_total", "Incidents opened, suppressed ones included.",
+                    (double)sensor->responder.n_incidents);
     fog_metrics_add(&metrics, "lag_seconds", "How far the detector is behind the traffic.",
                     fog_seconds(fog_clock_live() - sensor->through));
     fog_metrics_add_delays(&metrics, "detection_delay_seconds", "From an incident's first packet until it opened.",
