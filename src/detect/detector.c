@@ -102,13 +102,24 @@ static bool is_one(const struct fog_party *party)
     return party->busiest.count == 1 && !party->busiest.worn;
 }
 
+/* A victim's ordinary clients are counted among its attackers, and must not make one flooder look like a crowd. */
+static bool is_mostly_one(const struct fog_party *party)
+{
+    const struct fog_peers *peers = &party->busiest;
+    uint64_t others = (uint64_t)peers->worn * FOG_PEERS;
+    for (size_t i = 1; i < peers->count; i++) {
+        others += peers->weight[i];
+    }
+    return peers->count && peers->weight[0] >= 4 * others;
+}
+
 static void tell_offence(void *context, const struct fog_incident *incident, const struct fog_verdict *verdict)
 {
     struct fog_detector *detector = context;
     bool is_of_one = verdict->witness >= FOG_N_SCOPES || !fog_scopes[verdict->witness]->any_actor;
     struct fog_offence offence = {
         .incident = incident,
-        .has_attacker = is_one(&verdict->attackers),
+        .has_attacker = is_mostly_one(&verdict->attackers),
         .has_victim = is_one(&verdict->victims),
         .attacker = verdict->attackers.busiest.address[0],
         .victim = verdict->victims.busiest.address[0],
@@ -120,6 +131,7 @@ static void tell_offence(void *context, const struct fog_incident *incident, con
         fog_standing_judge(detector->standing, &offence);
         fog_arp_watch_judge(detector->arp, verdict, &offence);
     }
+    offence.is_proven &= is_one(&verdict->attackers);
     detector->listener.offence(detector->listener.context, &offence);
 }
 

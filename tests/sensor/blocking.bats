@@ -52,6 +52,11 @@ guess_passwords() {
     GUESSER=$!
 }
 
+# Prints how many packets reach the device in so many seconds.
+received_in() {
+    on device sh -c "cat /proc/net/dev; sleep $1; cat /proc/net/dev" | awk '$1 == "eth0:" { count = $3 - count } END { print count }'
+}
+
 # Prints how many of 300 SYNs are answered.
 answered() { on attacker hping3 -nq -S -c 300 -i u1000 "$@" "$DEVICE" 2>&1 | awk '/packets received/ { print $4 }'; }
 
@@ -74,10 +79,7 @@ answered() { on attacker hping3 -nq -S -c 300 -i u1000 "$@" "$DEVICE" 2>&1 | awk
     start_on attacker timeout 20 hping3 -nq -S -p 80 -i u1000 --rand-source "$DEVICE" &>/dev/null
     flood=$!
     await listed '.state == "held" and .traffic == "TCP port 80 to 10.0.0.9"'
-    received() { on device awk '$1 == "eth0:" { print $3 }' /proc/net/dev; }
-    before=$(received)
-    sleep 1
-    (($(received) - before < 100))
+    (($(received_in 1) < 100))
     for _ in {1..5}; do fetches client "$DEVICE" .9; done
     on client ip address add 192.0.2.8/24 dev eth0
     [[ $(on client curl -s --noproxy '*' --interface 192.0.2.8 --max-time 5 "$DEVICE") == lamp ]]
@@ -85,6 +87,19 @@ answered() { on attacker hping3 -nq -S -c 300 -i u1000 "$@" "$DEVICE" 2>&1 | awk
     await firewall_is_empty
     stop_sensor
     [[ $(incidents) == "flood many $DEVICE" ]]
+}
+
+@test "a flood through a forwarded port is limited by its source alone, though a client uses the same service" {
+    on gateway nft "add table ip nat; add chain ip nat in { type nat hook prerouting priority -100; };
+        add rule ip nat in udp dport 5683 dnat to $DEVICE:7"
+    start_on device socat -u UDP-RECV:7 /dev/null
+    await listens device 7
+    guard
+    start_on client timeout 20 hping3 -nq --udp -p 5683 -d 20 -i u50000 "$WAN" &>/dev/null
+    start_on attacker timeout 20 hping3 -nq --udp -p 5683 -d 200 -i u500 "$WAN" &>/dev/null
+    await listed ".state == \"held\" and .traffic == \"UDP port 5683 from $ATTACKER to $WAN\""
+    (($(received_in 2) < 200))
+    not listed '.source == null'
 }
 
 @test "password guessing is one incident and is dropped, a client keeps working, and the block expires" {

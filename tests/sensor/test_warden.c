@@ -60,20 +60,47 @@ TEST(it_opens_only_what_is_configured_and_as_that_is_meant)
     assert_int_equal(fog_warden_start_tap(warden, "lo", &err), -1);
 }
 
-TEST(it_refuses_a_rule_against_the_allowlist)
+/* Sets the rule, and waits for the answer. */
+static const struct fog_listed_rule *outcome_of(struct fog_enforcer *firewall, const struct fog_rule *rule)
 {
     static struct fog_rule_list listed;
+    struct fog_error err;
+    assert_true(firewall->set(firewall, rule, FOG_MINUTE, &err));
+    const struct fog_listed_rule *found = NULL;
+    for (int tries = 0; tries < 4000 && (!found || found->state == FOG_RULE_PENDING); tries++) {
+        usleep(5000);
+        listed.count = 0;
+        assert_true(firewall->list(firewall, fog_rule_list_put, &listed, &err));
+        assert_non_null(found = fog_rule_list_find(&listed, rule));
+    }
+    return found;
+}
+
+TEST(it_refuses_a_rule_against_the_allowlist)
+{
+    start();
+    struct fog_error err;
+    struct fog_rule rule = {.action = FOG_DROP};
+    assert_true(fog_prefix_parse("203.0.113.9", &rule.source));
+    assert_string_equal(outcome_of(fog_warden_firewall(warden, true, &err), &rule)->reason,
+                        "203.0.113.9 is on the allowlist");
+}
+
+TEST(nftables_holds_and_lists_every_shape_of_limit)
+{
+    static const char *const ends[2][2] = {{"192.0.2.0/25", "10.0.0.9"}, {"2001:db8::9", "fd00::/64"}};
     start();
     struct fog_error err;
     struct fog_enforcer *firewall = fog_warden_firewall(warden, true, &err);
-    struct fog_rule rule = {.action = FOG_DROP};
-    assert_true(fog_prefix_parse("203.0.113.9", &rule.source) && firewall->set(firewall, &rule, FOG_MINUTE, &err));
-    for (int tries = 0; tries < 2000 && listed.items[0].state == FOG_RULE_PENDING; tries++) {
-        usleep(10000);
-        assert_true(firewall->list(firewall, fog_rule_list_put, &listed, &err));
+    for (int shape = 0; shape < 2 * 3 * 3; shape++) {
+        int family = shape % 2, named = shape / 2 % 3, depth = shape / 6;
+        struct fog_rule rule = {.action = FOG_LIMIT, .protocol = depth ? IPPROTO_TCP : 0, .port = depth == 2 ? 80 : 0};
+        assert_true(named == 0 || fog_prefix_parse(ends[family][0], &rule.source));
+        assert_true(named == 1 || fog_prefix_parse(ends[family][1], &rule.destination));
+        const struct fog_listed_rule *listed = outcome_of(firewall, &rule);
+        assert_string_equal(listed->reason, "");
+        assert_int_equal(listed->state, FOG_RULE_HELD);
     }
-    assert_int_equal(listed.items[0].state, FOG_RULE_FAILED);
-    assert_string_equal(listed.items[0].reason, "203.0.113.9 is on the allowlist");
 }
 
 int main(void)
@@ -81,6 +108,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(it_opens_only_what_is_configured_and_as_that_is_meant, stop),
         cmocka_unit_test_teardown(it_refuses_a_rule_against_the_allowlist, stop),
+        cmocka_unit_test_teardown(nftables_holds_and_lists_every_shape_of_limit, stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

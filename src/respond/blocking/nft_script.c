@@ -65,30 +65,33 @@ static void add_field(struct key *key, const char *type, const char *match, cons
     fog_buffer_printf(&key->values, "%s%s", dot, value);
 }
 
-static void add_address(struct key *key, const struct family *family, const char *end, const struct fog_prefix *prefix)
+static void add_address(struct key *key, const struct family *family, const char *lead, const char *end,
+                        const struct fog_prefix *prefix)
 {
     char match[96], text[FOG_ADDRESS_TEXT];
     struct fog_address ones = fog_address_v4(UINT32_MAX);
     memset(ones.bytes, 0xff, family->lead ? 0 : sizeof ones.bytes);
     struct fog_prefix mask = fog_prefix_of(&ones, prefix->bits);
     if (prefix->bits < 128) {
-        snprintf(match, sizeof match, "(%s %s & %s)", family->header, end, fog_address_text(&mask.address, text));
+        snprintf(match, sizeof match, "(%s%s %s & %s)", lead, family->header, end,
+                 fog_address_text(&mask.address, text));
     } else {
-        snprintf(match, sizeof match, "%s %s", family->header, end);
+        snprintf(match, sizeof match, "%s%s %s", lead, family->header, end);
     }
     add_field(key, family->type, match, fog_address_text(&prefix->address, text));
 }
 
-static struct key key_of(const struct fog_rule *rule)
+/* 'as_sent' matches the destination that a packet had before a port forward changed it. */
+static struct key key_of(const struct fog_rule *rule, bool as_sent)
 {
     const struct family *family = &families[fog_rule_is_v4(rule)];
     struct key key = {0};
     char number[8];
     if (rule->source.bits) {
-        add_address(&key, family, "saddr", &rule->source);
+        add_address(&key, family, "", "saddr", &rule->source);
     }
     if (rule->destination.bits) {
-        add_address(&key, family, "daddr", &rule->destination);
+        add_address(&key, family, as_sent ? "ct original " : "", "daddr", &rule->destination);
     }
     if (rule->protocol) {
         snprintf(number, sizeof number, "%u", rule->protocol);
@@ -96,7 +99,7 @@ static struct key key_of(const struct fog_rule *rule)
     }
     if (rule->port) {
         snprintf(number, sizeof number, "%u", rule->port);
-        add_field(&key, "inet_service", "th dport", number);
+        add_field(&key, "inet_service", as_sent ? "ct original proto-dst" : "th dport", number);
     }
     return key;
 }
@@ -148,23 +151,25 @@ static void write_limit(struct writer *writer, const struct fog_nft_shape *shape
     add_rule(writer, "limits", "%s ct state established meta l4proto udp %s", hit, is_exact ? "goto paced" : "accept");
     add_rule(writer, "limits", "%s ct state established meta l4proto != tcp goto paced", hit);
     if (!is_exact) {
-        add_rule(writer, "limits", "%s %s saddr . %s daddr . tcp dport @regulars%d goto paced", hit, ip, ip,
-                 family->number);
+        add_rule(writer, "limits", "%s meta l4proto tcp %s saddr . %s daddr . th dport @regulars%d goto paced", hit, ip,
+                 ip, family->number);
     }
     if (!rule->source.bits) { /* A real client sends its SYN again, and a forger moves on. */
-        add_rule(writer, "limits", "%s %s saddr . tcp sport @tried%d goto paced", hit, ip, family->number);
-        add_rule(writer, "limits", "%s tcp flags syn add @tried%d { %s saddr . tcp sport }", hit, family->number, ip);
+        add_rule(writer, "limits", "%s meta l4proto tcp %s saddr . th sport @tried%d goto paced", hit, ip,
+                 family->number);
+        add_rule(writer, "limits", "%s meta l4proto tcp add @tried%d { %s saddr . th sport }", hit, family->number, ip);
     }
     char meter[sizeof shape->name + sizeof "_rate"];
     snprintf(meter, sizeof meter, "%s_rate", shape->name);
     add_meter(writer, "limits", hit, meter, key->types.bytes, key->match.bytes, writer->rate);
 }
 
-static void write_shape(struct writer *writer, const struct fog_nft_shape *shape)
+static void write_shape(struct writer *writer, const struct fog_nft_shape *shape, bool as_sent)
 {
-    struct key key = key_of(&shape->rule);
+    struct key key = key_of(&shape->rule, as_sent);
     char hit[320];
-    snprintf(hit, sizeof hit, "%s @%s", fog_buffer_text(&key.match), shape->name);
+    snprintf(hit, sizeof hit, "%s%s @%s", as_sent ? "ct status dnat meta l4proto { tcp, udp } " : "",
+             fog_buffer_text(&key.match), shape->name);
     fog_buffer_printf(writer->script, "add set " FOG_NFT_TABLE " %s { type %s; flags timeout; }\n", shape->name,
                       fog_buffer_text(&key.types));
     if (shape->rule.action == FOG_DROP) {
@@ -235,8 +240,9 @@ size_t fog_nft_write_table(struct fog_buffer *script, const struct fog_nft_table
     /* A limit without a source lets more pass, so those with one come first. */
     for (int has_source = 1; has_source >= 0; has_source--) {
         for (size_t i = 0; i < table->n_shapes; i++) {
-            if (!!table->shapes[i].rule.source.bits == has_source) {
-                write_shape(&writer, &table->shapes[i]);
+            const struct fog_rule *rule = &table->shapes[i].rule;
+            for (int as_sent = 0; !!rule->source.bits == has_source && as_sent <= !!rule->destination.bits; as_sent++) {
+                write_shape(&writer, &table->shapes[i], as_sent);
             }
         }
     }
@@ -246,7 +252,7 @@ size_t fog_nft_write_table(struct fog_buffer *script, const struct fog_nft_table
 /* Adding an element again does not renew it, and deleting an absent one fails. */
 void fog_nft_write_element(struct fog_buffer *script, const struct fog_rule *rule, int64_t time_left)
 {
-    struct key key = key_of(rule);
+    struct key key = key_of(rule, false);
     struct fog_nft_shape shape = fog_nft_shape_of(rule);
     const char *values = fog_buffer_text(&key.values);
     fog_buffer_printf(script, "add element " FOG_NFT_TABLE " %s { %s }\ndelete element " FOG_NFT_TABLE " %s { %s }\n",
