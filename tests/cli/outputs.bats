@@ -41,7 +41,7 @@ teardown() {
 # add_output NAME SETTING...
 add_output() { printf '%s\n' "[output $1]" "${@:2}" >>fogbell.conf; }
 test_alert() { on gateway fogbell watch -c fogbell.conf --test-alert; }
-watch_wan() { start_sensor gateway -c fogbell.conf -i wan --metrics 9469 "$@"; }
+watch_wan() { start_sensor gateway -c fogbell.conf -i wan --metrics 9469; }
 scan() { on attacker nmap -n -Pn -sS -p1-400 --host-timeout 20s "$WAN" >/dev/null; }
 scrape() { on gateway curl -sf http://127.0.0.1:9469/metrics; }
 measures() { scrape | grep -qx "fogbell_$1"; }

@@ -348,6 +348,7 @@ TEST(counters_become_deltas_and_a_connection_on_two_switches_counts_once)
     list_when_asked(first, join(entry((struct listed){CONNECTION, .packets = 1}),
                                 entry((struct listed){PAIR, .seconds = 1, .packets = 9})));
     list_when_asked(first, entry((struct listed){CONNECTION, .seconds = 1, .packets = 5}));
+    list_when_asked(first, entry((struct listed){CONNECTION, .seconds = 2, .packets = 5}));
     catch_up(first);
     list_when_asked(second, entry((struct listed){CONNECTION, .seconds = 1, .packets = 5}));
     say_removed(first, 3, 12);

@@ -12,9 +12,12 @@
 #define TENURE (20 * FOG_SECOND)
 /* A switch does not say when packets passed.  Few of them are taken to have come this close together. */
 #define USUAL_GAP (10 * FOG_MILLISECOND)
+#define LONGEST_HOLD (10 * FOG_SECOND)
 
 enum {
-    BUDGET = 4 << 20 /* About 50,000 rules. */
+    PROBE_PACKETS = 2,
+    HEAVY_PACKETS = 200,
+    BUDGET = 4 << 20 /* About 40,000 rules. */
 };
 
 /* One direction of a connection.  It may cross several tables and switches, so only one rule is counted for it. */
@@ -22,7 +25,9 @@ struct counter {
     struct fog_slot slot;
     uint64_t connection, rule; /* Hashes. */
     uint64_t packets, bytes;   /* Passed on so far. */
-    int64_t age, heard_at;
+    uint64_t listed_packets;
+    int64_t age, heard_at, untold_since;
+    int64_t grew_after; /* The last listing before its latest packet. */
     bool has_told, is_removed;
 };
 
@@ -81,16 +86,43 @@ static struct counter *counter_of(struct switch_source *self, const struct fog_s
     if (!is_known && counter->rule && self->now - counter->heard_at < TENURE) {
         return NULL;
     }
-    if (!is_known || counter->is_removed || flow->age < counter->age) {
-        /* The counts of a rule that is not new are from before we listened, or have been told and forgotten. */
-        bool is_new = fog_clock_steady() - flow->age >= from->known_until;
-        self->source.totals.dropped += !is_new && fog_pool_is_full(&self->counters);
-        *counter = (struct counter){
-            counter->slot, connection, rule, is_new ? 0 : flow->packets, is_new ? 0 : flow->bytes, .has_told = !is_new};
+    bool was_reset = flow->packets < counter->listed_packets || flow->bytes < counter->bytes;
+    if (is_known && !counter->is_removed && flow->age >= counter->age && !was_reset) {
+        return counter;
+    }
+    int64_t birth = self->now - flow->age;
+    *counter = (struct counter){counter->slot, connection, rule, .heard_at = birth, .untold_since = birth};
+    /* The counts of a rule that is not new are from before we listened, or have been told and forgotten. */
+    if (fog_clock_steady() - flow->age < from->known_until) {
+        counter->packets = counter->listed_packets = flow->packets;
+        counter->bytes = flow->bytes;
+        counter->has_told = true;
+        self->source.totals.dropped += fog_pool_is_full(&self->counters);
     }
     return counter;
 }
 
+/* Passes on what the rule has counted since it last did. */
+static void tell(struct switch_source *self, struct counter *counter, const struct fog_of_flow *flow,
+                 struct fog_record *record)
+{
+    /* A rule that has counted nothing was made for a packet that went by way of the controller. */
+    uint64_t packets = flow->packets - counter->packets;
+    record->packets[FOG_SOURCE] = packets ? packets : 1;
+    record->bytes[FOG_SOURCE] = packets ? flow->bytes - counter->bytes : ETH_ZLEN;
+    record->resumes = counter->has_told;
+    record->first = counter->untold_since;
+    int64_t usual_end = record->first + (int64_t)FOG_MIN(record->packets[FOG_SOURCE] - 1, UINT32_MAX) * USUAL_GAP;
+    record->last = FOG_MIN(self->now, FOG_MAX(usual_end, counter->grew_after));
+    self->source.totals.records++;
+    self->sink->records(self->sink->context, record, 1);
+
+    counter->packets = flow->packets;
+    counter->bytes = flow->bytes;
+    counter->has_told = true;
+}
+
+/* A session is told of when it pauses, so that it shows whole.  Probes and heavy traffic do not wait for that. */
 static void count(struct switch_source *self, const struct fog_switch *from, const struct fog_of_flow *flow,
                   bool is_removed)
 {
@@ -101,31 +133,23 @@ static void count(struct switch_source *self, const struct fog_switch *from, con
     if (!counter) {
         return;
     }
-    record.resumes = counter->has_told;
-    record.first = counter->has_told ? counter->heard_at : self->now - flow->age;
+    bool grows = flow->packets > counter->listed_packets;
+    counter->grew_after = grows ? counter->heard_at : counter->grew_after;
+    counter->listed_packets = flow->packets;
     counter->age = flow->age;
     counter->heard_at = self->now;
     counter->is_removed = is_removed;
-    if (flow->age < SETTLING_TIME && !is_removed) {
-        return;
-    }
 
-    bool was_reset = flow->packets < counter->packets || flow->bytes < counter->bytes;
-    uint64_t packets = flow->packets - (was_reset ? 0 : counter->packets),
-             bytes = flow->bytes - (was_reset ? 0 : counter->bytes);
-    counter->packets = flow->packets;
-    counter->bytes = flow->bytes;
-    counter->has_told = true;
-    if (!packets && record.resumes) {
+    uint64_t untold = flow->packets - counter->packets;
+    record.continues = grows && !is_removed && flow->packets > PROBE_PACKETS;
+    bool can_wait = record.continues && untold < HEAVY_PACKETS && self->now - counter->untold_since < LONGEST_HOLD;
+    if (can_wait || (flow->age < SETTLING_TIME && !is_removed)) {
         return;
     }
-    /* A rule that has counted nothing was made for a packet that went by way of the controller. */
-    record.packets[FOG_SOURCE] = packets ? packets : 1;
-    record.bytes[FOG_SOURCE] = packets ? bytes : ETH_ZLEN;
-    record.last =
-        FOG_MIN(self->now, record.first + (int64_t)FOG_MIN(record.packets[FOG_SOURCE] - 1, UINT32_MAX) * USUAL_GAP);
-    self->source.totals.records++;
-    self->sink->records(self->sink->context, &record, 1);
+    if (untold || !counter->has_told) {
+        tell(self, counter, flow, &record);
+    }
+    counter->untold_since = self->now;
 }
 
 static void hear(struct fog_switch_observer *observer, struct fog_switch *from, const struct fog_switch_news *news)
