@@ -54,13 +54,14 @@ bool fog_flow_is_replaced_by_record(const struct fog_flow *flow, const struct fo
            flow->tcp_flags[FOG_CLIENT] & FOG_ACK && fog_flow_is_closed(flow);
 }
 
-/* The flags that such counts would most likely go with: a probe, its refusal, or a connection. */
+/* The flags that such counts would most likely go with: a probe, its refusal, or a connection that ends with the
+ * record. */
 static uint8_t guess_flags(const struct fog_record *record, unsigned end, unsigned side)
 {
     uint64_t sent = record->packets[end];
     bool is_bare = !record->payload[FOG_SOURCE] && !record->payload[FOG_DESTINATION];
     if (!is_bare || sent > MOST_RETRIES || record->packets[!end] > MOST_RETRIES) {
-        return FOG_ACK;
+        return record->continues ? FOG_ACK : FOG_ACK | FOG_FIN;
     }
     return side == FOG_CLIENT ? FOG_SYN : FOG_RST;
 }
