@@ -12,23 +12,29 @@
 #include "respond/reporter.h"
 #include "sensor/sensor.h"
 
-static void print_alert(void *as_json, const json_t *record)
+struct printer {
+    bool json, has_failed;
+};
+
+static void print_alert(void *context, const json_t *record)
 {
+    struct printer *printer = context;
     struct fog_buffer text = {0};
-    if (*(const bool *)as_json) {
+    if (printer->json) {
         char *line = fog_eve_text(record);
         fog_buffer_printf(&text, "%s\n", line);
         free(line);
     } else {
         fog_report_alert(&text, record);
     }
-    bool had_failed = ferror(stdout);
-    if ((fwrite(text.bytes, text.size, 1, stdout) != 1 || fflush(stdout) != 0) && !had_failed) {
+    if (fwrite(text.bytes, text.size, 1, stdout) != 1 || fflush(stdout) != 0) {
         if (errno == EPIPE) {
             kill(getpid(), SIGTERM); /* As in `fogbell watch | head`. */
-        } else {
+        } else if (!printer->has_failed) {
             fog_warn("cannot print alerts: %s", strerror(errno));
+            printer->has_failed = true;
         }
+        clearerr(stdout);
     }
     fog_buffer_free(&text);
 }
@@ -37,7 +43,7 @@ static int send_test_alert(const struct fog_config *config, bool json)
 {
     signal(SIGPIPE, SIG_IGN);
     json_t *record = fog_test_alert(config->name);
-    print_alert(&json, record);
+    print_alert(&(struct printer){.json = json}, record);
     int status = CLI_OK;
     for (size_t i = 0; i < config->n_outputs; i++) {
         struct fog_error err;
@@ -136,7 +142,9 @@ int cli_watch(int argc, char **argv)
     } else if (status == CLI_RUN) {
         struct fog_error err;
         omp_set_num_threads(1); /* Idle threads would spin on a box that has other work. */
-        status = fog_sensor_run(&settings.origin, config, print_alert, &common.json, &err) ? CLI_OK : cli_fail(&err);
+        struct printer printer = {.json = common.json};
+        bool ok = fog_sensor_run(&settings.origin, config, print_alert, &printer, &err);
+        status = !ok ? cli_fail(&err) : printer.has_failed ? CLI_FAILED : CLI_OK;
         config = NULL;
     }
     fog_config_free(config);

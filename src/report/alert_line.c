@@ -50,7 +50,8 @@ void fog_report_alert(struct fog_buffer *out, const json_t *record)
         fog_buffer_printf(out, " port %.0f", number_at(record, "dest_port"));
     }
     if (!is_open) {
-        fog_buffer_printf(out, ": %s packets, %s", fog_phrase_count(number_at(details, "packets")).text,
+        double packets = number_at(details, "packets");
+        fog_buffer_printf(out, ": %s packet%s, %s", fog_phrase_count(packets).text, packets == 1 ? "" : "s",
                           fog_phrase_bytes(number_at(details, "bytes")).text);
     }
     fog_buffer_add_char(out, '\n');

@@ -63,6 +63,17 @@ fake_time() {
     grep '^    tried 400 ports on one host' alerts.txt
 }
 
+@test "it stops in good order once no one reads its output" {
+    make_pair
+    mkfifo alerts
+    start_on gateway fogbell watch -i lan --state state 2>sensor.log 4<>alerts >alerts 4>&-
+    SENSOR=$!
+    await logged watching
+    scan device "$LAN"
+    await logged 'stopped after .* 1 incident'
+    wait "$SENSOR"
+}
+
 @test "only the warden keeps root, it holds no capture socket, and none outlives the sensor" {
     make_pair
     start_sensor gateway -i lan

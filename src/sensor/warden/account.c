@@ -34,5 +34,6 @@ bool fog_account_become(const struct fog_account *account, struct fog_error *err
     bool ok = user == geteuid() || (initgroups(account->name, group) == 0 && setresgid(group, group, group) == 0 &&
                                     setresuid(user, user, user) == 0);
     ok = ok && syscall(SYS_capset, &header, none) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
-    return ok || fog_fail(err, "cannot give up root and become %s: %s", account->name, strerror(errno));
+    return ok ||
+           fog_fail(err, "cannot give up root and become %s: %s; --user names another", account->name, strerror(errno));
 }
