@@ -2,7 +2,7 @@
 #pragma once
 
 #include "detect/detector.h"
-#include "respond/blocking/blocker.h"
+#include "respond/blocking/decision.h"
 #include "respond/reporter.h"
 
 struct fog_responder {

@@ -54,7 +54,7 @@ static bool is_paused(const struct fog_blocker *blocker)
     return blocker->ledger.paused_until > fog_clock_steady();
 }
 
-static bool is_enforcing(const struct fog_blocker *blocker)
+bool fog_blocker_is_enforcing(const struct fog_blocker *blocker)
 {
     return blocker->enforcer && !is_paused(blocker);
 }
@@ -76,7 +76,7 @@ void fog_blocker_start(struct fog_blocker *blocker, struct fog_enforcer *enforce
     }
 }
 
-static bool may_block(struct fog_blocker *blocker, const struct fog_rule *rule, struct fog_error *err)
+bool fog_blocker_may_block(struct fog_blocker *blocker, const struct fog_rule *rule, struct fog_error *err)
 {
     if (fog_clock_steady() >= blocker->next_refresh) {
         blocker->next_refresh = fog_clock_steady() + FOG_SECOND;
@@ -117,16 +117,16 @@ static void enforce(struct fog_blocker *blocker, struct fog_block *block)
     }
 }
 
-static void set_end(struct fog_blocker *blocker, struct fog_block *block, int64_t ends)
+void fog_blocker_set_end(struct fog_blocker *blocker, struct fog_block *block, int64_t ends)
 {
     block->ends = ends;
     blocker->is_unsaved = true;
     enforce(blocker, block);
 }
 
-static void announce(const struct fog_blocker *blocker, const struct fog_block *block, const char *reason)
+void fog_blocker_announce(const struct fog_blocker *blocker, const struct fog_block *block, const char *reason)
 {
-    bool drops = block->rule.action == FOG_DROP, is_real = is_enforcing(blocker);
+    bool drops = block->rule.action == FOG_DROP, is_real = fog_blocker_is_enforcing(blocker);
     fog_note(
         "%s %s for %s (%s%s%s%s)", is_real ? (drops ? "dropping" : "limiting") : (drops ? "would drop" : "would limit"),
         fog_rule_phrase(&block->rule).text, fog_phrase_duration(fog_seconds(block->ends - fog_clock_steady())).text,
@@ -134,170 +134,24 @@ static void announce(const struct fog_blocker *blocker, const struct fog_block *
         reason ? reason : "");
 }
 
-static size_t count_in_force(const struct fog_ledger *ledger, bool automatic_only)
-{
-    size_t count = 0;
-    int64_t now = fog_clock_steady();
-    FOG_EACH_BLOCK (block, ledger) {
-        count += block->ends > now && (block->kind[0] || !automatic_only);
-    }
-    return count;
-}
-
-/* Forged packets can cause limits at will.  So that they cannot use up the cap, a drop takes the place of one. */
-static bool make_room(struct fog_blocker *blocker, const struct fog_rule *rule)
-{
-    struct fog_ledger *ledger = &blocker->ledger;
-    if (count_in_force(ledger, true) < blocker->settings->most && count_in_force(ledger, false) < FOG_MOST_RULES) {
-        return true;
-    }
-    struct fog_block *least = NULL;
-    int64_t now = fog_clock_steady();
-    FOG_EACH_BLOCK (block, ledger) {
-        bool yields =
-            rule->action == FOG_DROP && block->rule.action == FOG_LIMIT && block->kind[0] && block->ends > now;
-        least = yields && (!least || block->ends < least->ends) ? block : least;
-    }
-    if (least) {
-        set_end(blocker, least, now);
-    }
-    return least;
-}
-
-static bool have_same_source(const struct fog_rule *a, const struct fog_rule *b)
-{
-    return a->source.bits ? memcmp(&a->source, &b->source, sizeof a->source) == 0 : fog_rule_equal(a, b);
-}
-
-/* What the ledger knows of an offender. */
-struct history {
-    struct fog_block *in_force; /* The same rule, or a drop that covers it. */
-    struct fog_block *ended;    /* The latest. */
-    int strikes;
-    bool is_pardoned;
-};
-
-static struct history history_of(const struct fog_ledger *ledger, const struct fog_rule *rule, uint64_t incident)
-{
-    struct history history = {0};
-    int64_t now = fog_clock_steady();
-    FOG_EACH_BLOCK (block, ledger) {
-        bool covers = block->rule.action == FOG_DROP && fog_prefix_covers(&block->rule.source, &rule->source);
-        if (block->ends > now && (covers || (!history.in_force && fog_rule_equal(&block->rule, rule)))) {
-            history.in_force = block;
-        } else if (block->ends <= now && block->ends > now - FOG_DAY && have_same_source(&block->rule, rule)) {
-            history.ended = !history.ended || block->ends > history.ended->ends ? block : history.ended;
-            history.is_pardoned |= block->is_released && block->incident == incident;
-            if (!block->is_released && block->kind[0] && block->rule.action == rule->action) {
-                history.strikes = FOG_MAX(history.strikes, block->strikes + 1);
-            }
-        }
-    }
-    return history;
-}
-
-static int64_t lengthened(const struct fog_blocker *blocker, int64_t duration, int strikes)
-{
-    int64_t longest = FOG_MAX(blocker->settings->longest, duration);
-    for (; strikes > 0 && duration < longest; strikes--) {
-        duration *= 2;
-    }
-    return FOG_MIN(duration, longest);
-}
-
-static struct fog_decision decided(const struct fog_block *block, int64_t duration, const char *reason)
-{
-    struct fog_decision decision = {.has_rule = block != NULL, .duration = duration};
-    if (block) {
-        decision.rule = block->rule;
-    }
-    snprintf(decision.reason, sizeof decision.reason, "%.*s", (int)sizeof decision.reason - 1, reason ? reason : "");
-    return decision;
-}
-
-/* While the attack goes on, so does its block.  Only the evidence that made a block can renew it. */
-static struct fog_decision renew(struct fog_blocker *blocker, struct fog_block *block, const struct fog_ruling *ruling,
-                                 int64_t last_seen)
-{
-    if (!block->kind[0] || !fog_rule_equal(&block->rule, &ruling->rule)) {
-        return decided(block, block->ends - fog_clock_steady(), NULL);
-    }
-    int64_t duration = lengthened(blocker, ruling->duration, block->strikes);
-    if (last_seen + duration / 2 > block->ends) {
-        set_end(blocker, block, last_seen + duration);
-    }
-    return decided(block, duration, ruling->reason);
-}
-
-static struct fog_decision decide(struct fog_blocker *blocker, const struct fog_offence *offence)
-{
-    const struct fog_incident *incident = offence->incident;
-    struct fog_ruling ruling;
-    struct fog_error err;
-    if (!fog_policy_rule(blocker->settings, offence, &ruling)) {
-        return decided(NULL, 0, ruling.reason);
-    }
-    if (!may_block(blocker, &ruling.rule, &err)) {
-        return decided(NULL, 0, err.message);
-    }
-
-    int64_t now = fog_clock_steady(), to_steady = now - fog_clock_live();
-    int64_t last_seen = FOG_MIN(incident->last + to_steady, now);
-    struct history history = history_of(&blocker->ledger, &ruling.rule, incident->id);
-    if (history.in_force) {
-        history.in_force->incident = incident->id;
-        return renew(blocker, history.in_force, &ruling, last_seen);
-    }
-    if (history.is_pardoned) {
-        return decided(NULL, 0, "the operator lifted its block");
-    }
-    if (history.ended && history.ended->incident == incident->id && last_seen <= history.ended->ends) {
-        return decided(NULL, 0, "it has stopped since its block ended");
-    }
-    if (!make_room(blocker, &ruling.rule)) {
-        if (!blocker->n_refused++) {
-            fog_warn("the cap on automatic blocks is reached; 'most' in [blocking] raises it");
-        }
-        return decided(NULL, 0, "the cap on automatic blocks is reached");
-    }
-
-    struct fog_block *block = fog_ledger_add(&blocker->ledger, &ruling.rule);
-    snprintf(block->kind, sizeof block->kind, "%s", incident->kind.name);
-    block->incident = incident->id;
-    block->strikes = history.strikes;
-    block->attack_began = history.ended || is_paused(blocker) ? 0 : incident->first + to_steady;
-    int64_t duration = lengthened(blocker, ruling.duration, block->strikes);
-    set_end(blocker, block, now + duration);
-    announce(blocker, block, ruling.reason);
-    blocker->n_made++;
-    return decided(block, duration, ruling.reason);
-}
-
-struct fog_decision fog_blocker_consider(struct fog_blocker *blocker, const struct fog_offence *offence)
-{
-    struct fog_decision decision = decide(blocker, offence);
-    decision.is_enforced = decision.has_rule && is_enforcing(blocker);
-    return decision;
-}
-
 bool fog_blocker_add(struct fog_blocker *blocker, const struct fog_rule *rule, int64_t duration, struct fog_error *err)
 {
-    if (!may_block(blocker, rule, err)) {
+    if (!fog_blocker_may_block(blocker, rule, err)) {
         return false;
     }
-    if (count_in_force(&blocker->ledger, false) >= FOG_MOST_RULES) {
+    if (fog_ledger_count_in_force(&blocker->ledger, false) >= FOG_MOST_RULES) {
         return fog_fail(err, "there are already %d blocks, which is the most", FOG_MOST_RULES);
     }
     struct fog_block *block = fog_ledger_add(&blocker->ledger, rule);
-    set_end(blocker, block, fog_clock_steady() + duration);
-    announce(blocker, block, NULL);
+    fog_blocker_set_end(blocker, block, fog_clock_steady() + duration);
+    fog_blocker_announce(blocker, block, NULL);
     return true;
 }
 
 static void release(struct fog_blocker *blocker, struct fog_block *block, const char *reason)
 {
     block->is_released = true;
-    set_end(blocker, block, fog_clock_steady());
+    fog_blocker_set_end(blocker, block, fog_clock_steady());
     fog_note("lifted the block on %s (%s)", fog_rule_phrase(&block->rule).text, reason);
 }
 
@@ -389,7 +243,7 @@ static void repair(struct fog_blocker *blocker, struct fog_block *block, int64_t
         if (listed && listed->ends > now + SLACK) {
             enforce(blocker, block);
         }
-    } else if (!may_block(blocker, &block->rule, &err)) {
+    } else if (!fog_blocker_may_block(blocker, &block->rule, &err)) {
         release(blocker, block, err.message);
     } else if (block->state == FOG_BLOCK_MISSING && block->ends > now + FOG_SECOND) {
         fog_note("restoring the block on %s, with %s left", fog_rule_phrase(&block->rule).text,

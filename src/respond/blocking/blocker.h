@@ -23,15 +23,6 @@ struct fog_blocker {
     bool is_unsaved;
 };
 
-/* What was done about an offence. */
-struct fog_decision {
-    bool has_rule;
-    struct fog_rule rule;
-    int64_t duration;
-    bool is_enforced;              /* As opposed to only recorded. */
-    char reason[FOG_BLOCK_REASON]; /* Why there is no rule, or why it only limits; may be empty. */
-};
-
 /* Reads the ledger from the working directory.  One that cannot be read costs a warning. */
 struct fog_blocker *fog_blocker_open(const struct fog_block_settings *settings);
 void fog_blocker_close(struct fog_blocker *blocker);
@@ -40,7 +31,13 @@ void fog_blocker_configure(struct fog_blocker *blocker, const struct fog_block_s
 /* For a sensor that starts.  'enforcer' stays the caller's, and may be NULL. */
 void fog_blocker_start(struct fog_blocker *blocker, struct fog_enforcer *enforcer);
 
-struct fog_decision fog_blocker_consider(struct fog_blocker *blocker, const struct fog_offence *offence);
+bool fog_blocker_is_enforcing(const struct fog_blocker *blocker);
+/* Fails on a rule against a spared address. */
+bool fog_blocker_may_block(struct fog_blocker *blocker, const struct fog_rule *rule, struct fog_error *err);
+/* Tells the enforcer too.  An end that has passed lifts the block. */
+void fog_blocker_set_end(struct fog_blocker *blocker, struct fog_block *block, int64_t ends);
+/* Logs a new block.  'reason' may be NULL. */
+void fog_blocker_announce(const struct fog_blocker *blocker, const struct fog_block *block, const char *reason);
 
 /* For the operator.  A block that exists gets the new duration. */
 bool fog_blocker_add(struct fog_blocker *blocker, const struct fog_rule *rule, int64_t duration, struct fog_error *err);

@@ -22,6 +22,16 @@ struct fog_block *fog_ledger_find(const struct fog_ledger *ledger, const struct 
     return NULL;
 }
 
+size_t fog_ledger_count_in_force(const struct fog_ledger *ledger, bool automatic_only)
+{
+    size_t count = 0;
+    int64_t now = fog_clock_steady();
+    FOG_EACH_BLOCK (block, ledger) {
+        count += block->ends > now && (block->kind[0] || !automatic_only);
+    }
+    return count;
+}
+
 static struct fog_block *find_room(struct fog_ledger *ledger)
 {
     struct fog_block *oldest = NULL;

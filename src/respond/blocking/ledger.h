@@ -43,6 +43,7 @@ struct fog_ledger {
          (block)++)
 
 struct fog_block *fog_ledger_find(const struct fog_ledger *ledger, const struct fog_rule *rule);
+size_t fog_ledger_count_in_force(const struct fog_ledger *ledger, bool automatic_only);
 /* Returns a blank block for 'rule', in place of any that it had.  Other blocks may move. */
 struct fog_block *fog_ledger_add(struct fog_ledger *ledger, const struct fog_rule *rule);
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "respond/blocking/blocker.h"
+#include "respond/blocking/decision.h"
 #include "support/testing.h"
 
 #define X "203.0.113.9"
