@@ -14,7 +14,12 @@ static inline size_t fog_memory_for_ring(const struct fog_config *config)
 static inline size_t fog_memory_for_detector(const struct fog_config *config)
 {
     size_t all = config->megabytes << 20;
-    size_t libraries = config->n_outputs ? 4 << 20 : 0;
-    size_t fixed = (23 << 20) + libraries + config->interfaces.count * (fog_memory_for_ring(config) + (2 << 20));
+    size_t libraries = 0;
+    for (size_t i = 0; i < config->n_outputs; i++) {
+        libraries = FOG_MAX(libraries, fog_output_kind_of(config->outputs[i].to)->megabytes << 20);
+    }
+    size_t switches = config->openflow.count ? 4 << 20 : 0;
+    size_t fixed =
+        (23 << 20) + libraries + switches + config->interfaces.count * (fog_memory_for_ring(config) + (2 << 20));
     return FOG_MAX(all, fixed + (6 << 20)) - fixed;
 }

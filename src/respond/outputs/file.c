@@ -56,4 +56,11 @@ static void close_file(void *connection)
     (void)connection;
 }
 
-const struct fog_output_kind fog_file_output = {"file:", FOG_HOUR, check, open_file, send_line, .close = close_file};
+const struct fog_output_kind fog_file_output = {
+    .schemes = "file:",
+    .health_every = FOG_HOUR,
+    .check = check,
+    .open = open_file,
+    .send = send_line,
+    .close = close_file,
+};

@@ -72,5 +72,13 @@ static void close_broker(void *connection)
     free(connection);
 }
 
-const struct fog_output_kind fog_mqtt_output = {"mqtt://, mqtts://", FOG_MINUTE, check, open_broker, publish, tend,
-                                                close_broker};
+const struct fog_output_kind fog_mqtt_output = {
+    .schemes = "mqtt://, mqtts://",
+    .health_every = FOG_MINUTE,
+    .megabytes = 6,
+    .check = check,
+    .open = open_broker,
+    .send = publish,
+    .tend = tend,
+    .close = close_broker,
+};

@@ -41,6 +41,7 @@ enum fog_delivery {
 struct fog_output_kind {
     const char *schemes; /* "mqtt://,mqtts://" */
     int64_t health_every;
+    size_t megabytes; /* For its libraries.  Kinds share most of them, so the largest figure covers all. */
     /* Finds what it can without a connection: a bad address, a missing library. */
     bool (*check)(const struct fog_output_settings *settings, struct fog_error *err);
     void *(*open)(const struct fog_output *output, struct fog_error *err);

@@ -98,4 +98,10 @@ static void close_syslog(void *connection)
 }
 
 const struct fog_output_kind fog_syslog_output = {
-    "syslog:, syslog+udp://, syslog+tcp://", FOG_HOUR, check, open_syslog, send_message, .close = close_syslog};
+    .schemes = "syslog:, syslog+udp://, syslog+tcp://",
+    .health_every = FOG_HOUR,
+    .check = check,
+    .open = open_syslog,
+    .send = send_message,
+    .close = close_syslog,
+};

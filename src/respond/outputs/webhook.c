@@ -100,5 +100,12 @@ static void close_webhook(void *connection)
     free(link);
 }
 
-const struct fog_output_kind fog_webhook_output = {"http://, https://", FOG_HOUR, check,
-                                                   open_webhook,        post,     .close = close_webhook};
+const struct fog_output_kind fog_webhook_output = {
+    .schemes = "http://, https://",
+    .health_every = FOG_HOUR,
+    .megabytes = 9,
+    .check = check,
+    .open = open_webhook,
+    .send = post,
+    .close = close_webhook,
+};

@@ -199,7 +199,7 @@ struct fog_source *fog_switch_source_new(struct fog_switches *switches, const ch
     struct switch_source *self = fog_alloc(1, sizeof *self);
     *self = (struct switch_source){
         .source = {fog_strdup(name), .waits = waits, .run = run, .close = close_source},
-        .observer = {hear, admits},
+        .observer = {hear, .admits = admits},
         .switches = switches,
         .admitted = fog_alloc(n_admitted, sizeof *admitted),
     };
