@@ -2,6 +2,8 @@
 # The sensor on flow exports and followed logs.
 load ../support/common
 load ../support/network
+load ../support/servers
+load ../support/switch
 load ../support/exports
 
 teardown() {
@@ -126,4 +128,36 @@ train_salma() {
     stop_collector
     alerted '.fogbell.kind == "dos" and .src_ip == "203.0.113.9"'
     [[ $(doubts) == 'count dst_bytes duration src_bytes srv_count' ]]
+}
+
+@test "Open vSwitch's NetFlow, IPFIX and sFlow each show a real scan, and not a client" {
+    need_root
+    need_servers
+    make_hosts switch attacker client device
+    start_switch
+    plug attacker 10.0.0.66
+    plug client 10.0.0.7
+    plug device "$DEVICE"
+    serve_web device
+    ofctl add-flow priority=0,actions=NORMAL
+    local port sensors=()
+    for port in 2055 4739 6343; do
+        start_on switch fogbell watch --json --state state-$port --collect $port >$port.json 2>>sensor.log
+        sensors+=($!)
+        await listens switch $port
+    done
+    vsctl -- --id=@netflow create netflow 'targets="127.0.0.1:2055"' active_timeout=1 \
+        -- --id=@ipfix create ipfix 'targets="127.0.0.1:4739"' sampling=1 cache_active_timeout=1 cache_max_flows=4000 \
+        -- --id=@sflow create sflow agent=lo 'target="127.0.0.1:6343"' sampling=1 \
+        -- set bridge br0 netflow=@netflow ipfix=@ipfix sflow=@sflow -- set open_vswitch . other_config:max-idle=500
+    for _ in {1..20}; do fetches client "$DEVICE"; done
+    on attacker nmap -n -Pn -sS -p1-400 --max-rate 1000 --host-timeout 10s "$DEVICE" >/dev/null
+    for port in 2055 4739 6343; do await test -s $port.json; done
+    kill -TERM "${sensors[@]}"
+    wait "${sensors[@]}"
+    [[ $(grep -c ' 4[0-9][0-9] flows' sensor.log) == 3 ]]
+    for port in 2055 4739 6343; do
+        cp $port.json alerts.json
+        [[ $(incidents) == "scan 10.0.0.66 $DEVICE" ]]
+    done
 }

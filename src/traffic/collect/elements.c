@@ -18,8 +18,7 @@ enum element {
     MILLISECONDS = SECONDS + 2,
     NTP_TIME = MILLISECONDS + 2,
     MICROSECONDS_AGO = NTP_TIME + 2,
-    FLAG_COUNT = MICROSECONDS_AGO + 2, /* One for each flag, from FIN to URG. */
-    DURATION = FLAG_COUNT + 6,
+    DURATION = MICROSECONDS_AGO + 2,
     EVENT_TIME,
     BOOT_TIME,
     PROTOCOL,
@@ -55,8 +54,7 @@ static const uint8_t of_iana[] = {
     [7] = PORT, [11] = PORT + 1, [180] = PORT, [181] = PORT + 1, [182] = PORT, [183] = PORT + 1,
     [2] = PACKETS, [298] = PACKETS, [299] = PACKETS + 1, [86] = TOTAL_PACKETS, [24] = TOTAL_PACKETS,
     [1] = BYTES, [85] = TOTAL_BYTES, [23] = TOTAL_BYTES, [231] = PAYLOAD, [232] = PAYLOAD + 1,
-    [6] = FLAGS, [219] = FLAG_COUNT, [218] = FLAG_COUNT + 1, [220] = FLAG_COUNT + 2, [221] = FLAG_COUNT + 3,
-    [222] = FLAG_COUNT + 4, [223] = FLAG_COUNT + 5,
+    [6] = FLAGS, /* Not the counts of each flag, which Open vSwitch fills with those of the whole bridge. */
     [22] = UPTIME, [21] = UPTIME + 1, [150] = SECONDS, [151] = SECONDS + 1,
     [152] = MILLISECONDS, [153] = MILLISECONDS + 1,
     [154] = NTP_TIME, [155] = NTP_TIME + 1, [156] = NTP_TIME, [157] = NTP_TIME + 1,
@@ -213,10 +211,7 @@ static void set_counts(const struct values *values, struct fog_record *record)
         record->payload[side] = of[PAYLOAD + side];
         record->tcp_flags[side] = of[FLAGS + side];
     }
-    record->has_tcp_flags = has(values, FLAGS) || has(values, FLAG_COUNT + 1);
-    for (int bit = 0; 1 << bit <= FOG_URG; bit++) {
-        record->tcp_flags[FOG_SOURCE] |= !!of[FLAG_COUNT + bit] << bit;
-    }
+    record->has_tcp_flags = has(values, FLAGS);
 }
 
 static void yield_flow(const struct fog_message *message, const struct values *values)

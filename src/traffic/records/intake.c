@@ -66,12 +66,24 @@ static void join(struct fog_waiting_record *into, const struct fog_waiting_recor
     }
 }
 
+/* An exporter can tell of a flow as it enters and again as it leaves.  Equal samples or rows of a log are no copies. */
+static bool is_copy(const struct fog_record *next, const struct fog_record *record)
+{
+    return !next->has_payload && !next->is_whole && next->sampling <= 1 && fog_record_compare(next, record) == 0;
+}
+
 static void join_all(struct fog_intake *intake)
 {
     struct fog_waiting_record *waiting = intake->waiting;
     qsort(waiting, intake->count, sizeof *waiting, by_flow);
     size_t kept = 1;
+    struct fog_record previous = waiting->record;
     for (size_t i = 1; i < intake->count; i++) {
+        bool is_told_twice = is_copy(&waiting[i].record, &previous);
+        previous = waiting[i].record;
+        if (is_told_twice) {
+            continue;
+        }
         struct fog_waiting_record *last = &waiting[kept - 1];
         if (memcmp(&last->record.tuple, &waiting[i].record.tuple, sizeof last->record.tuple) == 0 &&
             belongs_to(&waiting[i].record, &last->record)) {

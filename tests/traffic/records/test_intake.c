@@ -97,8 +97,10 @@ TEST(a_refusal_shows_with_flags_and_without)
         probe.has_tcp_flags = has_flags;
         arrive(1, half(FOG_SERVER, 1, 40, (FOG_RST | FOG_ACK) * has_flags));
         arrive(1, probe);
+        arrive(1, probe); /* As it left the switch. */
         finish();
         assert_int_equal(seen.flows, 1);
+        assert_int_equal(seen.last.packets[FOG_CLIENT], 1);
         assert_true(seen.facts & FOG_FLOW_FAILED);
         assert_int_equal(fog_flow_has_state(&seen.last), has_flags);
     }
