@@ -1,6 +1,7 @@
 /* fogbell train: fits a recipe to tables and saves the model. */
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
 #include "learn/recipe.h"
@@ -51,14 +52,15 @@ static bool train(const struct request *request, struct fog_error *err)
     int64_t start = fog_clock_steady();
     bool ok = cli_read_task(&task, request->common.operands, &request->task, err);
     double read = cli_seconds_since(start);
+    fog_interrupt_allow();
     struct fog_model *model = ok ? fog_train(&task, fog_table_all(&task.table), &request->training, err) : NULL;
     double fit = cli_seconds_since(start) - read;
 
     ok = model && save(model, request->output, err);
     if (ok) {
         json_t *result = fog_describe_model(model);
-        json_object_update_new(result, json_pack("{s{sfsf} so}", "seconds", "read", read, "fit", fit, "findings",
-                                                 fog_describe_findings(model)));
+        json_object_update_new(result, json_pack("{s{sfsf} so sb}", "seconds", "read", read, "fit", fit, "findings",
+                                                 fog_describe_findings(model), "interrupted", fog_interrupted()));
         json_object_update_new(result, cli_provenance(&task, &request->common));
         json_t *extra = request->report ? cli_describe_data(&task, fog_table_all(&task.table)) : NULL;
         ok = cli_deliver("train", &request->common, result, fog_print_model, request->report, extra, err);

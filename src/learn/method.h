@@ -12,7 +12,7 @@
 #include "learn/rows.h"
 
 enum {
-    FOG_MOST_OPTIONS = 12,
+    FOG_MOST_OPTIONS = 13,
     FOG_MOST_NESTING = 16,
     FOG_BATCH_ROWS = 1024 /* The most that 'score' is given at once. */
 };
@@ -88,6 +88,7 @@ struct fog_method {
     struct fog_option options[FOG_MOST_OPTIONS]; /* The first may be given without its name. */
     size_t most_members;                         /* Recipes that a combiner takes as plain arguments. */
     size_t state_size;                           /* A stage's 'state' starts as this many zeros. */
+    bool mixes_columns; /* A step whose every output depends on the others, so that none may be NULL. */
 
     /* Fills the stage, keeping no pointer into 'rows' or 'recipe'. */
     bool (*fit)(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,

@@ -10,6 +10,8 @@ const struct fog_named_recipe fog_named_recipes[] = {
               "cascade(elm(hidden=2000, c=64))"},
     {"fogstack", "gainratio(25) | stack(forest, mlp, meta=tree(depth=8, min_leaf=20))"},
     {"sem", "minmax | bpso | stack(c45, forest, boost, meta=boost(rounds=30, depth=3))"},
+    {"cyborg", "qidi | csom | rmml"},
+    {"sdem", "vote(xception, bilstm(layers=3, hidden=300))"},
     {0},
 };
 

@@ -1,5 +1,7 @@
 #include "learn/rows.h"
 
+#include "table/split.h"
+
 enum {
     HASH_BLOCK = 2048
 };
@@ -33,6 +35,13 @@ struct fog_rows fog_rows_pick(const struct fog_rows *rows, struct fog_subset sub
         weights[i] = rows->weights[subset.indexes[i]];
     }
     return (struct fog_rows){rows->shape, {columns, n}, labels, weights, rows->classes};
+}
+
+struct fog_rows fog_rows_sample(const struct fog_rows *rows, size_t most, struct fog_random *random,
+                                struct fog_arena *arena)
+{
+    const uint32_t *order = fog_permutation(rows->frame.n_rows, random, arena);
+    return fog_rows_pick(rows, (struct fog_subset){order, FOG_MIN(rows->frame.n_rows, most)}, arena);
 }
 
 FOG_INLINE uint64_t stir(uint64_t hash, uint32_t word)

@@ -37,6 +37,10 @@ struct fog_rows {
 struct fog_frame fog_frame_slice(struct fog_frame frame, size_t n_columns, size_t first, size_t count,
                                  struct fog_arena *arena);
 struct fog_rows fog_rows_pick(const struct fog_rows *rows, struct fog_subset subset, struct fog_arena *arena);
+/* Up to 'most' of the rows, in random order. */
+struct fog_random;
+struct fog_rows fog_rows_sample(const struct fog_rows *rows, size_t most, struct fog_random *random,
+                                struct fog_arena *arena);
 
 /* A 64-bit hash of each row's cells.  Equal hashes are taken for equal rows. */
 uint64_t *fog_frame_hashes(struct fog_frame frame, size_t n_columns, struct fog_arena *arena);

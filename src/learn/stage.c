@@ -121,13 +121,15 @@ float *fog_stage_score_all(const struct fog_stage *first, struct fog_frame in, s
 
 void fog_stage_mark_sources(const struct fog_stage *first, bool *read)
 {
-    const struct fog_stage *learner = fog_stage_last(first);
-    for (size_t i = 0; i < learner->n_members; i++) {
-        fog_stage_mark_sources(learner->members[i], read);
-    }
-    for (size_t c = 0; !learner->n_members && c < learner->out.count; c++) {
-        if (learner->out.fields[c].source != FOG_NONE) {
-            read[learner->out.fields[c].source] = true;
+    for (const struct fog_stage *stage = first; stage; stage = stage->next) {
+        for (size_t i = 0; i < stage->n_members; i++) {
+            fog_stage_mark_sources(stage->members[i], read);
+        }
+        bool reads_all = stage->method->mixes_columns || (!stage->next && !stage->n_members);
+        for (size_t c = 0; reads_all && c < stage->out.count; c++) {
+            if (stage->out.fields[c].source != FOG_NONE) {
+                read[stage->out.fields[c].source] = true;
+            }
         }
     }
 }

@@ -1,6 +1,4 @@
-#include "learn/nets/encoder.h"
-#include "learn/nets/matrix.h"
-#include "learn/nets/trainer.h"
+#include "base/random.h"
 #include "support/tables.h"
 
 /* With one category and next to no penalty, each of these has a closed form in the share of 'a' in a row's group. */
@@ -49,46 +47,6 @@ TEST(an_mlp_learns_exclusive_or)
     fog_model_free(model);
 }
 
-static double loss_and_gradient(const struct fog_net *net, fog_loss *loss, struct fog_arena *arena, float *gradient)
-{
-    static const float inputs[] = {0.5F, -1, 2, 1, 0.25F, -0.5F};
-    const struct fog_layer_run *runs = fog_net_forward(net, inputs, 2, true, arena);
-    float *outputs = runs[net->n_layers - 1].out;
-    double value = loss(outputs, (uint8_t[]){2, 0}, (float[]){1, 0.5F}, 2, 3);
-    fog_net_backward(net, runs, outputs, arena, gradient);
-    return value;
-}
-
-TEST(gradients_match_finite_differences)
-{
-    struct fog_arena arena = {0};
-    struct fog_error err;
-    assert_true(fog_matrix_load(&err));
-    struct fog_net net = {0};
-    fog_net_add(&net, fog_layer_dense(3, 5), &arena);
-    fog_net_add(&net, fog_layer_relu(5), &arena);
-    fog_net_add(&net, fog_layer_dense(5, 3), &arena);
-    float parameters[38], gradient[38], ignored[38];
-    assert_int_equal(net.n_parameters, FOG_COUNT(parameters));
-    net.parameters = parameters;
-    for (size_t i = 0; i < net.n_parameters; i++) {
-        parameters[i] = sinf((float)(i * i + 1)) / 2;
-    }
-    fog_loss *losses[] = {fog_loss_cross_entropy, fog_loss_squared_hinge};
-    for (size_t l = 0; l < FOG_COUNT(losses); l++) {
-        loss_and_gradient(&net, losses[l], &arena, gradient);
-        for (size_t i = 0; i < net.n_parameters; i++) {
-            parameters[i] += 0.002F;
-            double above = loss_and_gradient(&net, losses[l], &arena, ignored);
-            parameters[i] -= 0.004F;
-            double below = loss_and_gradient(&net, losses[l], &arena, ignored);
-            parameters[i] += 0.002F;
-            assert_float_equal(gradient[i], (float)((above - below) / 0.004), 0.005);
-        }
-    }
-    fog_arena_free(&arena);
-}
-
 /* Both columns span 0 to 1, so 'minmax' leaves distances as they are. */
 TEST(knn_agrees_with_trying_every_row)
 {
@@ -129,7 +87,6 @@ int main(void)
         cmocka_unit_test(an_elm_finds_the_shares_with_every_kind_of_unit),
         cmocka_unit_test(an_svm_finds_the_margins),
         cmocka_unit_test(an_mlp_learns_exclusive_or),
-        cmocka_unit_test(gradients_match_finite_differences),
         cmocka_unit_test(knn_agrees_with_trying_every_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* Combiners whose members vote: 'vote', Breiman's bagging, and AdaBoost in its many-class form, SAMME. */
+#include "base/interrupt.h"
 #include "base/progress.h"
 #include "base/random.h"
 #include "learn/stage.h"
@@ -24,12 +25,22 @@ static bool add_member(struct fog_stage *stage, const struct fog_recipe *recipe,
     return stage->members[stage->n_members++] != NULL;
 }
 
+/* After an interrupt, the members that are there do better without ones that have had no training. */
+static bool cut_short(const struct fog_stage *stage, size_t planned)
+{
+    bool cut = stage->n_members && fog_interrupted();
+    if (cut) {
+        fog_warn("%s: interrupted; keeping %zu of %zu members", stage->method->name, stage->n_members, planned);
+    }
+    return cut;
+}
+
 static bool fit_vote(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
                      const struct fog_fitting *fitting)
 {
     make_room(stage, recipe->n_members, fitting);
     bool ok = true;
-    for (size_t m = 0; ok && m < recipe->n_members; m++) {
+    for (size_t m = 0; ok && m < recipe->n_members && !cut_short(stage, recipe->n_members); m++) {
         ok = add_member(stage, recipe->members[m], rows, fitting);
     }
     return ok;
@@ -42,7 +53,7 @@ static bool fit_bag(struct fog_stage *stage, const struct fog_recipe *recipe, co
     make_room(stage, n_bags, fitting);
     struct fog_random random = fog_random_start(fitting->seed, 0);
     bool ok = true;
-    for (size_t bag = 0; ok && bag < n_bags; bag++) {
+    for (size_t bag = 0; ok && bag < n_bags && !cut_short(stage, n_bags); bag++) {
         struct fog_arena before = *fitting->scratch;
         float *weights = fog_arena_alloc(fitting->scratch, n_rows, sizeof *weights);
         uint32_t *drawn = fog_arena_take(fitting->scratch, n_rows, sizeof *drawn);
@@ -99,7 +110,7 @@ static bool fit_adaboost(struct fog_stage *stage, const struct fog_recipe *recip
     float *weights = fog_arena_copy(fitting->scratch, weighted.weights, weighted.frame.n_rows, sizeof *weights);
     weighted.weights = weights;
     bool flawless = false;
-    for (size_t round = 0; round < rounds && !flawless; round++) {
+    for (size_t round = 0; round < rounds && !flawless && !cut_short(stage, rounds); round++) {
         if (!add_member(stage, recipe->members[0], &weighted, fitting)) {
             return false;
         }

@@ -1,16 +1,23 @@
 #include "learn/nets/encoder.h"
 
+#include <float.h>
+
 enum {
     MOST_FLAGS = 32 /* Rarer values share the last.  The step 'onehot' has no such limit. */
 };
 
 static const float farthest = 1000; /* So that no product overflows. */
 
+size_t fog_encoded_width(const struct fog_field *field)
+{
+    return field->levels ? FOG_MIN(field->levels, MOST_FLAGS) : 1;
+}
+
 static size_t width_of(struct fog_shape shape)
 {
     size_t width = 0;
     for (size_t c = 0; c < shape.count; c++) {
-        width += shape.fields[c].levels ? FOG_MIN(shape.fields[c].levels, MOST_FLAGS) : 1;
+        width += fog_encoded_width(&shape.fields[c]);
     }
     return width;
 }
@@ -85,4 +92,15 @@ float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct
         encode_tile(encoder, in, tile * FOG_TILE_ROWS, matrix + tile * tile_size);
     }
     return matrix;
+}
+
+float fog_decode(const struct fog_encoder *encoder, size_t column, const float *cells)
+{
+    const struct fog_field *field = &encoder->shape.fields[column];
+    if (field->levels) {
+        return (float)fog_argmax(cells, fog_encoded_width(field));
+    }
+    struct fog_scale scale = encoder->scales[column];
+    float number = fog_clamp(scale.centre + (scale.factor ? cells[0] / scale.factor : 0), -FLT_MAX, FLT_MAX);
+    return field->scaled ? number : copysignf(fog_exp(fabsf(number)) - 1, number);
 }

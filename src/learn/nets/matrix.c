@@ -6,7 +6,6 @@
 #include <pthread.h>
 
 #include "base/memory.h"
-#include "base/simd.h"
 
 enum {
     PANEL = 504 /* Columns of a Gram matrix that one call takes. */
@@ -52,49 +51,6 @@ bool fog_matrix_load(struct fog_error *err)
     pthread_once(&once, load);
     return blas.loaded ||
            fog_fail(err, "this method needs OpenBLAS, and libopenblas.so.0 does not load; install libopenblas0");
-}
-
-FOG_VECTORISED void fog_matrix_apply(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)
-{
-    enum {
-        ROWS = 12,
-        COLUMNS = 8 /* A block of c that stays in registers. */
-    };
-    typedef float lanes __attribute__((vector_size(COLUMNS * sizeof(float)), aligned(sizeof(float))));
-    float *panel = fog_alloc(k, sizeof(lanes));
-    for (size_t left = 0; left < n; left += COLUMNS) {
-        size_t across = FOG_MIN(COLUMNS, n - left);
-        for (size_t i = 0; i < k; i++) {
-            for (size_t j = 0; j < across; j++) {
-                panel[i * COLUMNS + j] = b[i * n + left + j];
-            }
-        }
-        for (size_t top = 0; top < m; top += ROWS) {
-            const float *rows[ROWS];
-            lanes sums[ROWS];
-            for (size_t r = 0; r < ROWS; r++) {
-                rows[r] = a + FOG_MIN(top + r, m - 1) * k;
-                sums[r] = (lanes){0};
-            }
-            for (size_t i = 0; i < k; i++) {
-#pragma GCC unroll 12
-                for (size_t r = 0; r < ROWS; r++) {
-                    sums[r] += ((const lanes *)panel)[i] * rows[r][i];
-                }
-            }
-#pragma GCC unroll 12
-            for (size_t r = 0; r < ROWS; r++) {
-                lanes sum = sums[r];
-                if (top + r < m && across == COLUMNS) {
-                    *(lanes *)(c + (top + r) * n + left) += sum;
-                }
-                for (size_t j = 0; top + r < m && across < COLUMNS && j < across; j++) {
-                    c[(top + r) * n + left + j] += sum[j];
-                }
-            }
-        }
-    }
-    free(panel);
 }
 
 void fog_matrix_multiply(enum fog_transpose transpose, size_t m, size_t n, size_t k, const float *a, const float *b,

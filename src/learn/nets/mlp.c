@@ -1,6 +1,5 @@
 /* Nets of dense layers.  With no hidden layer, one is logistic regression or a linear SVM, by its loss. */
 #include "learn/nets/encoder.h"
-#include "learn/nets/matrix.h"
 #include "learn/nets/trainer.h"
 
 enum {
@@ -33,12 +32,13 @@ struct mlp {
 
 static void build(struct mlp *mlp, size_t n_classes, struct fog_arena *arena)
 {
-    size_t width = mlp->encoder.width;
-    for (size_t i = 0; i < mlp->layers; i++, width = mlp->hidden) {
-        fog_net_add(&mlp->net, fog_layer_dense(width, mlp->hidden), arena);
-        fog_net_add(&mlp->net, fog_layer_relu(mlp->hidden), arena);
+    struct fog_extent extent = {1, mlp->encoder.width};
+    for (size_t i = 0; i < mlp->layers; i++) {
+        fog_net_add(&mlp->net, fog_layer_dense(extent, mlp->hidden), arena);
+        extent.channels = mlp->hidden;
+        fog_net_add(&mlp->net, fog_layer_relu(extent), arena);
     }
-    fog_net_add(&mlp->net, fog_layer_dense(width, n_classes), arena);
+    fog_net_add(&mlp->net, fog_layer_dense(extent, n_classes), arena);
 }
 
 /* An SVM's margins are no probabilities.  Scales them by the factor whose softmax best fits a spread of the rows. */
@@ -47,11 +47,8 @@ static void calibrate(struct fog_net *net, const float *inputs, const struct fog
     size_t n_rows = FOG_MIN(rows->frame.n_rows, CALIBRATION_ROWS), n_classes = rows->classes->count;
     float *margins = fog_arena_take(scratch, n_rows * n_classes, sizeof *margins), scaled[FOG_MOST_CLASSES];
     for (size_t i = 0; i < n_rows; i++) {
-        struct fog_arena before = *scratch;
-        const float *input = inputs + i * rows->frame.n_rows / n_rows * net->layers[0].n_in;
-        memcpy(margins + i * n_classes, fog_net_forward(net, input, 1, false, scratch)->out,
-               n_classes * sizeof *margins);
-        fog_arena_rewind(scratch, before);
+        const float *input = inputs + i * rows->frame.n_rows / n_rows * net->layers[0].in.channels;
+        fog_net_score(net, input, 1, 1, scratch, margins + i * n_classes);
     }
     double least = INFINITY;
     float best = 1;
@@ -75,18 +72,19 @@ static void calibrate(struct fog_net *net, const float *inputs, const struct fog
 static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
                 const struct fog_fitting *fitting)
 {
-    if (!fog_matrix_load(fitting->err)) {
-        return false;
-    }
     struct mlp *mlp = stage->state;
     const double *options = recipe->options;
     bool svm = stage->method == &fog_method_svm;
-    struct fog_schedule schedule = {.loss = svm ? fog_loss_squared_hinge : fog_loss_cross_entropy, .batch = 256};
+    struct fog_schedule schedule = {stage->method->name, svm ? fog_loss_squared_hinge : fog_loss_cross_entropy,
+                                    .batch = 256, .shard_rows = 128};
     if (stage->method == &fog_method_mlp) {
         mlp->hidden = (size_t)options[HIDDEN];
         mlp->layers = (size_t)options[LAYERS];
-        schedule = (struct fog_schedule){schedule.loss, (size_t)options[EPOCHS], (size_t)options[BATCH], options[RATE],
-                                         options[L2],   options[VALIDATION]};
+        schedule.epochs = (size_t)options[EPOCHS];
+        schedule.batch = (size_t)options[BATCH];
+        schedule.rate = options[RATE];
+        schedule.l2 = options[L2];
+        schedule.validation = options[VALIDATION];
     } else {
         schedule.epochs = (size_t)options[LINEAR_EPOCHS];
         schedule.rate = options[LINEAR_RATE];
@@ -95,14 +93,11 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     mlp->encoder = fog_encoder_fit(rows, fitting->arena);
     build(mlp, stage->n_classes, fitting->arena);
     const float *inputs = fog_encode(&mlp->encoder, rows->frame, fitting->scratch);
-    fog_net_train(&mlp->net, &schedule, inputs, rows, fitting);
+    if (!fog_net_train(&mlp->net, &schedule, inputs, rows, fitting)) {
+        return false;
+    }
     if (svm) {
         calibrate(&mlp->net, inputs, rows, fitting->scratch);
-    }
-    for (size_t i = 0; i < mlp->net.n_parameters; i++) {
-        if (!isfinite(mlp->net.parameters[i])) {
-            return fog_fail(fitting->err, "%s: training diverged; lower 'rate'", stage->method->name);
-        }
     }
     return true;
 }
@@ -122,16 +117,7 @@ static void pass(struct fog_stage *stage, struct fog_archive *archive)
 static void score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
 {
     const struct mlp *mlp = stage->state;
-    const float *inputs = fog_encode(&mlp->encoder, in, scratch);
-    for (size_t row = 0; row < in.n_rows; row += FOG_TILE_ROWS) {
-        struct fog_arena before = *scratch;
-        size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - row);
-        const struct fog_layer_run *runs =
-            fog_net_forward(&mlp->net, inputs + row * mlp->encoder.width, count, false, scratch);
-        memcpy(probs + row * stage->n_classes, runs[mlp->net.n_layers - 1].out,
-               count * stage->n_classes * sizeof *probs);
-        fog_arena_rewind(scratch, before);
-    }
+    fog_net_score(&mlp->net, fog_encode(&mlp->encoder, in, scratch), in.n_rows, FOG_TILE_ROWS, scratch, probs);
     fog_softmax(probs, in.n_rows, stage->n_classes);
 }
 

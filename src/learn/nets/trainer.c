@@ -1,18 +1,23 @@
 #include "learn/nets/trainer.h"
 
+#include <omp.h>
+#include <stdio.h>
+
+#include "base/interrupt.h"
 #include "base/progress.h"
+#include "learn/nets/matrix.h"
 #include "learn/stage.h"
 #include "table/split.h"
 
 enum {
-    SHARD_ROWS = 128,      /* A batch is shared among threads in pieces of this size, whatever their number. */
-    LEAST_STEPS = 50,      /* In an epoch.  A small table is gone through more than once. */
-    LEAST_VALIDATION = 100 /* Fewer rows say too little to be worth holding out. */
+    LEAST_STEPS = 50,       /* In an epoch.  A small table is gone through more than once. */
+    LEAST_VALIDATION = 100, /* Fewer rows say too little to be worth holding out. */
+    BLOCK = 4096            /* Parameters that are updated together, while they are in the cache. */
 };
 
 struct shard {
-    struct fog_arena scratch;
     float *gradient;
+    struct fog_random random;
     double loss;
 };
 
@@ -21,82 +26,50 @@ struct trainer {
     const struct fog_schedule *schedule;
     const float *inputs;
     const struct fog_rows *rows;
+    struct fog_arena *scratches; /* For each thread. */
     struct shard *shards;
+    size_t batch, n_shards;
     float *first_moments, *second_moments;
+    struct fog_random random;
+    uint32_t *order; /* Of the training part, */
+    size_t n_ordered, next_row;
+    size_t step, n_steps; /* 'step' is how many have been taken. */
 };
-
-double fog_loss_cross_entropy(float *outputs, const uint8_t *labels, const float *weights, size_t n_rows,
-                              size_t n_classes)
-{
-    double loss = 0;
-    fog_softmax(outputs, n_rows, n_classes);
-    for (size_t row = 0; row < n_rows; row++, outputs += n_classes) {
-        loss -= weights[row] * fog_log(outputs[labels[row]]);
-        outputs[labels[row]] -= 1;
-        for (size_t k = 0; k < n_classes; k++) { /* Specks would become subnormal floats, which are slow. */
-            outputs[k] = fabsf(outputs[k]) < 1e-9F ? 0 : outputs[k] * weights[row];
-        }
-    }
-    return loss;
-}
-
-double fog_loss_squared_hinge(float *outputs, const uint8_t *labels, const float *weights, size_t n_rows,
-                              size_t n_classes)
-{
-    double loss = 0;
-    for (size_t row = 0; row < n_rows; row++, outputs += n_classes) {
-        for (size_t k = 0; k < n_classes; k++) {
-            float sign = k == labels[row] ? 1 : -1, shortfall = FOG_MAX(1 - sign * outputs[k], 0);
-            loss += weights[row] * shortfall * shortfall;
-            outputs[k] = -2 * sign * shortfall * weights[row];
-        }
-    }
-    return loss;
-}
 
 static void run_shard(const struct trainer *trainer, struct shard *shard, const uint32_t *order, size_t count,
                       bool learn)
 {
     const struct fog_net *net = trainer->net;
-    size_t width = net->layers[0].n_in;
-    fog_arena_rewind(&shard->scratch, (struct fog_arena){0});
-    float *inputs = fog_arena_take(&shard->scratch, count * width, sizeof *inputs), weights[SHARD_ROWS];
-    uint8_t labels[SHARD_ROWS];
+    struct fog_arena *scratch = &trainer->scratches[omp_get_thread_num()];
+    size_t width = fog_extent_size(net->layers[0].in);
+    fog_arena_rewind(scratch, (struct fog_arena){0});
+    float *inputs = fog_arena_take(scratch, count * (width + 1), sizeof *inputs), *weights = inputs + count * width;
+    uint8_t *labels = fog_arena_take(scratch, count, sizeof *labels);
     for (size_t i = 0; i < count; i++) {
         memcpy(inputs + i * width, trainer->inputs + order[i] * width, width * sizeof *inputs);
         labels[i] = trainer->rows->labels[order[i]];
         weights[i] = trainer->rows->weights[order[i]];
     }
-    const struct fog_layer_run *runs = fog_net_forward(net, inputs, count, learn, &shard->scratch),
-                               *last = runs + net->n_layers - 1;
-    shard->loss = trainer->schedule->loss(last->out, labels, weights, count, last->layer->n_out);
+    const struct fog_layer_run *runs = fog_net_forward(net, inputs, count, learn ? &shard->random : NULL, scratch);
+    float *outputs = runs[net->n_layers - 1].out;
+    shard->loss = trainer->schedule->loss(outputs, labels, weights, count, fog_net_output(net).channels);
     if (learn) {
-        fog_net_backward(net, runs, last->out, &shard->scratch, shard->gradient);
+        fog_net_backward(net, runs, outputs, scratch, shard->gradient);
     }
 }
 
-FOG_VECTORISED static void add_scaled(float *restrict sum, const float *restrict more, float times, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        sum[i] += times * more[i];
-    }
-}
-
-/* Returns the summed loss of up to one batch.  To 'learn' is to leave its gradient in the first shard. */
+/* Returns the summed loss of up to one batch.  To 'learn' is to leave a gradient in each shard. */
 static double run_batch(const struct trainer *trainer, const uint32_t *order, size_t count, bool learn)
 {
-    size_t n_shards = (count + SHARD_ROWS - 1) / SHARD_ROWS;
-#pragma omp parallel for if (n_shards > 1)
+    size_t n_shards = FOG_MIN(trainer->n_shards, count);
+#pragma omp parallel for schedule(dynamic) if (n_shards > 1)
     for (size_t s = 0; s < n_shards; s++) {
-        run_shard(trainer, &trainer->shards[s], order + s * SHARD_ROWS, FOG_MIN(SHARD_ROWS, count - s * SHARD_ROWS),
-                  learn);
+        size_t first = s * count / n_shards;
+        run_shard(trainer, &trainer->shards[s], order + first, (s + 1) * count / n_shards - first, learn);
     }
     double loss = 0;
     for (size_t s = 0; s < n_shards; s++) {
         loss += trainer->shards[s].loss;
-        if (learn && s > 0) {
-            add_scaled(trainer->shards[0].gradient, trainer->shards[s].gradient, 1, trainer->net->n_parameters);
-        }
     }
     return loss;
 }
@@ -113,88 +86,154 @@ FOG_VECTORISED static void adam(float *restrict parameters, float *restrict firs
     }
 }
 
-/* 'step' counts from 1. */
-static void take_step(const struct trainer *trainer, size_t batch_rows, size_t step, size_t n_steps)
+/* Updates one block of a layer's parameters, from the 'first' on. */
+static void update(const struct trainer *trainer, const struct fog_layer *layer, size_t first, float rate)
 {
-    const struct fog_net *net = trainer->net;
-    float *gradient = trainer->shards[0].gradient;
-    for (const struct fog_layer *layer = net->layers; layer < net->layers + net->n_layers; layer++) {
-        add_scaled(gradient + layer->offset, net->parameters + layer->offset,
-                   (float)(trainer->schedule->l2 * (double)batch_rows), layer->n_penalised);
+    size_t at = layer->offset + first, end = FOG_MIN(first + BLOCK, layer->n_parameters);
+    size_t n_penalised = FOG_MIN(FOG_MAX(layer->n_penalised, first), end) - first;
+    size_t n_learned = FOG_MIN(FOG_MAX(layer->n_parameters - layer->n_tracked, first), end) - first;
+    float *parameters = trainer->net->parameters + at, sum[BLOCK];
+    memcpy(sum, trainer->shards[0].gradient + at, (end - first) * sizeof *sum);
+    for (size_t s = 1; s < trainer->n_shards; s++) {
+        fog_add_scaled(sum, trainer->shards[s].gradient + at, 1, end - first);
     }
-    double rate = trainer->schedule->rate * (1 + cos(M_PI * (double)(step - 1) / (double)n_steps)) / 2;
-    rate *= sqrt(1 - pow(0.999, (double)step)) / (1 - pow(0.9, (double)step));
-    adam(net->parameters, trainer->first_moments, trainer->second_moments, gradient, net->n_parameters, (float)rate);
+    fog_add_scaled(sum, parameters, (float)(trainer->schedule->l2 * (double)trainer->batch), n_penalised);
+    adam(parameters, trainer->first_moments + at, trainer->second_moments + at, sum, n_learned, rate);
+    for (size_t i = n_learned; i < end - first; i++) {
+        parameters[i] += (sum[i] / (float)trainer->n_shards - parameters[i]) / (float)FOG_MIN(trainer->step, 10);
+    }
+}
+
+/* Learns from the next batch, and returns its mean loss. */
+static double take_step(struct trainer *trainer)
+{
+    if (trainer->next_row + trainer->batch > trainer->n_ordered) {
+        fog_shuffle(trainer->order, trainer->n_ordered, &trainer->random);
+        trainer->next_row = 0;
+    }
+    double loss = run_batch(trainer, trainer->order + trainer->next_row, trainer->batch, true);
+    trainer->next_row += trainer->batch;
+
+    double rate = trainer->schedule->rate * (1 + cos(M_PI * (double)trainer->step / (double)trainer->n_steps)) / 2;
+    double step = (double)++trainer->step;
+    rate *= step / fmax(step, trainer->schedule->warm_up * (double)trainer->n_steps);
+    rate *= sqrt(1 - pow(0.999, step)) / (1 - pow(0.9, step));
+    const struct fog_net *net = trainer->net;
+#pragma omp parallel if (net->n_parameters > 16 * (size_t)BLOCK)
+    for (const struct fog_layer *layer = net->layers; layer < net->layers + net->n_layers; layer++) {
+#pragma omp for nowait
+        for (size_t first = 0; first < layer->n_parameters; first += BLOCK) {
+            update(trainer, layer, first, (float)rate);
+        }
+    }
+    return loss / (double)trainer->batch;
+}
+
+/* Takes steps up to the 'last', and returns their mean loss. */
+static float run_round(struct trainer *trainer, size_t last)
+{
+    double total = 0, count = 0;
+    do {
+        total += take_step(trainer);
+        char doing[80];
+        snprintf(doing, sizeof doing, "%s: loss %.4f", trainer->schedule->name, total / ++count);
+        fog_progress(doing, trainer->step, trainer->n_steps);
+    } while (trainer->step < last && !fog_interrupted());
+    return (float)(total / count);
 }
 
 static float mean_loss(const struct trainer *trainer, struct fog_subset rows)
 {
     double loss = 0;
-    for (size_t first = 0, batch = trainer->schedule->batch; first < rows.count; first += batch) {
-        loss += run_batch(trainer, rows.indexes + first, FOG_MIN(batch, rows.count - first), false);
+    for (size_t first = 0; first < rows.count; first += trainer->batch) {
+        loss += run_batch(trainer, rows.indexes + first, FOG_MIN(trainer->batch, rows.count - first), false);
     }
     return (float)(loss / (double)rows.count);
 }
 
-static void run_epochs(const struct trainer *trainer, struct fog_split split, struct fog_random *random,
-                       const struct fog_fitting *fitting)
+static void run_rounds(struct trainer *trainer, struct fog_subset held, const struct fog_fitting *fitting)
 {
     struct fog_net *net = trainer->net;
-    size_t epochs = trainer->schedule->epochs, batch = FOG_MIN(trainer->schedule->batch, split.train.count);
-    size_t steps = FOG_MAX(split.train.count / batch, LEAST_STEPS), at = split.train.count, epoch = 0, best = 0;
-    size_t size = net->n_parameters * sizeof(float), patience = FOG_MAX(epochs / 3, 5);
-    uint32_t *order = fog_arena_copy(fitting->scratch, split.train.indexes, split.train.count, sizeof *order);
-    float *losses = fog_arena_alloc(fitting->scratch, 2 * epochs, sizeof *losses), *held_losses = losses + epochs;
+    const char *name = trainer->schedule->name;
+    size_t rounds = FOG_MAX(trainer->schedule->epochs, trainer->schedule->least_rounds), round = 0, best = 0;
+    size_t size = net->n_parameters * sizeof(float), patience = FOG_MAX(rounds / 3, 5);
+    float *losses = fog_arena_alloc(fitting->scratch, 2 * rounds, sizeof *losses), *held_losses = losses + rounds;
     float *best_parameters = fog_arena_take(fitting->scratch, size, 1);
-    for (; epoch < epochs && epoch <= best + patience; epoch++) {
-        for (size_t step = 1; step <= steps; step++, at += batch) {
-            if (at + batch > split.train.count) {
-                fog_shuffle(order, split.train.count, random);
-                at = 0;
-            }
-            losses[epoch] += (float)(run_batch(trainer, order + at, batch, true) / (double)(steps * batch));
-            take_step(trainer, batch, epoch * steps + step, epochs * steps);
-        }
-        held_losses[epoch] = split.test.count ? mean_loss(trainer, split.test) : 0;
-        if (epoch == 0 || held_losses[epoch] <= held_losses[best]) {
-            best = epoch;
+    fog_interrupt_catch();
+    for (; round < rounds && round <= best + patience && !(round && fog_interrupted()); round++) {
+        losses[round] = run_round(trainer, (round + 1) * trainer->n_steps / rounds);
+        held_losses[round] = held.count ? mean_loss(trainer, held) : 0;
+        if (round == 0 || held_losses[round] <= held_losses[best]) {
+            best = round;
             memcpy(best_parameters, net->parameters, size);
         }
-        fog_progress("training a net", epoch + 1, epochs);
+    }
+    fog_progress(name, trainer->n_steps, trainer->n_steps);
+    if (fog_interrupted()) {
+        fog_warn("%s: interrupted in round %zu of %zu; keeping the best model so far, from round %zu", name, round,
+                 rounds, best + 1);
     }
     memcpy(net->parameters, best_parameters, size);
-    fog_fitting_note(fitting, (struct fog_finding){"Training", "training loss", NULL, losses, epoch, NULL});
-    if (split.test.count) {
-        fog_fitting_note(fitting, (struct fog_finding){"Training", "validation loss", NULL, held_losses, epoch, NULL});
+    fog_fitting_note(fitting, (struct fog_finding){name, "training loss", NULL, losses, round, NULL});
+    if (held.count) {
+        fog_fitting_note(fitting, (struct fog_finding){name, "validation loss", NULL, held_losses, round, NULL});
     }
 }
 
-void fog_net_train(struct fog_net *net, const struct fog_schedule *schedule, const float *inputs,
-                   const struct fog_rows *rows, const struct fog_fitting *fitting)
+static struct trainer new_trainer(struct fog_net *net, const struct fog_schedule *schedule, struct fog_subset train,
+                                  const struct fog_fitting *fitting)
 {
     struct fog_arena *scratch = fitting->scratch;
-    struct fog_random random = fog_random_start(fitting->seed, 1);
+    size_t batch = FOG_MIN(schedule->batch, train.count), n_shards = (batch - 1) / schedule->shard_rows + 1;
+    struct trainer trainer = {
+        net,
+        schedule,
+        .scratches = fog_arena_alloc(scratch, omp_get_max_threads(), sizeof(struct fog_arena)),
+        .shards = fog_arena_alloc(scratch, n_shards, sizeof(struct shard)),
+        .batch = batch,
+        .n_shards = n_shards,
+        .first_moments = fog_arena_alloc(scratch, net->n_parameters, sizeof(float)),
+        .second_moments = fog_arena_alloc(scratch, net->n_parameters, sizeof(float)),
+        .random = fog_random_start(fitting->seed, 1),
+        .order = fog_arena_copy(scratch, train.indexes, train.count, sizeof(uint32_t)),
+        .n_ordered = train.count,
+        .next_row = train.count,
+        .n_steps = schedule->epochs * FOG_MAX(train.count / batch, LEAST_STEPS),
+    };
+    for (size_t s = 0; s < n_shards; s++) {
+        trainer.shards[s].gradient = fog_arena_take(scratch, net->n_parameters, sizeof(float));
+        trainer.shards[s].random = fog_random_start(fitting->seed, 2 + s);
+    }
+    return trainer;
+}
+
+bool fog_net_train(struct fog_net *net, const struct fog_schedule *schedule, const float *inputs,
+                   const struct fog_rows *rows, const struct fog_fitting *fitting)
+{
+    if (!fog_matrix_load(fitting->err)) {
+        return false;
+    }
+    size_t n_rows = rows->frame.n_rows;
+    double share = schedule->validation * (double)n_rows >= LEAST_VALIDATION ? schedule->validation : 0;
+    const float *places = fog_split_stratified(rows->labels, n_rows, fitting->seed, fitting->scratch);
+    struct fog_split split = fog_split_at(places, n_rows, 0, share, fitting->scratch);
+    struct trainer trainer = new_trainer(net, schedule, split.train, fitting);
+    trainer.inputs = inputs;
+    trainer.rows = rows;
     net->parameters = fog_arena_alloc(fitting->arena, net->n_parameters, sizeof(float));
     for (const struct fog_layer *layer = net->layers; layer < net->layers + net->n_layers; layer++) {
         if (layer->type->start) {
-            layer->type->start(layer, net->parameters + layer->offset, &random);
+            layer->type->start(layer, net->parameters + layer->offset, &trainer.random);
         }
     }
-    size_t n_rows = rows->frame.n_rows, n_shards = (FOG_MIN(schedule->batch, n_rows) + SHARD_ROWS - 1) / SHARD_ROWS;
-    struct trainer trainer = {net,
-                              schedule,
-                              inputs,
-                              rows,
-                              fog_arena_alloc(scratch, n_shards, sizeof(struct shard)),
-                              fog_arena_alloc(scratch, net->n_parameters, sizeof(float)),
-                              fog_arena_alloc(scratch, net->n_parameters, sizeof(float))};
-    for (size_t s = 0; s < n_shards; s++) {
-        trainer.shards[s].gradient = fog_arena_take(scratch, net->n_parameters, sizeof(float));
+    run_rounds(&trainer, split.test, fitting);
+    for (int thread = 0; thread < omp_get_max_threads(); thread++) {
+        fog_arena_free(&trainer.scratches[thread]);
     }
-    double share = schedule->validation * (double)n_rows >= LEAST_VALIDATION ? schedule->validation : 0;
-    const float *places = fog_split_stratified(rows->labels, n_rows, fitting->seed, scratch);
-    run_epochs(&trainer, fog_split_at(places, n_rows, 0, share, scratch), &random, fitting);
-    for (size_t s = 0; s < n_shards; s++) {
-        fog_arena_free(&trainer.shards[s].scratch);
+    for (size_t i = 0; i < net->n_parameters; i++) {
+        if (!isfinite(net->parameters[i])) {
+            return fog_fail(fitting->err, "%s: training diverged; lower 'rate'", schedule->name);
+        }
     }
+    return true;
 }

@@ -1,23 +1,24 @@
-/* The one trainer of nets: Adam, with a rate that falls along a cosine.  With a validation part it keeps the best
- * epoch, and stops once that lies far behind. */
+/* The one trainer of nets: Adam, with a rate that falls along a cosine.  Training goes in rounds, as a rule one for
+ * each epoch.  With a validation part it keeps the best round, and stops once that lies far behind.  An interrupt ends
+ * the round at once, and makes it the last. */
 #pragma once
 
 #include "learn/method.h"
+#include "learn/nets/loss.h"
 #include "learn/nets/net.h"
 
-/* Turns a batch's outputs, in place, into the gradient of its weighted loss, and returns that loss. */
-typedef double fog_loss(float *outputs, const uint8_t *labels, const float *weights, size_t n_rows, size_t n_classes);
-fog_loss fog_loss_cross_entropy;
-fog_loss fog_loss_squared_hinge; /* Each class against the rest. */
-
 struct fog_schedule {
+    const char *name; /* For progress and reports. */
     fog_loss *loss;
     size_t epochs, batch;
     double rate;
-    double l2;         /* Half of this times the squared weights is added to the mean loss. */
-    double validation; /* The share of rows held out. */
+    double l2;           /* Half of this times the squared weights is added to the mean loss. */
+    double validation;   /* The share of rows held out. */
+    double warm_up;      /* The share of the steps over which the rate first rises. */
+    size_t least_rounds; /* So that a few long epochs still give a curve, and a choice. */
+    size_t shard_rows;   /* A batch is shared among threads in pieces of this size, whatever their number. */
 };
 
 /* Gives the net its parameters.  'inputs' holds the rows as its first layer reads them. */
-void fog_net_train(struct fog_net *net, const struct fog_schedule *schedule, const float *inputs,
+bool fog_net_train(struct fog_net *net, const struct fog_schedule *schedule, const float *inputs,
                    const struct fog_rows *rows, const struct fog_fitting *fitting);

@@ -80,26 +80,16 @@ static void find_quantiles(const float *values, size_t count, float *quantiles, 
     fog_arena_free(&scratch);
 }
 
-/* How many quantiles are below 'value'. */
-static size_t count_below(const float *quantiles, size_t count, float value)
-{
-    size_t below = 0;
-    for (; count > 1; count -= count / 2) {
-        below += quantiles[below + count / 2 - 1] < value ? count / 2 : 0;
-    }
-    return below + (quantiles[below] < value);
-}
-
 /* Linear between quantiles.  A value that several of them share gets the middle of their ranks. */
 static float rank_of(const float *quantiles, size_t count, float value)
 {
-    size_t below = count_below(quantiles, count, value);
+    size_t below = fog_count_below(quantiles, count, value);
     if (below == count || (below == 0 && quantiles[0] != value)) {
         return below ? 1 : 0;
     }
     double low = below ? quantiles[below - 1] : 0;
     double rank = quantiles[below] == value
-                      ? (double)(below + count_below(quantiles, count, nextafterf(value, INFINITY)) - 1) / 2
+                      ? (double)(below + fog_count_below(quantiles, count, nextafterf(value, INFINITY)) - 1) / 2
                       : (double)below - 1 + (value - low) / (quantiles[below] - low);
     return (float)(rank / (double)(count - 1));
 }

@@ -13,3 +13,13 @@ struct fog_scale fog_scale_standard(const float *values, const float *weights, s
 void fog_scale_apply(struct fog_scale scale, const float *values, size_t count, float *out);
 /* ln(1 + |x|), with the sign of x. */
 void fog_signed_log(const float *values, size_t count, float *out);
+
+/* How many of one or more rising values are below 'value'. */
+static inline size_t fog_count_below(const float *rising, size_t count, float value)
+{
+    size_t below = 0;
+    for (; count > 1; count -= count / 2) {
+        below += rising[below + count / 2 - 1] < value ? count / 2 : 0;
+    }
+    return below + (rising[below] < value);
+}

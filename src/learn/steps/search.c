@@ -3,7 +3,6 @@
 #include "base/progress.h"
 #include "learn/stage.h"
 #include "learn/trees/grow.h"
-#include "table/split.h"
 
 enum {
     MOST_ROWS = 40000, /* Half to grow on, half to judge by. */
@@ -42,15 +41,12 @@ struct fog_search fog_search_begin(const struct fog_recipe *recipe, const struct
     for (size_t i = 0; i < size * n_columns; i++) {
         search.subsets[i] = fog_random_bits(&search.random) & 1;
     }
-    const uint32_t *order = fog_permutation(rows->frame.n_rows, &search.random, scratch);
-    struct fog_rows some =
-        fog_rows_pick(rows, (struct fog_subset){order, FOG_MIN(rows->frame.n_rows, MOST_ROWS)}, scratch);
+    struct fog_rows some = fog_rows_sample(rows, MOST_ROWS, &search.random, scratch);
     *search.judge = (struct fog_search_judge){
         .binned = fog_bin_rows(&some, BINS, scratch),
         .rules = fog_counting_rules(FOG_GINI, rows->classes->count, 2, scratch),
         .most_columns = most ? most : n_columns,
         .price = (float)recipe->options[FOG_SEARCH_PRICE],
-        .tried_costs = fog_arena_take(scratch, size * rounds, sizeof(float)),
         .best_by_round = fog_arena_take(scratch, rounds, sizeof(float)),
         .mean_by_round = fog_arena_take(scratch, rounds, sizeof(float)),
     };
@@ -114,14 +110,15 @@ static float held_out_error(const struct fog_search_judge *judge, struct fog_gro
     return total > 0 ? (float)(wrong / total) : 0;
 }
 
-void fog_search_round(struct fog_search *search, size_t count)
+void fog_search_cost(struct fog_search *search, bool *subsets, size_t count, float *costs)
 {
     struct fog_search_judge *judge = search->judge;
     size_t n_columns = search->n_columns, known = judge->tried.count;
-    for (bool *subset = search->subsets; subset < search->subsets + count * n_columns; subset += n_columns) {
+    for (bool *subset = subsets; subset < subsets + count * n_columns; subset += n_columns) {
         mend(search, subset);
         fog_words_add(&judge->tried, (const char *)subset, n_columns);
     }
+    judge->tried_costs = fog_resize(judge->tried_costs, judge->tried.count, sizeof *judge->tried_costs);
 #pragma omp parallel
     {
         struct fog_grower grower = {.binned = &judge->binned};
@@ -133,18 +130,32 @@ void fog_search_round(struct fog_search *search, size_t count)
         }
         fog_grower_free(&grower);
     }
-    float total = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool *subset = search->subsets + i * n_columns;
-        total += search->costs[i] = judge->tried_costs[fog_words_find(&judge->tried, (const char *)subset, n_columns)];
-        if (search->costs[i] < search->best_cost) {
-            search->best_cost = search->costs[i];
+        const bool *subset = subsets + i * n_columns;
+        costs[i] = judge->tried_costs[fog_words_find(&judge->tried, (const char *)subset, n_columns)];
+        if (costs[i] < search->best_cost) {
+            search->best_cost = costs[i];
             memcpy(search->best, subset, n_columns);
         }
     }
+}
+
+void fog_search_note_round(struct fog_search *search, float mean_cost)
+{
+    struct fog_search_judge *judge = search->judge;
     judge->best_by_round[judge->round] = search->best_cost;
-    judge->mean_by_round[judge->round++] = total / (float)count;
+    judge->mean_by_round[judge->round++] = mean_cost;
     fog_progress("searching for features", judge->round, search->rounds);
+}
+
+void fog_search_round(struct fog_search *search, size_t count)
+{
+    fog_search_cost(search, search->subsets, count, search->costs);
+    float total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += search->costs[i];
+    }
+    fog_search_note_round(search, total / (float)count);
 }
 
 void fog_search_finish(struct fog_search *search, struct fog_stage *stage, const struct fog_fitting *fitting)
@@ -155,4 +166,5 @@ void fog_search_finish(struct fog_search *search, struct fog_stage *stage, const
     fog_fitting_note(fitting, (struct fog_finding){title, "mean cost", NULL, judge->mean_by_round, judge->round, NULL});
     fog_choice_set(stage, search->best, fitting->arena);
     fog_words_free(&judge->tried);
+    free(judge->tried_costs);
 }

@@ -31,7 +31,10 @@ struct fog_search {
 
 struct fog_search fog_search_begin(const struct fog_recipe *recipe, const struct fog_rows *rows,
                                    const struct fog_fitting *fitting);
-/* Ends a round: mends those of the first 'count' subsets that are empty or over the limit, and costs them. */
+/* Mends those of the subsets that are empty or over the limit, and costs them. */
+void fog_search_cost(struct fog_search *search, bool *subsets, size_t count, float *costs);
+void fog_search_note_round(struct fog_search *search, float mean_cost);
+/* Ends a round by doing both for the first 'count' of the population. */
 void fog_search_round(struct fog_search *search, size_t count);
 /* Sets the stage to the best subset, notes how the search converged, and releases it. */
 void fog_search_finish(struct fog_search *search, struct fog_stage *stage, const struct fog_fitting *fitting);
