@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build lint model validate bench-detection bench-sources bench-live bench-traffic bench-tables format clean
+.PHONY: all deps demo test check-build lint model validate bench-detection bench-sources bench-live bench-traffic bench-tables bench-deep format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -63,6 +63,11 @@ bench-tables:
 	@scripts/deps.sh build test
 	@$(MAKE) all
 	bench/tables.sh
+
+bench-deep:
+	@scripts/deps.sh build test
+	@$(MAKE) all
+	bench/deep.sh
 
 format:
 	find src lab bench tests -name '*.[ch]' | xargs clang-format -i

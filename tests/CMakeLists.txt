@@ -4,6 +4,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PRIVATE USUAL_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 target_link_libraries(test_support PUBLIC libfogbell lab PkgConfig::CMOCKA)
 
 add_executable(craft tools/craft.c)

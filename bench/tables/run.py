@@ -1,7 +1,6 @@
 """Runs fogbell beside its peers on tables, and prints a line for each method.  A row is KIND:SET, or a KIND for all of
 its sets."""
 
-import argparse
 import time
 import warnings
 from collections.abc import Callable
@@ -15,8 +14,6 @@ import peers
 import pyarrow.csv
 import sets
 from sklearn.metrics import accuracy_score, f1_score
-
-Row = Callable[[str, tuple[Path, Path]], None]
 
 SIX = ["nsl-kdd", "kdd99", "unsw-nb15", "cicids2017", "ton-iot", "bot-iot"]
 SEM = "stack(c45, forest, boost, meta=boost(rounds=30, depth=3))"
@@ -92,7 +89,7 @@ def trees(name: str, files: tuple[Path, Path]) -> None:
     show(name, "fogbell forest", forest, f"{lead:+.4f}, fit {results['oneDAL forest'].fit / forest.fit:.1f}x")
 
 
-def counterpart(recipe: str) -> Row:
+def counterpart(recipe: str) -> sets.Row:
     def run(name: str, files: tuple[Path, Path]) -> None:
         data = sets.load(name, *files)
         peer = theirs(peers.COUNTERPARTS[recipe](data), data)
@@ -129,25 +126,15 @@ def reading(name: str, files: tuple[Path, Path]) -> None:
 
 def main() -> None:
     elsewhere = {"salma": ["nsl-kdd", "kdd99"], "fogstack": ["unsw-nb15", "cicids2017"]}
-    kinds: dict[str, tuple[Row, list[str]]] = {
+    kinds: dict[str, tuple[sets.Row, list[str]]] = {
         "trees": (trees, SIX),
         **{recipe: (counterpart(recipe), elsewhere.get(recipe, ["unsw-nb15"])) for recipe in peers.COUNTERPARTS},
         "sem": (sem, ["nsl-kdd-fifth", "unsw-nb15"]),
         "false-alarms": (false_alarms, ["nsl-kdd"]),
         "read": (reading, SIX),
     }
-    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Kinds: {', '.join(kinds)}.  Sets: {', '.join(SIX)}.")
-    parser.add_argument("rows", nargs="*", default=list(kinds), help="default: all")
-    parser.add_argument("--fifth", type=int, default=4, choices=range(5), help="which fifth of a table to test on")
-    arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    for row in arguments.rows:
-        kind, _, only = row.partition(":")
-        if kind not in kinds or (only and only not in sets.SOURCES):
-            parser.error(f"no row is named '{row}'")
-        run, names = kinds[kind]
-        for name in [only] if only else names:
-            run(name, sets.split(name, arguments.fifth))
+    sets.run_rows(__doc__, kinds)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """The six tables: split into files for fogbell, and loaded as the same rows and columns for the peers."""
 
+import argparse
 import json
 import os
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,6 +58,25 @@ def split(name: str, fifth: int) -> tuple[Path, Path]:
         train.write_bytes(b"".join(header + [row for i, row in enumerate(rows) if official or i % 5 != fifth]))
         test.write_bytes(b"".join(header + (lines_of(official) if official else rows[fifth::5])))
     return train, test
+
+
+Row = Callable[[str, tuple[Path, Path]], None]
+
+
+def run_rows(about: str | None, kinds: dict[str, tuple[Row, list[str]]]) -> None:
+    """Runs the rows that the command line names.  Each kind has a function, and its usual sets."""
+    names = f"Kinds: {', '.join(kinds)}.  Sets: {', '.join(SOURCES)}."
+    parser = argparse.ArgumentParser(description=about, epilog=names)
+    parser.add_argument("rows", nargs="*", default=list(kinds), help="default: all")
+    parser.add_argument("--fifth", type=int, default=4, choices=range(5), help="which fifth of a table to test on")
+    arguments = parser.parse_args()
+    for row in arguments.rows:
+        kind, _, only = row.partition(":")
+        if kind not in kinds or (only and only not in SOURCES):
+            parser.error(f"no row is named '{row}'")
+        run, usual = kinds[kind]
+        for name in [only] if only else usual:
+            run(name, split(name, arguments.fifth))
 
 
 @dataclass

@@ -19,9 +19,9 @@ static const char *const recipes[] = {
     "log | zscore | cascade(elm(60))",
     "cascade(bag(tree(5), bags=2), order=[scan, flood])",
     "stack(keep(x, y) | tree(4), vote(c45, tree(3)), meta=tree(3), folds=2)",
-    "xception(1, width=8, epochs=3, rate=0.03, batch=66)",
+    "xception(0, width=16, stride=1, epochs=3, rate=0.02, batch=66)",
     "bilstm(2, hidden=4, epochs=2, rate=0.03, batch=48)",
-    "qidi(4, rounds=2) | csom(population=5, rounds=2) | rmml(8, routings=2, epochs=2, rate=0.03, batch=32)",
+    "qidi(4, rounds=2) | csom(population=6, rounds=3) | rmml(8, routings=2, epochs=3, rate=0.02, batch=48)",
 };
 
 static const char *parse_and_write(const char *text)

@@ -21,3 +21,6 @@ const char *scratch_file(const void *bytes, size_t size);
 
 /* Starts a test function, which seldom needs the state that cmocka passes. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* The folder of the public data sets.  Without it the test is skipped, or in CI fails. */
+const char *need_data(void);

@@ -9,13 +9,14 @@ enum {
 
 /* Spreads the knots evenly over a blend of the rows and their distinct values.  So a common value gets its own knot,
  * and a column that is nearly always 0 still gets knots among the rest. */
-static void choose(const float *cells, size_t count, float *knots, size_t n_knots)
+static void choose(const float *cells, size_t count, float *knots, size_t room)
 {
     struct fog_arena scratch = {0};
     float *logs = fog_arena_take(&scratch, count, sizeof *logs);
     fog_signed_log(cells, count, logs);
     const struct fog_ranked *sorted = fog_sort_floats(logs, count, &scratch, &count);
-    size_t n_distinct = 0, used = 0;
+    /* With a knot for every few rows, a net would learn a small table by heart. */
+    size_t n_knots = FOG_MIN(room, 2 + (size_t)sqrt((double)count) / 2), n_distinct = 0, used = 0;
     for (size_t i = 0; i < count; i++) {
         n_distinct += i == 0 || sorted[i].value != sorted[i - 1].value;
     }
@@ -30,7 +31,7 @@ static void choose(const float *cells, size_t count, float *knots, size_t n_knot
             }
         }
     }
-    while (count && used < n_knots) {
+    while (count && used < room) {
         knots[used++] = sorted[count - 1].value;
     }
     fog_arena_free(&scratch);

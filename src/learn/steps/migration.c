@@ -35,13 +35,21 @@ static void place(const struct search *search, struct crowd *to, size_t at, cons
     to->costs[at] = from->costs[index];
 }
 
-/* Makes 'to' the best 'count' of 'from', the best first. */
+/* Makes 'to' the best 'count' of 'from', the best first.  It passes over twins while it can, or the three leaders
+ * would soon be one point. */
 static void keep_best(const struct search *search, const struct crowd *from, size_t count, struct crowd *to)
 {
-    size_t n_sorted;
+    size_t n = search->rules->dimensions, n_sorted;
     const struct fog_ranked *sorted = fog_sort_floats(from->costs, from->count, search->arena, &n_sorted);
-    for (to->count = 0; to->count < FOG_MIN(count, n_sorted); to->count++) {
-        place(search, to, to->count, from, sorted[to->count].index);
+    to->count = 0;
+    for (size_t i = 0; i < n_sorted && to->count < count; i++) {
+        bool twin = false;
+        for (size_t kept = 0; kept < to->count; kept++) {
+            twin |= memcmp(to->points + kept * n, from->points + sorted[i].index * n, n * sizeof(float)) == 0;
+        }
+        if (!twin || n_sorted - i <= count - to->count) {
+            place(search, to, to->count++, from, sorted[i].index);
+        }
     }
 }
 
