@@ -206,6 +206,16 @@ limited_by_statistics() {
     stop_sensor
 }
 
+@test "a reload moves the blocks to the new table" {
+    watch_switch --block openflow
+    fogbell blocks --state state add 2001:db8::9 10m
+    printf '[openflow]\ntable = 3\n' >>fogbell.conf
+    kill -HUP "$SENSOR"
+    await has_rule 'table=3,.*ipv6_src=2001:db8::9 actions=drop'
+    [[ $(our_rules | wc -l) == 1 ]]
+    stop_sensor
+}
+
 @test "a switch that is not named is refused" {
     on switch ip address add 192.0.2.1/32 dev lo
     start_sensor switch --openflow 192.0.2.1:6653
