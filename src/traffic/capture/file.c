@@ -90,7 +90,8 @@ static bool read_header(struct fog_capture_file *file, struct fog_error *err)
                            what ? ": it looks like " : "", what ? what : "");
     }
     struct fog_cursor head = file->window;
-    enum fog_read read = fog_pcap_matches(fog_cursor_le32(&head)) ? fog_pcap_start(file, err) : fog_pcapng_start(file, err);
+    enum fog_read read =
+        fog_pcap_matches(fog_cursor_le32(&head)) ? fog_pcap_start(file, err) : fog_pcapng_start(file, err);
     if (read == FOG_READ_END) {
         return fog_fail_at(err, name, 0, "is cut short inside its header, before any packet");
     }
