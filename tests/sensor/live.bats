@@ -66,6 +66,7 @@ fake_time() {
 @test "it stops in good order once no one reads its output" {
     make_pair
     mkfifo alerts
+    # shellcheck disable=SC2094  # The reader is there only while the pipe is opened.
     start_on gateway fogbell watch -i lan --state state 2>sensor.log 4<>alerts >alerts 4>&-
     SENSOR=$!
     await logged watching
