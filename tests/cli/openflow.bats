@@ -4,6 +4,7 @@
 load ../support/common
 load ../support/network
 load ../support/servers
+load ../support/switch
 
 ATTACKER=10.0.0.66 CLIENT=10.0.0.7
 
@@ -11,13 +12,8 @@ setup() {
     need_root
     need_servers
     cd "$BATS_TEST_TMPDIR" || return
-    export OVS_RUNDIR=$PWD OVS_LOGDIR=$PWD OVS_DBDIR=$PWD OVS_SYSCONFDIR=$PWD
     make_hosts switch attacker client device
-    ovsdb-tool create conf.db "$SERVERS/usr/share/openvswitch/vswitch.ovsschema"
-    start_on switch ovsdb-server conf.db --remote=punix:db.sock 2>ovs.log
-    await test -S db.sock
-    start_on switch ovs-vswitchd --disable-system --pidfile 2>>ovs.log
-    vsctl add-br br0 -- set bridge br0 datapath_type=netdev protocols=OpenFlow13 fail_mode=secure
+    start_switch
     plug attacker $ATTACKER
     plug client $CLIENT
     plug device "$DEVICE"
@@ -28,15 +24,6 @@ setup() {
 teardown() {
     show_sensor
     remove_hosts
-}
-
-vsctl() { ovs-vsctl --timeout 20 "$@" >/dev/null; }
-ofctl() { ovs-ofctl -O OpenFlow13 "$1" br0 "${@:2}"; }
-
-plug() {
-    cable switch "$1" "$1" eth0
-    on "$1" ip address add "$2/24" dev eth0
-    vsctl add-port br0 "$1"
 }
 
 add_mirror() {

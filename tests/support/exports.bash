@@ -13,6 +13,7 @@ until_collector() {
 }
 
 # start_collector OPTION...
+# shellcheck disable=SC2120 # The tests pass some.
 start_collector() {
     rm -rf state
     fogbell watch --json --state state --collect "$COLLECTOR" "$@" >alerts.json 2>sensor.log 3>&- &
@@ -36,6 +37,7 @@ export_capture() {
 # through_softflowd CAPTURE OPTION...: prints the alerts.
 through_softflowd() {
     local status=0
+    # shellcheck disable=SC2119
     start_collector || return
     export_capture "$@" || status=$?
     stop_collector && return $status
