@@ -87,8 +87,9 @@ const char *fog_flow_feature_doubt(size_t column, unsigned lacks)
     if (lacks & FOG_LACKS_PAYLOAD && is_payload) {
         return "is approximated as the record's bytes less the usual headers";
     }
-    if (lacks & FOG_LACKS_PAYLOAD && (column == FOG_FEATURE_DURATION || column >= FOG_FEATURE_TO_HOST)) {
-        return "is approximated, since an exporter or switch cuts flows by timeouts of its own";
+    if (lacks & (FOG_LACKS_PAYLOAD | FOG_LACKS_FRAMES) &&
+        (column == FOG_FEATURE_DURATION || column >= FOG_FEATURE_TO_HOST)) {
+        return "is approximated, since the source cuts flows by timeouts of its own";
     }
     return lacks & FOG_LACKS_FRAMES && is_bytes ? "is approximated without the link layer's headers" : NULL;
 }
