@@ -59,7 +59,7 @@ def accuracy(recipes: list[str], *options: str) -> sets.Row:
             model.unlink()
             print(
                 f"{name:14}{' '.join([recipe, *options]):44} accuracy {scores['accuracy']:.4f}"
-                f"  unseen {scores['unseen']['accuracy']:.4f}  binary {scores['binary']['accuracy']:.4f}"
+                f"  unseen {scores['unseen_accuracy']:.4f}  binary {scores['binary']['accuracy']:.4f}"
                 f"  macro-F1 {scores['macro_f1']:.3f}  fit {fit:.1f} s",
                 flush=True,
             )

@@ -96,12 +96,14 @@ static void check_layer(struct fog_layer layer)
 TEST(each_layers_gradient_matches_finite_differences)
 {
     check_layer(fog_layer_dense(sequence, HIDDEN));
+    check_layer(fog_layer_linear(sequence, HIDDEN));
     check_layer(fog_layer_relu(sequence));
     check_layer(fog_layer_dropout(sequence, 0.3F));
     check_layer(fog_layer_normalise(sequence));
     check_layer(fog_layer_window(sequence, 3, 1));
     check_layer(fog_layer_window(sequence, 3, 2));
-    check_layer(fog_layer_depthwise(sequence));
+    check_layer(fog_layer_depthwise(sequence, false));
+    check_layer(fog_layer_depthwise(sequence, true));
     check_layer(fog_layer_max_pool(sequence));
     check_layer(fog_layer_mean_pool(sequence));
     check_layer(fog_layer_bilstm(sequence, HIDDEN));
@@ -116,7 +118,7 @@ TEST(each_layers_gradient_matches_finite_differences)
 TEST(the_gradient_follows_residual_links_and_branches)
 {
     add(fog_layer_dense(sequence, sequence.channels));
-    add(fog_layer_depthwise(sequence));
+    add(fog_layer_depthwise(sequence, false));
     fog_net_link(&net, 1);
     add(fog_layer_dense(sequence, HIDDEN));
     fog_net_branch(&net, 2, fog_layer_dense(sequence, HIDDEN), &arena);
@@ -158,7 +160,7 @@ TEST(stacked_lstms_match_pytorch)
 
 TEST(a_separable_convolution_matches_pytorch)
 {
-    add(fog_layer_depthwise(sequence));
+    add(fog_layer_depthwise(sequence, false));
     add(fog_layer_dense(sequence, HIDDEN));
     check_outputs(torch_separable, FOG_COUNT(torch_separable), true);
 }
@@ -178,13 +180,13 @@ TEST(the_scoring_product_sums_in_plain_order_at_every_size)
         size_t m = 1 + n % 14, k = 1 + n % 9;
         const float *a = fixed_numbers(m * k), *b = fixed_numbers(k * n), *before = fixed_numbers(m * n);
         float *c = fixed_numbers(m * n);
-        fog_matrix_apply(m, n, k, a, b, c);
+        fog_matrix_apply(m, n, k, a, b, n % 2, c);
         for (size_t at = 0; at < m * n; at++) {
             float sum = 0;
             for (size_t i = 0; i < k; i++) {
                 sum += a[at / n * k + i] * b[i * n + at % n];
             }
-            assert_true(c[at] == before[at] + sum);
+            assert_true(c[at] == (n % 2 ? before[at] + sum : sum));
         }
     }
 }

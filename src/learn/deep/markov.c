@@ -51,7 +51,7 @@ void fog_markov_apply(const struct fog_markov *markov, const float *points, size
     for (size_t first = 0; across && first < n_rows; first += FOG_TILE_ROWS) {
         size_t count = FOG_MIN(FOG_TILE_ROWS, n_rows - first);
         fog_repeat_row(markov->prototypes + width * across, count, across, closeness);
-        fog_matrix_apply(count, across, width, points + first * width, markov->prototypes, closeness);
+        fog_matrix_apply(count, across, width, points + first * width, markov->prototypes, true, closeness);
         for (size_t i = 0; i < count; i++) {
             reward_agreement(markov, closeness + i * across, probs + (first + i) * n_classes);
         }

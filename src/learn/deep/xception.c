@@ -19,7 +19,7 @@ static void add_relu(struct fog_net *net, struct fog_arena *arena)
 
 static void add_pointwise(struct fog_net *net, size_t channels, struct fog_arena *arena)
 {
-    fog_net_add(net, fog_layer_dense(fog_net_output(net), channels), arena);
+    fog_net_add(net, fog_layer_linear(fog_net_output(net), channels), arena);
     fog_net_add(net, fog_layer_normalise(fog_net_output(net)), arena);
 }
 
@@ -30,9 +30,9 @@ static void add_convolution(struct fog_net *net, size_t channels, size_t stride,
     add_relu(net, arena);
 }
 
-static void add_separable(struct fog_net *net, size_t channels, struct fog_arena *arena)
+static void add_separable(struct fog_net *net, bool rectify, size_t channels, struct fog_arena *arena)
 {
-    fog_net_add(net, fog_layer_depthwise(fog_net_output(net)), arena);
+    fog_net_add(net, fog_layer_depthwise(fog_net_output(net), rectify), arena);
     add_pointwise(net, channels, arena);
 }
 
@@ -42,9 +42,8 @@ static void add_entry_flow(struct fog_net *net, size_t width, size_t stride, str
     add_convolution(net, width / 2, 1, arena);
     size_t fork = net->n_layers;
     struct fog_extent at_fork = fog_net_output(net);
-    add_separable(net, width, arena);
-    add_relu(net, arena);
-    add_separable(net, width, arena);
+    add_separable(net, false, width, arena);
+    add_separable(net, true, width, arena);
     fog_net_add(net, fog_layer_max_pool(fog_net_output(net)), arena);
     size_t pooled = net->n_layers;
     fog_net_branch(net, fork, fog_layer_window(at_fork, 1, 2), arena);
@@ -61,19 +60,18 @@ static void build(struct fog_deep *deep, size_t n_classes, struct fog_arena *are
     for (size_t block = 0; block < deep->sizes[MIDDLE]; block++) {
         size_t fork = net->n_layers;
         for (int i = 0; i < 3; i++) {
-            add_relu(net, arena);
-            add_separable(net, width, arena);
+            add_separable(net, true, width, arena);
         }
         fog_net_link(net, fork);
     }
-    add_separable(net, 2 * width, arena);
+    add_separable(net, false, 2 * width, arena);
     add_relu(net, arena);
     fog_net_add(net, fog_layer_mean_pool(fog_net_output(net)), arena);
     fog_deep_drop_out(deep, arena);
     fog_net_add(net, fog_layer_dense(fog_net_output(net), n_classes), arena);
 }
 
-static const struct fog_design design = {build, fog_loss_cross_entropy, .shard_rows = 64, .tile_rows = 12};
+static const struct fog_design design = {build, fog_loss_cross_entropy, .shard_rows = 32, .tile_rows = 24};
 
 static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
                 const struct fog_fitting *fitting)

@@ -1,4 +1,6 @@
 /* The parts of convolutions that reach across positions.  Dense layers mix the channels. */
+#include <math.h>
+
 #include "learn/layers/layer.h"
 
 enum {
@@ -57,50 +59,53 @@ static void depthwise_start(const struct fog_layer *layer, float *parameters, st
     fog_start_uniform(parameters, layer->n_parameters, 1, random);
 }
 
-FOG_VECTORISED static void convolve(const struct fog_layer_run *run, const float *in, bool mirrored, float *out)
+FOG_VECTORISED static void depthwise_forward(struct fog_layer_run *run)
 {
     size_t length = run->layer->in.length, width = run->layer->in.channels;
-    const float *zeros = fog_arena_alloc(run->scratch, width, sizeof *zeros), *own = run->parameters + width;
-    const float *first = mirrored ? own + width : own - width, *last = mirrored ? own - width : own + width;
+    const float *zeros = fog_arena_alloc(run->scratch, width, sizeof *zeros), *taps = run->parameters, *in = run->in;
+    float least = run->layer->floor, *out = run->out;
     for (size_t row = 0; row < run->n_rows; row++) {
         for (size_t at = 0; at < length; at++, in += width, out += width) {
             const float *before = at ? in - width : zeros, *after = at + 1 < length ? in + width : zeros;
 #pragma omp simd
             for (size_t c = 0; c < width; c++) {
-                out[c] = first[c] * before[c] + own[c] * in[c] + last[c] * after[c];
+                float first = FOG_MAX(before[c], least), own = FOG_MAX(in[c], least), last = FOG_MAX(after[c], least);
+                out[c] = taps[c] * first + taps[width + c] * own + taps[2 * width + c] * last;
             }
         }
     }
-}
-
-static void depthwise_forward(struct fog_layer_run *run)
-{
-    convolve(run, run->in, false, run->out);
 }
 
 FOG_VECTORISED static void depthwise_backward(const struct fog_layer_run *run, const float *by_out,
                                               float *by_parameters, float *by_in)
 {
     size_t length = run->layer->in.length, width = run->layer->in.channels;
-    const float *zeros = fog_arena_alloc(run->scratch, width, sizeof *zeros), *in = run->in;
-    convolve(run, by_out, true, by_in);
+    const float *zeros = fog_arena_alloc(run->scratch, width, sizeof *zeros), *taps = run->parameters, *in = run->in;
+    float least = run->layer->floor;
     memset(by_parameters, 0, TAPS * width * sizeof *by_parameters);
     for (size_t row = 0; row < run->n_rows; row++) {
-        for (size_t at = 0; at < length; at++, in += width, by_out += width) {
-            const float *before = at ? in - width : zeros, *after = at + 1 < length ? in + width : zeros;
+        for (size_t at = 0; at < length; at++, in += width, by_out += width, by_in += width) {
+            const float *before = at ? by_out - width : zeros, *after = at + 1 < length ? by_out + width : zeros;
 #pragma omp simd
             for (size_t c = 0; c < width; c++) {
-                by_parameters[c] += by_out[c] * before[c];
-                by_parameters[width + c] += by_out[c] * in[c];
-                by_parameters[2 * width + c] += by_out[c] * after[c];
+                float value = FOG_MAX(in[c], least), first = after[c], own = by_out[c], last = before[c];
+                float by_value = taps[c] * first + taps[width + c] * own + taps[2 * width + c] * last;
+                by_in[c] = value > least ? by_value : 0;
+                by_parameters[c] += value * first;
+                by_parameters[width + c] += value * own;
+                by_parameters[2 * width + c] += value * last;
             }
         }
     }
 }
 
-struct fog_layer fog_layer_depthwise(struct fog_extent in)
+struct fog_layer fog_layer_depthwise(struct fog_extent in, bool rectify)
 {
     static const struct fog_layer_type type = {depthwise_start, depthwise_forward, depthwise_backward};
-    return (struct fog_layer){&type, in, .out = in, .n_parameters = TAPS * in.channels,
-                              .n_penalised = TAPS * in.channels};
+    return (struct fog_layer){&type,
+                              in,
+                              .out = in,
+                              .n_parameters = TAPS * in.channels,
+                              .n_penalised = TAPS * in.channels,
+                              .floor = rectify ? 0 : -INFINITY};
 }

@@ -10,12 +10,19 @@ static void start(const struct fog_layer *layer, float *parameters, struct fog_r
     fog_start_uniform(parameters, layer->n_penalised, bound, random);
 }
 
+static bool has_bias(const struct fog_layer *layer)
+{
+    return layer->n_parameters > layer->n_penalised;
+}
+
 static void forward(struct fog_layer_run *run)
 {
     size_t n_in = run->layer->in.channels, n_out = run->layer->out.channels;
     size_t count = run->n_rows * run->layer->in.length;
-    fog_repeat_row(run->parameters + n_in * n_out, count, n_out, run->out);
-    fog_layer_multiply(run, count, n_out, n_in, run->in, run->parameters, run->out);
+    if (has_bias(run->layer)) {
+        fog_repeat_row(run->parameters + n_in * n_out, count, n_out, run->out);
+    }
+    fog_layer_multiply(run, count, n_out, n_in, run->in, run->parameters, has_bias(run->layer), run->out);
 }
 
 static void backward(const struct fog_layer_run *run, const float *by_out, float *by_parameters, float *by_in)
@@ -23,7 +30,9 @@ static void backward(const struct fog_layer_run *run, const float *by_out, float
     size_t n_in = run->layer->in.channels, n_out = run->layer->out.channels;
     size_t count = run->n_rows * run->layer->in.length;
     fog_matrix_multiply(FOG_TRANSPOSE_A, n_in, n_out, count, run->in, by_out, 0, by_parameters);
-    fog_sum_rows(by_out, count, n_out, by_parameters + n_in * n_out);
+    if (has_bias(run->layer)) {
+        fog_sum_rows(by_out, count, n_out, by_parameters + n_in * n_out);
+    }
     if (by_in) {
         fog_matrix_multiply(FOG_TRANSPOSE_B, count, n_in, n_out, by_out, run->parameters, 0, by_in);
     }
@@ -34,4 +43,11 @@ struct fog_layer fog_layer_dense(struct fog_extent in, size_t channels)
     static const struct fog_layer_type type = {start, forward, backward};
     return (struct fog_layer){&type, in, .out = {in.length, channels}, .n_parameters = (in.channels + 1) * channels,
                               .n_penalised = in.channels * channels};
+}
+
+struct fog_layer fog_layer_linear(struct fog_extent in, size_t channels)
+{
+    struct fog_layer layer = fog_layer_dense(in, channels);
+    layer.n_parameters = layer.n_penalised;
+    return layer;
 }

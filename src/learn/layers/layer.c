@@ -34,11 +34,11 @@ void fog_repeat_row(const float *row, size_t n_rows, size_t width, float *rows)
 }
 
 void fog_layer_multiply(const struct fog_layer_run *run, size_t m, size_t n, size_t k, const float *a, const float *b,
-                        float *c)
+                        bool keep, float *c)
 {
     if (run->training) {
-        fog_matrix_multiply(FOG_AS_IS, m, n, k, a, b, 1, c);
+        fog_matrix_multiply(FOG_AS_IS, m, n, k, a, b, keep, c);
     } else {
-        fog_matrix_apply(m, n, k, a, b, c);
+        fog_matrix_apply(m, n, k, a, b, keep, c);
     }
 }

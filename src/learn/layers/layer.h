@@ -46,16 +46,19 @@ struct fog_layer {
     size_t n_tracked;   /* The last so many are running means: 'backward' gives a new value in place of a gradient. */
     union {
         size_t stride, slots, routings;
-        float share;
+        float share, floor;
     };
     /* Set by the net: */
-    size_t offset; /* Of its parameters in the net's. */
-    size_t source; /* It reads the output of the net's first so many layers, */
-    size_t link;   /* and unless this is 0, the output of the first so many is added to its own. */
+    size_t offset;      /* Of its parameters in the net's. */
+    size_t source;      /* It reads the output of the net's first so many layers, */
+    size_t link;        /* and unless this is 0, the output of the first so many is added to its own. */
+    size_t last_reader; /* Of its output. */
 };
 
 /* The same affine map at every position: a dense layer, or a pointwise convolution. */
 struct fog_layer fog_layer_dense(struct fog_extent in, size_t channels);
+/* The same with no bias, which a normalisation after it would cancel. */
+struct fog_layer fog_layer_linear(struct fog_extent in, size_t channels);
 struct fog_layer fog_layer_relu(struct fog_extent in);
 /* Zeroes this share of the values while training, and scales up the rest. */
 struct fog_layer fog_layer_dropout(struct fog_extent in, float share);
@@ -69,8 +72,9 @@ struct fog_layer fog_layer_embedding(size_t n_inputs, size_t slots, size_t chann
 /* Puts an odd number of neighbours side by side, around every 'stride'th position, with zeros beyond the ends.  A dense
  * layer after it makes a standard convolution. */
 struct fog_layer fog_layer_window(struct fog_extent in, size_t width, size_t stride);
-/* Three taps for each channel.  A dense layer after it makes a separable convolution. */
-struct fog_layer fog_layer_depthwise(struct fog_extent in);
+/* Three taps for each channel.  A dense layer after it makes a separable convolution.  To 'rectify' is to take in a
+ * ReLU before it, which saves a pass through memory. */
+struct fog_layer fog_layer_depthwise(struct fog_extent in, bool rectify);
 /* The larger of each two positions, and the mean of all. */
 struct fog_layer fog_layer_max_pool(struct fog_extent in);
 struct fog_layer fog_layer_mean_pool(struct fog_extent in);
@@ -95,6 +99,6 @@ void fog_start_uniform(float *parameters, size_t count, double bound, struct fog
 void fog_add_scaled(float *restrict sum, const float *restrict more, float times, size_t count);
 void fog_sum_rows(const float *restrict rows, size_t n_rows, size_t width, float *restrict sums);
 void fog_repeat_row(const float *row, size_t n_rows, size_t width, float *rows);
-/* c += a b, where c is m by n: by BLAS while training, and else the same for a row wherever it stands. */
+/* c = a b + keep c, where c is m by n: by BLAS while training, and else the same for a row wherever it stands. */
 void fog_layer_multiply(const struct fog_layer_run *run, size_t m, size_t n, size_t k, const float *a, const float *b,
-                        float *c);
+                        bool keep, float *c);

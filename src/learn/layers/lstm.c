@@ -117,11 +117,11 @@ static void forward(struct fog_layer_run *run)
         way->cells = fog_arena_alloc(run->scratch, (count + n_rows) * hidden, sizeof(float));
         way->states = fog_arena_take(run->scratch, count * hidden, sizeof(float));
         fog_repeat_row(run->parameters + way->bias, count, width, way->gates);
-        fog_layer_multiply(run, count, width, way->n_in, way->in, run->parameters + way->from_input, way->gates);
+        fog_layer_multiply(run, count, width, way->n_in, way->in, run->parameters + way->from_input, true, way->gates);
         for (size_t step = 0; step < way->steps; step++) {
             if (step) {
                 fog_layer_multiply(run, n_rows, width, hidden, way->states + (step - 1) * n_rows * hidden,
-                                   run->parameters + way->from_state, way->gates + step * n_rows * width);
+                                   run->parameters + way->from_state, true, way->gates + step * n_rows * width);
             }
             step_forward(way, step);
         }

@@ -10,7 +10,7 @@ enum {
 /* Defines a product that goes through b in panels, VECTORS vectors of LANES floats wide, and keeps ROWS rows of sums
  * for a panel in registers.  It is a macro because the vector's type must suit the registers. */
 #define PRODUCT(name, LANES, VECTORS)                                                                                  \
-    static void name(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)                           \
+    static void name(size_t m, size_t n, size_t k, const float *a, const float *b, bool keep, float *c)                \
     {                                                                                                                  \
         typedef float lanes __attribute__((vector_size((LANES) * sizeof(float)), aligned(sizeof(float))));             \
         enum {                                                                                                         \
@@ -43,7 +43,7 @@ enum {
                         block[r][v] = sums[r][v];                                                                      \
                     }                                                                                                  \
                 }                                                                                                      \
-                add_block((const float *)block, FOG_MIN(ROWS, m - top), across, COLUMNS, n, c + top * n + left);       \
+                put_block((const float *)block, FOG_MIN(ROWS, m - top), across, COLUMNS, n, keep, c + top * n + left); \
             }                                                                                                          \
         }                                                                                                              \
         fog_arena_free(&arena);                                                                                        \
@@ -64,15 +64,20 @@ FOG_INLINE void pack(const float *b, size_t k, size_t n, size_t across, size_t c
     }
 }
 
-FOG_INLINE void add_block(const float *restrict block, size_t down, size_t across, size_t columns, size_t n,
-                          float *restrict c)
+FOG_INLINE void put_row(const float *restrict sums, size_t count, bool keep, float *restrict c)
 {
-    for (size_t r = 0; r < down; r++, c += n, block += columns) {
-        for (size_t j = 0; across == columns && j < columns; j++) {
-            c[j] += block[j];
-        }
-        for (size_t j = 0; across < columns && j < across; j++) {
-            c[j] += block[j];
+    for (size_t j = 0; j < count; j++) {
+        c[j] = keep ? c[j] + sums[j] : sums[j];
+    }
+}
+
+FOG_INLINE void put_block(const float *block, size_t down, size_t across, size_t columns, size_t n, bool keep, float *c)
+{
+    for (size_t r = 0; r < down; r++) {
+        if (across == columns) {
+            put_row(block + r * columns, columns, keep, c + r * n);
+        } else {
+            put_row(block + r * columns, across, keep, c + r * n);
         }
     }
 }
@@ -83,13 +88,13 @@ PRODUCT(middling_product, 8, 2)
 #endif
     PRODUCT(narrow_product, 4, 2)
 
-        void fog_matrix_apply(size_t m, size_t n, size_t k, const float *a, const float *b, float *c)
+        void fog_matrix_apply(size_t m, size_t n, size_t k, const float *a, const float *b, bool keep, float *c)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) {
-        (n >= 32 && __builtin_cpu_supports("avx512f") ? wide_product : middling_product)(m, n, k, a, b, c);
+        (n >= 32 && __builtin_cpu_supports("avx512f") ? wide_product : middling_product)(m, n, k, a, b, keep, c);
         return;
     }
 #endif
-    narrow_product(m, n, k, a, b, c);
+    narrow_product(m, n, k, a, b, keep, c);
 }

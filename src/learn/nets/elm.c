@@ -71,7 +71,7 @@ FOG_VECTORISED static void activate(const struct elm *elm, const float *input, f
 static void hidden_tile(const struct elm *elm, const float *inputs, size_t count, float *tile)
 {
     memset(tile, 0, count * elm->hidden * sizeof *tile);
-    fog_matrix_apply(count, elm->hidden, elm->encoder.width, inputs, elm->weights, tile);
+    fog_matrix_apply(count, elm->hidden, elm->encoder.width, inputs, elm->weights, true, tile);
     for (size_t row = 0; row < count; row++) {
         activate(elm, inputs + row * elm->encoder.width, tile + row * elm->hidden);
     }
@@ -185,7 +185,8 @@ static void score_each(const struct fog_stage *stage, struct fog_frame in, struc
     for (size_t row = 0; row < in.n_rows; row += FOG_TILE_ROWS) {
         size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - row);
         hidden_tile(elm, inputs + row * elm->encoder.width, count, tile);
-        fog_matrix_apply(count, stage->n_classes, elm->hidden, tile, elm->outputs, probs + row * stage->n_classes);
+        fog_matrix_apply(count, stage->n_classes, elm->hidden, tile, elm->outputs, true,
+                         probs + row * stage->n_classes);
     }
     for (size_t i = 0; i < in.n_rows * stage->n_classes; i++) {
         probs[i] = probability(probs[i]);

@@ -8,6 +8,10 @@ void fog_net_branch(struct fog_net *net, size_t source, struct fog_layer layer, 
     }
     layer.offset = net->n_parameters;
     layer.source = source;
+    if (source) {
+        layers[source - 1].last_reader = net->n_layers;
+    }
+    net->widest = FOG_MAX(net->widest, fog_extent_size(layer.out));
     net->n_parameters += layer.n_parameters;
     net->layers = layers;
     layers[net->n_layers++] = layer;
@@ -21,6 +25,7 @@ void fog_net_add(struct fog_net *net, struct fog_layer layer, struct fog_arena *
 void fog_net_link(struct fog_net *net, size_t source)
 {
     net->layers[net->n_layers - 1].link = source;
+    net->layers[source - 1].last_reader = net->n_layers - 1;
 }
 
 struct fog_extent fog_net_output(const struct fog_net *net)
@@ -28,54 +33,88 @@ struct fog_extent fog_net_output(const struct fog_net *net)
     return net->layers[net->n_layers - 1].out;
 }
 
+/* Batches that are no longer needed.  The last one back is the first one out, since it is still in the cache. */
+struct spares {
+    float **batches;
+    size_t count, size;
+    struct fog_arena *arena;
+};
+
+static struct spares new_spares(const struct fog_net *net, size_t n_rows, struct fog_arena *arena)
+{
+    return (struct spares){fog_arena_take(arena, net->n_layers, sizeof(float *)), 0, n_rows * net->widest, arena};
+}
+
+static float *take(struct spares *spares)
+{
+    return spares->count ? spares->batches[--spares->count]
+                         : fog_arena_take(spares->arena, spares->size, sizeof(float));
+}
+
+static void release_input(struct spares *spares, const struct fog_layer_run *runs, size_t source, size_t reader)
+{
+    if (source && runs[source - 1].layer->last_reader == reader) {
+        spares->batches[spares->count++] = runs[source - 1].out;
+    }
+}
+
 struct fog_layer_run *fog_net_forward(const struct fog_net *net, const float *in, size_t n_rows,
                                       struct fog_random *training, struct fog_arena *scratch)
 {
     struct fog_layer_run *runs = fog_arena_take(scratch, net->n_layers, sizeof *runs);
+    struct spares spares = new_spares(net, n_rows, scratch);
     for (size_t i = 0; i < net->n_layers; i++) {
         const struct fog_layer *layer = &net->layers[i];
         size_t count = n_rows * fog_extent_size(layer->out);
-        runs[i] = (struct fog_layer_run){layer,
-                                         net->parameters + layer->offset,
-                                         n_rows,
-                                         training,
-                                         scratch,
-                                         .in = layer->source ? runs[layer->source - 1].out : in,
-                                         .out = fog_arena_take(scratch, count, sizeof(float))};
+        runs[i] =
+            (struct fog_layer_run){layer,
+                                   net->parameters + layer->offset,
+                                   n_rows,
+                                   training,
+                                   scratch,
+                                   .in = layer->source ? runs[layer->source - 1].out : in,
+                                   .out = training ? fog_arena_take(scratch, count, sizeof(float)) : take(&spares)};
         layer->type->forward(&runs[i]);
         if (layer->link) {
             fog_add_scaled(runs[i].out, runs[layer->link - 1].out, 1, count);
+        }
+        if (!training) {
+            release_input(&spares, runs, layer->link == layer->source ? 0 : layer->link, i);
+            release_input(&spares, runs, layer->source, i);
         }
     }
     return runs;
 }
 
-/* An output that several layers read gets the sum of their gradients. */
-static void deliver(float **total, float *gradient, size_t count)
+/* Hands on a gradient by the output of the first 'count' layers.  An output that several read gets their sum. */
+static void deliver(const struct fog_layer_run *runs, float **by_outs, size_t count, float *gradient,
+                    struct spares *spares)
 {
-    if (*total) {
-        fog_add_scaled(*total, gradient, 1, count);
-    } else {
-        *total = gradient;
+    if (count && !by_outs[count - 1]) {
+        by_outs[count - 1] = gradient;
+        return;
     }
+    if (count) {
+        fog_add_scaled(by_outs[count - 1], gradient, 1, runs->n_rows * fog_extent_size(runs[count - 1].layer->out));
+    }
+    spares->batches[spares->count++] = gradient;
 }
 
-void fog_net_backward(const struct fog_net *net, const struct fog_layer_run *runs, float *by_out,
+void fog_net_backward(const struct fog_net *net, const struct fog_layer_run *runs, const float *by_out,
                       struct fog_arena *scratch, float *by_parameters)
 {
+    struct spares spares = new_spares(net, runs->n_rows, scratch);
     float **by_outs = fog_arena_alloc(scratch, net->n_layers, sizeof *by_outs);
-    by_outs[net->n_layers - 1] = by_out;
+    size_t size = runs->n_rows * fog_extent_size(fog_net_output(net)) * sizeof *by_out;
+    by_outs[net->n_layers - 1] = memcpy(take(&spares), by_out, size);
     for (size_t i = net->n_layers; i-- > 0;) {
         const struct fog_layer *layer = &net->layers[i];
-        size_t count = runs[i].n_rows * fog_extent_size(layer->in);
-        float *by_in = layer->source ? fog_arena_take(scratch, count, sizeof *by_in) : NULL;
+        float *by_in = layer->source ? take(&spares) : NULL;
         layer->type->backward(&runs[i], by_outs[i], by_parameters + layer->offset, by_in);
         if (layer->source) {
-            deliver(&by_outs[layer->source - 1], by_in, count);
+            deliver(runs, by_outs, layer->source, by_in, &spares);
         }
-        if (layer->link) {
-            deliver(&by_outs[layer->link - 1], by_outs[i], runs[i].n_rows * fog_extent_size(layer->out));
-        }
+        deliver(runs, by_outs, layer->link, by_outs[i], &spares);
     }
 }
 

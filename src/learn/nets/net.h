@@ -7,6 +7,7 @@
 struct fog_net {
     struct fog_layer *layers;
     size_t n_layers;
+    size_t widest; /* Of their outputs. */
     float *parameters;
     size_t n_parameters;
 };
@@ -22,7 +23,7 @@ struct fog_extent fog_net_output(const struct fog_net *net);
 struct fog_layer_run *fog_net_forward(const struct fog_net *net, const float *in, size_t n_rows,
                                       struct fog_random *training, struct fog_arena *scratch);
 /* Writes the loss's gradient by every parameter, from that by the output.  It uses up the runs. */
-void fog_net_backward(const struct fog_net *net, const struct fog_layer_run *runs, float *by_out,
+void fog_net_backward(const struct fog_net *net, const struct fog_layer_run *runs, const float *by_out,
                       struct fog_arena *scratch, float *by_parameters);
 /* Writes the output for any number of rows, which go through 'tile_rows' at a time. */
 void fog_net_score(const struct fog_net *net, const float *in, size_t n_rows, size_t tile_rows,
