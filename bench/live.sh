@@ -51,7 +51,7 @@ measure_latency() {
     time_attack 'Connect scan, as fast as nmap goes' nmap -n -Pn -sT "$DEVICE"
     time_attack 'SYN flood, 1,000 packets/s' hping3 -nq -S -p 80 -i u950 "$DEVICE"
     time_attack 'SYN flood, forged sources, 1,000 packets/s' hping3 -nq -S -p 80 -i u950 --rand-source "$DEVICE"
-    time_attack 'UDP flood, 10,000 packets/s' hping3 -nq --udp -p 5683 -d 200 -i u80 "$DEVICE"
+    time_attack 'UDP flood, hping3 -i u80' hping3 -nq --udp -p 5683 -d 200 -i u80 "$DEVICE"
     remove_hosts
 }
 
