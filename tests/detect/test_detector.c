@@ -157,6 +157,16 @@ TEST(a_master_that_has_been_polling_has_standing)
     assert_true(heard.offence.has_standing && !heard.offence.has_victim);
 }
 
+TEST(devices_that_check_their_new_addresses_are_no_sweep)
+{
+    for (int host = 10; host < 250; host++) {
+        arp_ask(&scene, device, lan_host(&scene, host), host / 100.0, false);
+        scene.packets[scene.count - 1].from = (struct host){fog_address_v4(0), lan_host(&scene, host).mac};
+    }
+    watch(NULL);
+    assert_int_equal(heard.opened, 0);
+}
+
 static void scan_through_nat(bool outward)
 {
     struct host public = wan_host(&scene);
@@ -192,6 +202,7 @@ int main(void)
         cmocka_unit_test_setup(a_flood_forged_in_a_clients_name_proves_nothing, set_up),
         cmocka_unit_test_setup(a_remote_guesser_is_proven_by_its_handshakes, set_up),
         cmocka_unit_test_setup(a_master_that_has_been_polling_has_standing, set_up),
+        cmocka_unit_test_setup(devices_that_check_their_new_addresses_are_no_sweep, set_up),
         cmocka_unit_test_setup(a_scan_out_through_our_own_nat_names_the_device, set_up),
         cmocka_unit_test_setup(a_scan_in_through_a_port_forward_names_the_device, set_up),
     };

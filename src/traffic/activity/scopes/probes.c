@@ -19,7 +19,10 @@ enum fog_concern fog_probes_concern(const struct fog_event *event)
 {
     const struct fog_flow *flow = event->flow;
     bool was_probe = (flow->facts | flow->previous) & FOG_FLOW_WASTED;
-    if (event->actor != FOG_CLIENT || !(event->is_new || was_probe) ||
+    /* Every device checks from 0.0.0.0 that its new address is free, and all at once after a power cut. */
+    bool is_from_nobody =
+        flow->tuple.protocol == FOG_PROTOCOL_ARP && !fog_address_low(&flow->tuple.address[FOG_CLIENT]);
+    if (event->actor != FOG_CLIENT || is_from_nobody || !(event->is_new || was_probe) ||
         (fog_protocol_is_icmp(flow->tuple.protocol) && !is_icmp_request(&flow->tuple))) {
         return FOG_IGNORE;
     }
