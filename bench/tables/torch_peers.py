@@ -34,7 +34,7 @@ def xception(columns: int, classes: int, channels_last: bool) -> Net:
     link = convolution(64, 128, 1, 2)
     middle = [nn.Sequential(*(nn.Sequential(nn.ReLU(i > 0), separable(128, 128)) for i in range(3))) for _ in range(2)]
     pool = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten())
-    end = nn.Sequential(separable(128, 256), nn.ReLU(True), pool, nn.Dropout(0.1), nn.Linear(256, classes))
+    end = nn.Sequential(separable(128, 256), nn.ReLU(True), pool, nn.Dropout(0.15), nn.Linear(256, classes))
     layout = torch.channels_last if channels_last else torch.contiguous_format
 
     def forward(rows: Any) -> Any:
@@ -52,7 +52,7 @@ def xception(columns: int, classes: int, channels_last: bool) -> Net:
 def bilstm(columns: int, classes: int, steps: int, batch_first: bool) -> Net:
     width = math.ceil(columns / steps) * CHANNELS
     lstm = nn.LSTM(width, 300, num_layers=3, bidirectional=True, batch_first=batch_first)
-    end = nn.Sequential(nn.Dropout(0.1), nn.Linear(600, classes))
+    end = nn.Sequential(nn.Dropout(0.15), nn.Linear(600, classes))
 
     def forward(rows: Any) -> Any:
         states = lstm(rows if batch_first else rows.transpose(0, 1))[1][0]

@@ -121,11 +121,12 @@ float *fog_stage_score_all(const struct fog_stage *first, struct fog_frame in, s
 
 void fog_stage_mark_sources(const struct fog_stage *first, bool *read)
 {
+    bool scores = fog_stage_last(first)->method->score; /* A chain that only selects is never run again. */
     for (const struct fog_stage *stage = first; stage; stage = stage->next) {
         for (size_t i = 0; i < stage->n_members; i++) {
             fog_stage_mark_sources(stage->members[i], read);
         }
-        bool reads_all = stage->method->mixes_columns || (!stage->next && !stage->n_members);
+        bool reads_all = (scores && stage->method->mixes_columns) || (!stage->next && !stage->n_members);
         for (size_t c = 0; reads_all && c < stage->out.count; c++) {
             if (stage->out.fields[c].source != FOG_NONE) {
                 read[stage->out.fields[c].source] = true;

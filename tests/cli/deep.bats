@@ -36,6 +36,7 @@ table() {
         ["quantisation error", "R²", "best cost", "mean cost", "training loss", "validation loss"]' out
     jq -e '.findings[0].values | last < first' out
     grep -q 'quantisation error' r.html
+    fogbell select train.csv -r 'qidi(3) | csom(max=1, rounds=2)' --json | jq -e '.features == ["size"]'
 }
 
 @test "one compare runs a grid of layers by units" {

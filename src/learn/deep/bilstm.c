@@ -37,7 +37,7 @@ const struct fog_method fog_method_bilstm = {
     .kind = FOG_LEARNER,
     .summary = "stacked bidirectional LSTMs that read the row in 'steps' parts",
     .options = {FOG_WHOLE("layers", 1, 1, 8), FOG_WHOLE("hidden", 100, 1, 1024), FOG_WHOLE("steps", 3, 1, 64),
-                FOG_DEEP_OPTION_LIST(3, 0.003, 0.1)},
+                FOG_DEEP_OPTION_LIST(3, 0.003, 0.04, 127)},
     .state_size = sizeof(struct fog_deep),
     .fit = fit,
     .pass = pass,

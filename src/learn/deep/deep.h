@@ -20,10 +20,10 @@ enum {
     FOG_DEEP_OPTIONS
 };
 /* clang-format off */
-#define FOG_DEEP_OPTION_LIST(epochs, rate, dropout) \
+#define FOG_DEEP_OPTION_LIST(epochs, rate, validation, knots) \
     FOG_WHOLE("epochs", epochs, 1, 100000), FOG_REAL("rate", rate, 1e-6, 1), FOG_WHOLE("batch", 256, 2, 4096), \
-    FOG_REAL("dropout", dropout, 0, 0.9), FOG_REAL("validation", 0.04, 0, 0.5), \
-    FOG_WHOLE("knots", 63, 2, FOG_MOST_SLOTS - 1)
+    FOG_REAL("dropout", 0.15, 0, 0.9), FOG_REAL("validation", validation, 0, 0.5), \
+    FOG_WHOLE("knots", knots, 2, FOG_MOST_SLOTS - 1)
 /* clang-format on */
 
 struct fog_deep {

@@ -94,7 +94,7 @@ const struct fog_method fog_method_rmml = {
     .kind = FOG_LEARNER,
     .summary = "capsules with routing, then a Markov step, which tau=0, prior_rounds=0 leaves out",
     .options = {FOG_WHOLE("hidden", 128, 1, 4096), FOG_WHOLE("layers", 1, 0, 8), FOG_WHOLE("routings", 3, 1, 8),
-                FOG_DEEP_OPTION_LIST(12, 0.005, 0), FOG_REAL("tau", 0.05, 0, 1),
+                FOG_DEEP_OPTION_LIST(10, 0.005, 0.08, 48), FOG_REAL("tau", 0.05, 0, 1),
                 FOG_WHOLE("neighbours", 8, 1, FOG_MOST_NEIGHBOURS), FOG_WHOLE("prior_rounds", 3, 0, 100)},
     .state_size = sizeof(struct rmml),
     .fit = fit,

@@ -89,7 +89,7 @@ const struct fog_method fog_method_xception = {
     .kind = FOG_LEARNER,
     .summary = "separable convolutions along the row, with 'middle' residual blocks of 'width' channels",
     .options = {FOG_WHOLE("middle", 2, 0, 16), FOG_WHOLE("width", 128, 4, 1024), FOG_WHOLE("stride", 2, 1, 3),
-                FOG_DEEP_OPTION_LIST(6, 0.005, 0.1)},
+                FOG_DEEP_OPTION_LIST(4, 0.005, 0.04, 127)},
     .state_size = sizeof(struct fog_deep),
     .fit = fit,
     .pass = pass,

@@ -68,6 +68,10 @@ FOG_VECTORISED static void backward(const struct fog_layer_run *run, const float
 struct fog_layer fog_layer_embedding(size_t n_inputs, size_t slots, size_t channels, size_t length)
 {
     static const struct fog_layer_type type = {start, forward, backward};
-    return (struct fog_layer){&type, .in = {1, n_inputs}, .out = {length, (n_inputs + length - 1) / length * channels},
-                              .n_parameters = n_inputs * slots * channels, .slots = slots};
+    return (struct fog_layer){&type,
+                              .in = {1, n_inputs},
+                              .out = {length, (n_inputs + length - 1) / length * channels},
+                              .n_parameters = n_inputs * slots * channels,
+                              .sparse = true,
+                              .slots = slots};
 }

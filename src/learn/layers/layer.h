@@ -44,6 +44,7 @@ struct fog_layer {
     size_t n_parameters;
     size_t n_penalised; /* The first so many are weights, which the L2 penalty shrinks. */
     size_t n_tracked;   /* The last so many are running means: 'backward' gives a new value in place of a gradient. */
+    bool sparse;        /* A row touches few of its parameters, so those learn at a higher rate. */
     union {
         size_t stride, slots, routings;
         float share, floor;

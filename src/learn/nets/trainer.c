@@ -12,7 +12,8 @@
 enum {
     LEAST_STEPS = 50,       /* In an epoch.  A small table is gone through more than once. */
     LEAST_VALIDATION = 100, /* Fewer rows say too little to be worth holding out. */
-    BLOCK = 4096            /* Parameters that are updated together, while they are in the cache. */
+    SPARSE_HASTE = 8,
+    BLOCK = 4096 /* Parameters that are updated together, while they are in the cache. */
 };
 
 struct shard {
@@ -123,7 +124,7 @@ static double take_step(struct trainer *trainer)
     for (const struct fog_layer *layer = net->layers; layer < net->layers + net->n_layers; layer++) {
 #pragma omp for nowait
         for (size_t first = 0; first < layer->n_parameters; first += BLOCK) {
-            update(trainer, layer, first, (float)rate);
+            update(trainer, layer, first, (float)(layer->sparse ? SPARSE_HASTE * rate : rate));
         }
     }
     return loss / (double)trainer->batch;

@@ -1,4 +1,5 @@
 /* Cyborg's selector: a migration through the unit cube, where a column is chosen if its coordinate is above a half. */
+#include "learn/stage.h"
 #include "learn/steps/migration.h"
 #include "learn/steps/search.h"
 
@@ -24,6 +25,19 @@ static void on_round(void *context, float mean_cost)
     fog_search_note_round(context, mean_cost);
 }
 
+/* After 'qidi' a model reads every column, so only this shows which of them reach the learner. */
+static void note_choice(const struct fog_stage *stage, const float *best, const struct fog_fitting *fitting)
+{
+    const struct fog_choice *choice = stage->state;
+    const char **names = fog_arena_take(fitting->scratch, choice->count, sizeof *names);
+    float *values = fog_arena_take(fitting->scratch, choice->count, sizeof *values);
+    for (size_t i = 0; i < choice->count; i++) {
+        names[i] = stage->out.fields[i].name;
+        values[i] = best[choice->columns[i]];
+    }
+    fog_fitting_note(fitting, (struct fog_finding){"Chosen by csom", "coordinate", names, values, choice->count, NULL});
+}
+
 static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
                 const struct fog_fitting *fitting)
 {
@@ -39,8 +53,9 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
         .on_round = on_round,
         .context = &search,
     };
-    fog_migrate(&migration, &search.random, fitting->scratch);
+    const float *best = fog_migrate(&migration, &search.random, fitting->scratch);
     fog_search_finish(&search, stage, fitting);
+    note_choice(stage, best, fitting);
     return true;
 }
 
