@@ -33,7 +33,9 @@ static bool serves_others(const char *folder)
     if (entries) {
         closedir(entries);
     }
-    return has_subfolder || (has_others && !has_ours);
+    struct stat status;
+    bool is_shared = stat(folder, &status) == 0 && status.st_mode & S_ISVTX;
+    return has_subfolder || is_shared || (has_others && !has_ours);
 }
 
 const char *fog_state_folder(const char *state, struct fog_arena *arena)

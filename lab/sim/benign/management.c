@@ -82,8 +82,7 @@ static void round_polling(struct scene *scene)
 /* A monitor connects to a server's few ports again and again, and says nothing. */
 static void health_checks(struct scene *scene)
 {
-    int ports[16], count = (int)spread(scene, 1, FOG_COUNT(ports)),
-                   checkers = chance(scene, 0.3) ? whole(scene, 2, 30) : 1;
+    int ports[16], count = (int)spread(scene, 1, 16), checkers = chance(scene, 0.3) ? whole(scene, 2, 30) : 1;
     for (size_t i = 0; i < FOG_COUNT(ports); i++) {
         ports[i] = chance(scene, 0.5) ? PICK(scene, 21, 22, 25, 80, 443, 445, 502, 554, 1883, 3306, 3389, 8080)
                                       : odd_port(scene);
