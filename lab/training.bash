@@ -3,7 +3,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 DATA=${FOGBELL_DATA:-../shared/data}
 RECORDINGS=${FOGBELL_RECORDINGS:-build/recordings}
-RECIPE='boost(rounds=250, depth=5, rate=0.08, columns=0.4, min_leaf=20, l2=5)'
+RECIPE='boost(rounds=150, depth=7, rate=0.15, min_gain=1, columns=0.4, min_leaf=20, l2=5)'
 
 # Trials come and go by the thousand, and would otherwise spend their time asking the kernel for memory.
 export GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=268435456

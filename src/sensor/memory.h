@@ -20,6 +20,6 @@ static inline size_t fog_memory_for_detector(const struct fog_config *config)
     }
     size_t switches = config->openflow.count ? 4 << 20 : 0;
     size_t fixed =
-        (23 << 20) + libraries + switches + config->interfaces.count * (fog_memory_for_ring(config) + (2 << 20));
+        (25 << 20) + libraries + switches + config->interfaces.count * (fog_memory_for_ring(config) + (2 << 20));
     return FOG_MAX(all, fixed + (6 << 20)) - fixed;
 }

@@ -132,16 +132,14 @@ static void udp_flood(struct scene *scene)
     double variation = chance(scene, 0.15) ? 0.7 : 0, refused = chance(scene, 0.6) ? spread(scene, 0.001, 1) : 0;
     /* One steady flow of data is what a stream looks like, and many slow senders are what a fleet looks like. */
     bool like_stream = ports_style == 0 && content != EMPTY && !any_port;
-    double least =
-        scene->distributed
-            ? (content == EMPTY                                ? 20
-               : senders.count > 2000 || !senders.fleet.stride ? 400
-                                                               : 10.0 * senders.count + 300)
-            : (like_stream
-                   ? (refused > 0.01 || fog_port_is_service(port) || size < 150 || content == RANDOM ? 300 : 3000)
-               : any_port ? 30
-                          : 6) *
-                  senders.count;
+    double least = scene->distributed
+                       ? (content == EMPTY                                ? 20
+                          : senders.count > 2000 || !senders.fleet.stride ? 400
+                                                                          : 10.0 * senders.count + 300)
+                       : (like_stream ? (refused > 0.01 || fog_port_is_service(port) || size < 150 ? 300 : 3000)
+                          : any_port  ? 30
+                                      : 6) *
+                             senders.count;
     least = fmin(least, 8000);
     scene->needs_content = content != EMPTY && least < 3000 && (senders.fleet.stride || !scene->distributed);
     double rate = spread(scene, least, chance(scene, 0.4) ? least * 4 : 40000), jitter = sometimes(scene, 2);

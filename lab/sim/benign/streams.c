@@ -24,20 +24,24 @@ static void stream(struct scene *scene)
     double short_share = use >= CYCLIC ? 0 : sometimes(scene, 0.6),
            feedback = use == QUIC || use == VPN ? 0.1 : sometimes(scene, 0.01);
     double refused = use != CONSTANT && chance(scene, 0.15) ? spread(scene, 0.001, 0.3) : 0; /* The viewer has gone. */
-    scene->zero_padding =
-        use <= VPN && !fog_port_is_service(port) && !refused && each < 2000 && size > 150 && chance(scene, 0.6);
+    /* A steady flow to a port that takes it is a stream, whatever it holds. */
+    bool is_opaque =
+        !fog_port_is_service(port) && !refused && each < 2500 && size > 150 && use != CYCLIC && chance(scene, 0.7);
+    scene->zero_padding = is_opaque && chance(scene, 0.5);
     struct payload constant = framed(scene, 2, size);
     struct fleet fleet = any_fleet(scene);
     senders = fleet.stride ? senders : FOG_MIN(senders, 12);
     scene->needs_content = each > 3000 || senders > 1;
     for (int i = 0, count = count_for(scene, rate, 1, 100); i < count; i++) {
         struct host from = senders > 1 ? fleet_host(scene, fleet, i % senders) : scene->attacker;
-        int flow = whole(scene, 0, flows - 1);
+        int flow = is_opaque ? 0 : whole(scene, 0, flows - 1);
         struct talk talk = talk_new(scene, protocol, from, scene->victim, use == MEDIA ? port + 2 * flow : port,
                                     beat(scene, i, rate, 0.5));
         talk.port[CLIENT] = 40000 + flow;
         double this_size = chance(scene, short_share) ? between(scene, 8, size) : size;
-        uint8_t lead = use == QUIC ? whole(scene, 0x40, 0x5f) : 0x80;
+        uint8_t lead = use == QUIC                         ? whole(scene, 0x40, 0x5f)
+                       : is_opaque && !scene->zero_padding ? whole(scene, 0, 255)
+                                                           : 0x80;
         talk_send(&talk, side, 0, use == CONSTANT ? constant : framed(scene, lead, this_size));
         if (chance(scene, refused)) {
             talk_unreachable(&talk);
@@ -96,7 +100,7 @@ static void backup(struct scene *scene)
 }
 
 const struct scenario stream_scenarios[] = {
-    {"stream", "benign", stream, 8},
+    {"stream", "benign", stream, 12},
     {"logging", "benign", logging, 3},
     {"fan-out", "benign", fan_out, 1},
     {"backup", "benign", backup, 2},

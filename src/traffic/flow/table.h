@@ -17,7 +17,7 @@
 #include "traffic/record.h"
 
 enum {
-    FOG_FLOW_TABLE_BUDGET = 24 << 20
+    FOG_FLOW_TABLE_BUDGET = 23 << 20
 };
 
 /* Of an open TCP connection.  Devices send keep-alives as seldom as every 20 minutes. */
