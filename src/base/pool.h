@@ -97,6 +97,8 @@ FOG_PREFETCHER fog_pool_prefetch_slot(const struct fog_pool *pool, uint32_t numb
 FOG_PREFETCHER fog_pool_prefetch_match(const struct fog_pool *pool, uint32_t hash)
 {
     const struct fog_pool_entry *entry = &pool->index[hash & pool->index_mask];
+    const struct fog_pool_entry *next = &pool->index[(hash + 1) & pool->index_mask];
+    entry = entry->hash == hash ? entry : next;
     fog_pool_prefetch_slot(pool, entry->hash == hash ? entry->slot : 0);
 }
 

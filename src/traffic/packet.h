@@ -91,6 +91,7 @@ struct fog_packet {
     uint8_t role;          /* enum fog_role */
     uint8_t interface;     /* Which of several live interfaces it came from. */
     struct fog_content content;
+    uint32_t hash; /* fog_tuple_hash(), where the thread that read it had the time; or 0. */
     union {
         struct {
             uint32_t sequence, acknowledged;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/memory.h"
+#include "traffic/tuple_hash.h"
 
 enum {
     BATCH_PACKETS = 1024,
@@ -68,6 +69,9 @@ static void *read_ahead(void *argument)
     for (bool done = false; !done;) {
         struct batch *batch = &stream->ring[stream->filled % RING_BATCHES];
         fill(stream, batch);
+        for (size_t i = 0; i < batch->count; i++) { /* This thread has less to do than the one that it feeds. */
+            batch->packets[i].hash = fog_tuple_hash(&batch->packets[i].tuple);
+        }
 
         pthread_mutex_lock(&stream->lock);
         stream->filled++;

@@ -131,8 +131,12 @@ static void add_event(struct fog_activity *activity, const struct fog_event *eve
     }
 
     const struct fog_flow *flow = event->flow;
-    struct pending *pending = &activity->pending[activity->begun++ % PENDING];
+    struct pending *pending = &activity->pending[activity->begun % PENDING];
     plan_visits(activity, event, pending);
+    if (!pending->n_visits && event->packet) {
+        return;
+    }
+    activity->begun++;
     pending->flow = *flow;
     pending->event = *event;
     pending->event.flow = &pending->flow;

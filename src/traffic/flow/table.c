@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "traffic/flow/outcome.h"
 #include "traffic/flow/record.h"
+#include "traffic/tuple_hash.h"
 
 /* In the order in which a full table gives them up. */
 enum queue {
@@ -79,20 +80,6 @@ struct fog_flow_totals fog_flow_table_totals(const struct fog_flow_table *table)
     struct fog_flow_totals totals = table->totals;
     totals.held = table->pool.count;
     return totals;
-}
-
-/* The same for both directions. */
-static uint32_t hash_tuple(const struct fog_flow_table *table, const struct fog_tuple *tuple)
-{
-    uint64_t halves[2][2], rest;
-    memcpy(halves, tuple->address, sizeof halves);
-    memcpy(&rest, tuple->vlan, sizeof tuple->vlan + sizeof tuple->network);
-    bool low = halves[0][1] != halves[1][1]   ? halves[0][1] > halves[1][1]
-               : halves[0][0] != halves[1][0] ? halves[0][0] > halves[1][0]
-                                              : tuple->port[0] > tuple->port[1];
-    uint64_t ports = (uint64_t)tuple->protocol << 32 | (uint32_t)tuple->port[low] << 16 | tuple->port[!low];
-    uint64_t ordered[] = {halves[low][0], halves[low][1], halves[!low][0], halves[!low][1], ports, rest};
-    return (uint32_t)fog_hash(ordered, sizeof ordered, table->pool.secret);
 }
 
 static inline bool has_tuple(const void *slot, const void *key)
@@ -280,7 +267,7 @@ static struct fog_flow *begin(struct fog_flow_table *table, const struct fog_pac
 static void apply_error(struct fog_flow_table *table, struct fog_flow *flow, const struct fog_packet *packet)
 {
     const struct fog_tuple *quoted = &packet->error.quoted;
-    struct fog_flow *cause = fog_pool_find(&table->pool, hash_tuple(table, quoted), has_tuple, quoted);
+    struct fog_flow *cause = fog_pool_find(&table->pool, fog_tuple_hash(quoted), has_tuple, quoted);
     if (cause && cause != flow) {
         flow->signs |= FOG_SIGN_REACTION;
         cause->signs |= packet->error.unreachable ? FOG_SIGN_UNREACHABLE : 0;
@@ -355,7 +342,8 @@ void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *p
         }
         if (ahead < count) {
             fog_prefetch(&packets[FOG_MIN(ahead + LOOKAHEAD, count - 1)], sizeof *packets);
-            hashes[ahead % LOOKAHEAD] = hash_tuple(table, &packets[ahead].tuple);
+            const struct fog_packet *packet = &packets[ahead];
+            hashes[ahead % LOOKAHEAD] = packet->hash ? packet->hash : fog_tuple_hash(&packet->tuple);
             fog_pool_prefetch_index(&table->pool, hashes[ahead % LOOKAHEAD]);
         }
     }
@@ -363,7 +351,7 @@ void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *p
 
 void fog_flow_table_add_record(struct fog_flow_table *table, const struct fog_record *record)
 {
-    uint32_t hash = hash_tuple(table, &record->tuple);
+    uint32_t hash = fog_tuple_hash(&record->tuple);
     struct fog_flow *flow = fog_pool_find(&table->pool, hash, has_tuple, &record->tuple);
     if (flow && fog_flow_is_replaced_by_record(flow, record)) {
         end(table, flow);
