@@ -47,7 +47,7 @@ def xception(name: str, files: tuple[Path, Path]) -> None:
 
 def bilstm(name: str, files: tuple[Path, Path]) -> None:
     recipe = "bilstm(layers=3, hidden=300, steps=5, epochs=1, validation=0)"
-    speed(recipe, 56, lambda first: torch_peers.bilstm(40, 10, 5, first))
+    speed(recipe, 100, lambda first: torch_peers.bilstm(40, 10, 5, first))
 
 
 def accuracy(recipes: list[str], *options: str) -> sets.Row:

@@ -114,7 +114,8 @@ static void forward(struct fog_layer_run *run)
         size_t n_rows = run->n_rows, count = way->steps * n_rows, hidden = way->hidden, width = GATES * hidden;
         way->in = gather(way, run->in, way->n_in, way->n_in, run->scratch);
         way->gates = fog_arena_take(run->scratch, count * width, sizeof(float));
-        way->cells = fog_arena_alloc(run->scratch, (count + n_rows) * hidden, sizeof(float));
+        way->cells = fog_arena_take(run->scratch, (count + n_rows) * hidden, sizeof(float));
+        memset(way->cells, 0, n_rows * hidden * sizeof(float));
         way->states = fog_arena_take(run->scratch, count * hidden, sizeof(float));
         fog_repeat_row(run->parameters + way->bias, count, width, way->gates);
         fog_layer_multiply(run, count, width, way->n_in, way->in, run->parameters + way->from_input, true, way->gates);

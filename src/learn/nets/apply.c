@@ -1,4 +1,10 @@
-/* The matrix product for scoring.  Every sum is made in the same order, whatever its place and the processor. */
+/* The matrix product for scoring.  Every sum is made in the same order, whatever its place and the processor, and with
+ * fused multiply-adds.  Only a processor without those, such as an x86 before AVX2, rounds differently. */
+#include <math.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include "base/arena.h"
 #include "base/simd.h"
 #include "learn/nets/matrix.h"
@@ -9,7 +15,7 @@ enum {
 
 /* Defines a product that goes through b in panels, VECTORS vectors of LANES floats wide, and keeps ROWS rows of sums
  * for a panel in registers.  It is a macro because the vector's type must suit the registers. */
-#define PRODUCT(name, LANES, VECTORS)                                                                                  \
+#define PRODUCT(name, LANES, VECTORS, multiply_add)                                                                    \
     static void name(size_t m, size_t n, size_t k, const float *a, const float *b, bool keep, float *c)                \
     {                                                                                                                  \
         typedef float lanes __attribute__((vector_size((LANES) * sizeof(float)), aligned(sizeof(float))));             \
@@ -33,7 +39,8 @@ enum {
                 for (size_t i = 0; i < k; i++) {                                                                       \
                     FOR_EACH (r, ROWS) {                                                                               \
                         FOR_EACH (v, VECTORS) {                                                                        \
-                            sums[r][v] += ((const lanes *)(panel + i * COLUMNS))[v] * rows[r][i];                      \
+                            lanes column = ((const lanes *)(panel + i * COLUMNS))[v];                                  \
+                            sums[r][v] = multiply_add(column, rows[r][i] - (lanes){0}, sums[r][v]);                    \
                         }                                                                                              \
                     }                                                                                                  \
                 }                                                                                                      \
@@ -82,16 +89,29 @@ FOG_INLINE void put_block(const float *block, size_t down, size_t across, size_t
     }
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx512f"))) PRODUCT(wide_product, 16, 2) __attribute__((target("avx2")))
-PRODUCT(middling_product, 8, 2)
-#endif
-    PRODUCT(narrow_product, 4, 2)
+typedef float four __attribute__((vector_size(4 * sizeof(float))));
 
-        void fog_matrix_apply(size_t m, size_t n, size_t k, const float *a, const float *b, bool keep, float *c)
+FOG_INLINE four narrow_multiply_add(four a, four b, four c)
+{
+#ifdef FP_FAST_FMAF
+    return (four){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]), fmaf(a[3], b[3], c[3])};
+#else
+    return a * b + c;
+#endif
+}
+
+/* clang-format off */
+#ifdef __x86_64__
+__attribute__((target("avx512f"))) PRODUCT(wide_product, 16, 2, _mm512_fmadd_ps)
+__attribute__((target("avx2,fma"))) PRODUCT(middling_product, 8, 2, _mm256_fmadd_ps)
+#endif
+PRODUCT(narrow_product, 4, 2, narrow_multiply_add)
+
+void fog_matrix_apply(size_t m, size_t n, size_t k, const float *a, const float *b, bool keep, float *c)
+/* clang-format on */
 {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2")) {
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         (n >= 32 && __builtin_cpu_supports("avx512f") ? wide_product : middling_product)(m, n, k, a, b, keep, c);
         return;
     }

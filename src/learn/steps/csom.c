@@ -64,7 +64,7 @@ const struct fog_method fog_method_csom = {
     .kind = FOG_SELECTOR,
     .summary = "self-organising migration toward three leaders, for at most 'max' columns (0: any number)",
     .options = {FOG_WHOLE("max", 0, 0, FOG_MOST_COLUMNS), FOG_WHOLE("population", 12, 5, 1000),
-                FOG_WHOLE("rounds", 15, 2, 10000), FOG_REAL("price", 0.0001, 0, 1), FOG_WHOLE("steps", 2, 2, 50),
+                FOG_WHOLE("rounds", 15, 2, 10000), FOG_REAL("price", 0.00002, 0, 1), FOG_WHOLE("steps", 2, 2, 50),
                 FOG_REAL("moving", 0.3, 0, 1), FOG_REAL("spread", 0, 0, 1)},
     .fit = fit,
     FOG_CHOICE_MEMBERS,
