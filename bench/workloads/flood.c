@@ -7,9 +7,7 @@
 #include "rewrite.h"
 #include "workload.h"
 
-enum {
-    SYNS = 2000000
-};
+enum { SYNS = 2000000 };
 
 void workload_flood(FILE *pcap)
 {

@@ -4,9 +4,7 @@
 
 #define ONE_OF(trial, choices) (choices)[fog_random_below(&(trial)->random, FOG_COUNT(choices))]
 
-enum {
-    ETHERNET_HEADER = 14
-};
+enum { ETHERNET_HEADER = 14 };
 
 struct exporter {
     struct trial *trial;

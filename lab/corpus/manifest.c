@@ -4,16 +4,7 @@
 #include "base/text.h"
 #include "corpus/trial.h"
 
-enum {
-    FILE_NAME,
-    KIND,
-    ATTACKER,
-    VICTIM,
-    USE,
-    COUNTED,
-    SOURCE,
-    N_FIELDS
-};
+enum { FILE_NAME, KIND, ATTACKER, VICTIM, USE, COUNTED, SOURCE, N_FIELDS };
 
 bool manifest_read(const char *path, const char *sources, struct capture **captures, size_t *count,
                    struct fog_error *err)

@@ -3,9 +3,7 @@
 #include "traffic/records/intake.h"
 #include "traffic/records/slicer.h"
 
-enum {
-    BATCH = 256
-};
+enum { BATCH = 256 };
 
 static void play_packets(const struct trial *trial, const struct player *player)
 {

@@ -6,9 +6,7 @@
 #include "traffic/export/activity_csv.h"
 
 /* A long trial repeats itself, so it gets its first few rows of each sort and then ever fewer. */
-enum {
-    KEPT_WHOLE = 6
-};
+enum { KEPT_WHOLE = 6 };
 
 struct harvest {
     const struct fog_activity_csv *csv; /* By scope. */

@@ -3,10 +3,7 @@
 #include "sim/render.h"
 #include "traffic/packet_stream.h"
 
-enum {
-    SNAP = 256,
-    MOST_BLOCKS = 16
-};
+enum { SNAP = 256, MOST_BLOCKS = 16 };
 
 void trial_add(struct trial *trial, const struct fog_packet *packet, enum part part)
 {

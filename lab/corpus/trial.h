@@ -11,12 +11,7 @@ struct capture {
 };
 
 /* How the detector gets to see a trial. */
-enum view {
-    AS_PACKETS,
-    AS_EXPORT,
-    AS_LOG,
-    AS_SAMPLES
-};
+enum view { AS_PACKETS, AS_EXPORT, AS_LOG, AS_SAMPLES };
 
 struct trial {
     const char *name, *source, *kind;

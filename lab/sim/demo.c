@@ -1,9 +1,6 @@
 #include "sim/scenarios.h"
 
-enum {
-    DEVICES = 12,
-    SECONDS = 300
-};
+enum { DEVICES = 12, SECONDS = 300 };
 
 void play_demo(struct scene *scene)
 {

@@ -4,10 +4,7 @@
 
 #define SCENE_START (INT64_C(1772359200) * FOG_SECOND) /* 2026-03-01 10:00 UTC */
 
-enum {
-    LINKTYPE_ETHERNET = 1,
-    LONGEST_PAYLOAD = 1500
-};
+enum { LINKTYPE_ETHERNET = 1, LONGEST_PAYLOAD = 1500 };
 
 static uint8_t *put(uint8_t *at, const void *bytes, size_t size)
 {

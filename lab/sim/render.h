@@ -5,9 +5,7 @@
 
 #include "sim/scene.h"
 
-enum {
-    LONGEST_FRAME = 1600
-};
+enum { LONGEST_FRAME = 1600 };
 
 /* Builds the frame in 'bytes', with no more than 'snap' bytes of its payload.  Transport checksums are left 0. */
 struct fog_link_frame render_frame(const struct scene *scene, const struct sim_packet *packet, size_t snap,

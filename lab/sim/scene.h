@@ -22,11 +22,7 @@ struct payload {
     uint16_t text_size;
 };
 
-enum part {
-    BYSTANDER,
-    BY_ATTACKER,
-    BY_VICTIM
-};
+enum part { BYSTANDER, BY_ATTACKER, BY_VICTIM };
 
 struct sim_packet {
     double time;
@@ -62,9 +58,7 @@ struct scene {
 };
 
 /* Scenarios bound their length by this, and a scene takes no more than twice as many. */
-enum {
-    SCENE_PACKETS = 60000
-};
+enum { SCENE_PACKETS = 60000 };
 
 void scene_init(struct scene *scene, uint64_t seed, uint64_t number);
 void scene_free(struct scene *scene);

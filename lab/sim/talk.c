@@ -2,9 +2,7 @@
 
 #include "sim/render.h"
 
-enum {
-    SEGMENT = 1448
-};
+enum { SEGMENT = 1448 };
 
 struct talk talk_new(struct scene *scene, int protocol, struct host client, struct host server, int port, double time)
 {
@@ -129,9 +127,7 @@ static void send_icmp(struct talk *talk, int side, int type, int code, struct pa
 
 void talk_unreachable(struct talk *talk)
 {
-    enum {
-        ETHERNET = 14
-    };
+    enum { ETHERNET = 14 };
     uint8_t bytes[LONGEST_FRAME];
     struct sim_packet cause = packet_from(talk, CLIENT, NOTHING);
     struct fog_link_frame frame = render_frame(talk->scene, &cause, 0, bytes);

@@ -3,10 +3,7 @@
 
 #include "sim/scene.h"
 
-enum {
-    CLIENT,
-    SERVER
-};
+enum { CLIENT, SERVER };
 
 struct talk {
     struct scene *scene;
@@ -21,11 +18,7 @@ struct talk {
 };
 
 /* What becomes of a first packet. */
-enum fate {
-    OPEN,
-    CLOSED,
-    FILTERED
-};
+enum fate { OPEN, CLOSED, FILTERED };
 
 /* From a port that the client's system picks.  ICMP becomes ICMPv6 between IPv6 hosts. */
 struct talk talk_new(struct scene *scene, int protocol, struct host client, struct host server, int port, double time);
@@ -53,21 +46,8 @@ void arp_ask(struct scene *scene, struct host asker, struct host target, double 
 
 /* A query from the client and, unless 'response_code' is negative, its answer with 'extra' more bytes. */
 void dns_ask(struct talk *talk, const char *name, int type, int response_code, double extra);
-enum {
-    DNS_A = 1,
-    DNS_CNAME = 5,
-    DNS_NULL = 10,
-    DNS_PTR = 12,
-    DNS_MX = 15,
-    DNS_TXT = 16,
-    DNS_AAAA = 28,
-    DNS_SRV = 33
-};
-enum {
-    DNS_UNANSWERED = -1,
-    DNS_OK = 0,
-    DNS_NO_SUCH_NAME = 3
-};
+enum { DNS_A = 1, DNS_CNAME = 5, DNS_NULL = 10, DNS_PTR = 12, DNS_MX = 15, DNS_TXT = 16, DNS_AAAA = 28, DNS_SRV = 33 };
+enum { DNS_UNANSWERED = -1, DNS_OK = 0, DNS_NO_SUCH_NAME = 3 };
 
 /* Each appends to a name or other text. */
 void add_random(struct scene *scene, struct fog_buffer *to, const char *alphabet, int count);

@@ -11,10 +11,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(bytes, size) (void)0
 #endif
 
-enum {
-    ALIGNMENT = 64,
-    LEAST_BLOCK = 64 << 10
-};
+enum { ALIGNMENT = 64, LEAST_BLOCK = 64 << 10 };
 
 struct fog_arena_block {
     struct fog_arena_block *older;

@@ -12,9 +12,7 @@
 #define FOG_DAY (24 * FOG_HOUR)
 #define FOG_YEAR (366 * FOG_DAY)
 
-enum {
-    FOG_TIME_TEXT = sizeof "2026-03-01T10:00:02.120000+0000"
-};
+enum { FOG_TIME_TEXT = sizeof "2026-03-01T10:00:02.120000+0000" };
 
 static inline double fog_seconds(int64_t nanoseconds)
 {

@@ -10,9 +10,7 @@
 #include "base/file.h"
 
 /* Small enough to stay in the processor's cache between the read and the parse. */
-enum {
-    WINDOW_SIZE = 256 << 10
-};
+enum { WINDOW_SIZE = 256 << 10 };
 
 struct window {
     uint8_t *bytes;

@@ -5,9 +5,7 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
-enum {
-    FOG_FOREVER = -1
-};
+enum { FOG_FOREVER = -1 };
 
 struct fog_input;
 

@@ -15,9 +15,7 @@
 
 #include "base/memory.h"
 
-enum {
-    FOG_POOL_QUEUES = 8
-};
+enum { FOG_POOL_QUEUES = 8 };
 
 /* The first member of every slot. */
 struct fog_slot {

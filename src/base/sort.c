@@ -4,11 +4,7 @@
 
 #include "base/simd.h"
 
-enum {
-    DIGIT_BITS = 11,
-    DIGITS = 1 << DIGIT_BITS,
-    PASSES = 3
-};
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, PASSES = 3 };
 
 static uint32_t digit_of(float value, int pass)
 {

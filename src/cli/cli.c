@@ -9,10 +9,7 @@
 
 #include "base/memory.h"
 
-enum {
-    MOST_OPTIONS = 48,
-    FIRST_LONG_ONLY = 256
-};
+enum { MOST_OPTIONS = 48, FIRST_LONG_ONLY = 256 };
 
 /* Lists live as long as argv does, so one block serves them all and no subcommand has to free them. */
 static const char **volatile list_space; /* Or the compiler drops it, and the block counts as leaked. */

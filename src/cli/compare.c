@@ -6,10 +6,7 @@
 #include "learn/recipe.h"
 #include "report/scores.h"
 
-enum {
-    MOST_RECIPES = 1000,
-    USUAL_FOLDS = 5
-};
+enum { MOST_RECIPES = 1000, USUAL_FOLDS = 5 };
 
 struct request {
     struct cli_list recipes, predictions;

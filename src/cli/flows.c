@@ -8,9 +8,7 @@
 #include "traffic/export/activity_csv.h"
 #include "traffic/export/record.h"
 
-enum {
-    WRITE_SIZE = 64 << 10
-};
+enum { WRITE_SIZE = 64 << 10 };
 
 struct output {
     bool json;

@@ -38,9 +38,7 @@ void fog_activity_judge_free(struct fog_activity_judge *judge)
 /* Where a few addresses outweigh all the rest, the rest are a victim's ordinary clients. */
 static struct fog_party party_of_many(const struct fog_activity_row *row)
 {
-    enum {
-        OUTWEIGHS = 8
-    };
+    enum { OUTWEIGHS = 8 };
     const struct fog_peers *peers = &row->subject->peers;
     if (peers->worn && (row->scope->any_target || peers->weight[0] / OUTWEIGHS < peers->worn)) {
         return (struct fog_party){*peers, row->story.sketch[row->scope->n_sketches - 1]};

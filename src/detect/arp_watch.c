@@ -10,9 +10,7 @@
 #define REPEAT_TIME (30 * FOG_SECOND)
 #define STILL_OWNED (10 * FOG_MINUTE) /* After this an address may have been leased to another. */
 
-enum {
-    QUESTIONS = 4096
-};
+enum { QUESTIONS = 4096 };
 
 struct fog_arp_watch {
     struct fog_neighbours neighbours;

@@ -1,8 +1,6 @@
 #include "detect/classifier.h"
 
-enum {
-    MOST_LISTED = 8
-};
+enum { MOST_LISTED = 8 };
 
 struct input {
     size_t place; /* In the row, or FOG_NONE. */

@@ -4,9 +4,7 @@
 #include "learn/model.h"
 #include "traffic/features.h"
 
-enum {
-    FOG_CLASSIFIER_BATCH = 128
-};
+enum { FOG_CLASSIFIER_BATCH = 128 };
 
 struct fog_opinion {
     const char *kind;  /* The class that the model decides on, or NULL if that is benign. */

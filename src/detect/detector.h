@@ -24,9 +24,7 @@ struct fog_listener {
 
 struct fog_detector;
 
-enum {
-    FOG_DETECTOR_BUDGET = FOG_FLOW_TABLE_BUDGET + FOG_ACTIVITY_BUDGET
-};
+enum { FOG_DETECTOR_BUDGET = FOG_FLOW_TABLE_BUDGET + FOG_ACTIVITY_BUDGET };
 
 /* 'models' must last until the detector is freed or given others.  'budget' is for its flows and activity. */
 struct fog_detector *fog_detector_new(const struct fog_models *models, size_t budget,

@@ -5,9 +5,7 @@
 #include "learn/model.h"
 #include "traffic/flow_row.h"
 
-enum {
-    FOG_FLOW_COLUMNS = FOG_FLOW_FEATURES + 6
-};
+enum { FOG_FLOW_COLUMNS = FOG_FLOW_FEATURES + 6 };
 
 void fog_flow_columns(struct fog_feature_column columns[FOG_FLOW_COLUMNS]);
 /* Whether 'model' was trained on a KDD table. */

@@ -12,9 +12,7 @@
 /* Verdicts come some seconds after the packets that they are about. */
 #define VERDICT_DELAY FOG_MINUTE
 
-enum {
-    MOST_OPEN = 1024
-};
+enum { MOST_OPEN = 1024 };
 
 struct lead {
     struct fog_incident incident;
@@ -169,12 +167,7 @@ static bool are_same_one(const struct fog_party *a, const struct fog_party *b)
     return a->busiest.count == 1 && b->busiest.count == 1 && includes_busiest_of(a, b);
 }
 
-enum tie {
-    UNRELATED,
-    SAME_VICTIM,
-    SAME_ATTACKER,
-    RELAY
-};
+enum tie { UNRELATED, SAME_VICTIM, SAME_ATTACKER, RELAY };
 
 static enum tie tie_between(const struct lead *lead, const struct fog_verdict *verdict)
 {

@@ -5,10 +5,7 @@
 #include "detect/kind.h"
 #include "detect/verdict.h"
 
-enum {
-    FOG_MOST_REASONS = 2,
-    FOG_REASON_TEXT = 160
-};
+enum { FOG_MOST_REASONS = 2, FOG_REASON_TEXT = 160 };
 
 struct fog_incident {
     uint64_t id; /* Fixed from the start, and the same whenever the same traffic is scanned. */

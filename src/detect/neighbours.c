@@ -2,9 +2,7 @@
 
 #include "base/hash.h"
 
-enum {
-    BUDGET = 2 << 20
-};
+enum { BUDGET = 2 << 20 };
 
 void fog_neighbours_init(struct fog_neighbours *neighbours)
 {

@@ -7,14 +7,10 @@
 /* These are low, because the sensor may have only just started, and to cut off a working master is the worse mistake.
  * An attacker that earns standing is still rate-limited. */
 #define LEAST_TIME (4 * FOG_SECOND)
-enum {
-    LEAST_REPORTS = 3
-};
+enum { LEAST_REPORTS = 3 };
 
 #define FORGOTTEN FOG_DAY
-enum {
-    BUDGET = 1 << 20
-};
+enum { BUDGET = 1 << 20 };
 
 struct host {
     struct fog_slot slot;

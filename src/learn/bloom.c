@@ -2,10 +2,7 @@
 
 #include "learn/rows.h"
 
-enum {
-    BITS_PER_ROW = 20,
-    PROBES = 13
-};
+enum { BITS_PER_ROW = 20, PROBES = 13 };
 
 /* Steps 'hash' on, and returns the next of its bits' places. */
 static size_t probe(struct fog_bloom bloom, uint64_t *hash)

@@ -74,12 +74,7 @@ struct fog_fitting {
     struct fog_error *err;
 };
 
-enum fog_method_kind {
-    FOG_STEP,
-    FOG_SELECTOR,
-    FOG_LEARNER,
-    FOG_COMBINER
-};
+enum fog_method_kind { FOG_STEP, FOG_SELECTOR, FOG_LEARNER, FOG_COMBINER };
 
 struct fog_method {
     const char *name; /* Stored in model files, so it never changes. */

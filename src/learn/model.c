@@ -10,9 +10,7 @@
 
 static const char magic[8] = "\211FOGBELL";
 
-enum {
-    FORMAT_VERSION = 1
-};
+enum { FORMAT_VERSION = 1 };
 
 struct fog_shape fog_model_shape(struct fog_model *model)
 {

@@ -12,10 +12,7 @@ struct fog_named_recipe {
 
 extern const struct fog_named_recipe fog_named_recipes[]; /* Ends with a NULL name. */
 
-enum fog_recipe_end {
-    FOG_ENDS_IN_LEARNER,
-    FOG_ENDS_IN_SELECTOR
-};
+enum fog_recipe_end { FOG_ENDS_IN_LEARNER, FOG_ENDS_IN_SELECTOR };
 
 /* Returns the recipe, in 'arena', or NULL with an error that points at the place. */
 const struct fog_recipe *fog_recipe_parse(const char *text, enum fog_recipe_end end, struct fog_arena *arena,

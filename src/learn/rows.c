@@ -2,9 +2,7 @@
 
 #include "table/split.h"
 
-enum {
-    HASH_BLOCK = 2048
-};
+enum { HASH_BLOCK = 2048 };
 
 struct fog_frame fog_frame_slice(struct fog_frame frame, size_t n_columns, size_t first, size_t count,
                                  struct fog_arena *arena)

@@ -4,21 +4,8 @@
 
 #include "base/phrase.h"
 
-enum {
-    START,
-    LASTED,
-    KIND,
-    ATTACKER,
-    VICTIM,
-    FLOWS,
-    PACKETS,
-    BYTES,
-    CONFIDENCE,
-    N_COLUMNS
-};
-enum {
-    CELL = 80
-};
+enum { START, LASTED, KIND, ATTACKER, VICTIM, FLOWS, PACKETS, BYTES, CONFIDENCE, N_COLUMNS };
+enum { CELL = 80 };
 
 struct line {
     char cells[N_COLUMNS][CELL];

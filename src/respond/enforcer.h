@@ -17,11 +17,7 @@ struct fog_rule {
     uint16_t port;     /* Of the destination; 0 for any. */
 };
 
-enum fog_rule_state {
-    FOG_RULE_PENDING,
-    FOG_RULE_HELD,
-    FOG_RULE_FAILED
-};
+enum fog_rule_state { FOG_RULE_PENDING, FOG_RULE_HELD, FOG_RULE_FAILED };
 
 /* What an enforcer knows of one rule. */
 struct fog_rule_status {

@@ -3,9 +3,7 @@
 #include "base/clock.h"
 #include "respond/eve_alert.h"
 
-enum {
-    TEST_SIGNATURE = 9000000
-};
+enum { TEST_SIGNATURE = 9000000 };
 
 json_t *fog_test_alert(const char *host)
 {

@@ -13,10 +13,7 @@
 /* clang-format on */
 FOG_LAZY_LIBRARY(http, "libmicrohttpd.so.12", SERVER_FUNCTIONS)
 
-enum {
-    MOST_CONNECTIONS = 16,
-    IDLE_SECONDS = 10
-};
+enum { MOST_CONNECTIONS = 16, IDLE_SECONDS = 10 };
 
 struct fog_prometheus {
     struct MHD_Daemon *server;

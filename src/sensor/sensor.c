@@ -223,12 +223,7 @@ static void take_signal(struct sensor *sensor)
 
 static bool take_turn(struct sensor *sensor, struct fog_error *err)
 {
-    enum {
-        SIGNALS,
-        CONTROL,
-        WARDEN,
-        SOURCES
-    };
+    enum { SIGNALS, CONTROL, WARDEN, SOURCES };
     struct pollfd waits[SOURCES + FOG_MOST_SOURCES * FOG_SOURCE_DESCRIPTORS];
     waits[SIGNALS] = (struct pollfd){sensor->signals, POLLIN, 0};
     waits[CONTROL] = (struct pollfd){sensor->control, POLLIN, 0};

@@ -183,9 +183,7 @@ int64_t fog_sources_run(const struct fog_sources *sources, int64_t now, const st
     return through;
 }
 
-enum {
-    MOST_PARTS = FOG_MOST_SOURCES + FOG_MOST_INTERFACES
-};
+enum { MOST_PARTS = FOG_MOST_SOURCES + FOG_MOST_INTERFACES };
 
 static size_t list_parts(const struct fog_sources *sources, struct fog_source_part parts[MOST_PARTS])
 {

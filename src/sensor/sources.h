@@ -6,9 +6,7 @@
 #include "traffic/source.h"
 #include "wire/openflow/switches.h"
 
-enum {
-    FOG_MOST_SOURCES = 32
-};
+enum { FOG_MOST_SOURCES = 32 };
 
 struct fog_sources {
     struct fog_running_source {

@@ -3,9 +3,7 @@
 
 #include "table/table.h"
 
-enum {
-    FOG_MOST_CLASSES = 255
-};
+enum { FOG_MOST_CLASSES = 255 };
 
 struct fog_labelling {
     const char *target; /* The column. */

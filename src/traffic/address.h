@@ -6,10 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum {
-    FOG_ADDRESS_TEXT = INET6_ADDRSTRLEN,
-    FOG_PREFIX_TEXT = FOG_ADDRESS_TEXT + sizeof "/128"
-};
+enum { FOG_ADDRESS_TEXT = INET6_ADDRSTRLEN, FOG_PREFIX_TEXT = FOG_ADDRESS_TEXT + sizeof "/128" };
 
 struct fog_address {
     uint8_t bytes[16];

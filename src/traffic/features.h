@@ -5,9 +5,7 @@
 #include <math.h>
 #include <stddef.h>
 
-enum {
-    FOG_MOST_FEATURES = 64
-};
+enum { FOG_MOST_FEATURES = 64 };
 
 struct fog_feature_column {
     const char *name;

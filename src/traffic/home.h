@@ -5,9 +5,7 @@
 
 #include "traffic/address.h"
 
-enum {
-    FOG_MOST_HOME = 64
-};
+enum { FOG_MOST_HOME = 64 };
 
 struct fog_home {
     struct fog_prefix networks[FOG_MOST_HOME]; /* Local, beside the private ranges. */

@@ -2,9 +2,7 @@
 
 #include "traffic/logs/files.h"
 
-enum {
-    BATCH_SLICES = 1024
-};
+enum { BATCH_SLICES = 1024 };
 
 struct fog_inputs {
     size_t count;

@@ -15,14 +15,9 @@ struct fog_link_frame {
 };
 
 /* Beside the IPPROTO_ numbers. */
-enum {
-    FOG_PROTOCOL_ARP = 256
-};
+enum { FOG_PROTOCOL_ARP = 256 };
 
-enum {
-    FOG_SOURCE,
-    FOG_DESTINATION
-};
+enum { FOG_SOURCE, FOG_DESTINATION };
 
 /* What tells one flow from another, for the innermost packet.  It has no padding, so it hashes as bytes. */
 struct fog_tuple {

@@ -4,9 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum {
-    FOG_PROTOCOL_TEXT = sizeof "255"
-};
+enum { FOG_PROTOCOL_TEXT = sizeof "255" };
 
 /* By code, ending with NULL.  Code 0 is "other". */
 extern const char *const fog_protocol_names[];

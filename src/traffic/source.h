@@ -7,9 +7,7 @@
 
 #include "traffic/record.h"
 
-enum {
-    FOG_SOURCE_DESCRIPTORS = 64
-};
+enum { FOG_SOURCE_DESCRIPTORS = 64 };
 
 struct fog_traffic_sink {
     void *context;

@@ -9,12 +9,7 @@
 /* The two can be a while apart while the gateway asks for the next hop's MAC address. */
 #define MOST_APART 3000 /* ms */
 
-enum {
-    BUCKETS = 1 << 12,
-    WAYS = 16,
-    MOST_WAITING = 4096,
-    BATCH = 256
-};
+enum { BUCKETS = 1 << 12, WAYS = 16, MOST_WAITING = 4096, BATCH = 256 };
 
 struct fog_twins {
     const struct fog_home *home;

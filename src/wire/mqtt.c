@@ -19,10 +19,7 @@
 /* clang-format on */
 FOG_LAZY_LIBRARY(library, "libmosquitto.so.1", MOSQUITTO_FUNCTIONS)
 
-enum {
-    KEEP_ALIVE_SECONDS = 60,
-    NO_ANSWER = -1
-};
+enum { KEEP_ALIVE_SECONDS = 60, NO_ANSWER = -1 };
 
 struct fog_mqtt {
     struct mosquitto *client;

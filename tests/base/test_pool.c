@@ -20,9 +20,7 @@ static uint32_t poor_hash(uint32_t key)
 
 TEST(it_finds_just_what_it_holds_through_many_changes)
 {
-    enum {
-        KEYS = 200
-    };
+    enum { KEYS = 200 };
     struct fog_pool pool;
     fog_pool_init(&pool, sizeof(struct item), 6000);
     struct fog_random random = fog_random_start(1, 0);

@@ -2,13 +2,7 @@
 #include "support/testing.h"
 
 /* Host N has 10.0.0.N and a MAC address that ends in N. */
-enum {
-    GATEWAY = 1,
-    BACKUP = 2,
-    VICTIM = 9,
-    FORGER = 66,
-    ALL = 255
-};
+enum { GATEWAY = 1, BACKUP = 2, VICTIM = 9, FORGER = 66, ALL = 255 };
 
 static struct fog_incidents *incidents;
 static struct fog_arp_watch *watch;

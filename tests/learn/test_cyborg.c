@@ -8,9 +8,7 @@
 
 #include <stdio.h>
 
-enum {
-    DIMENSIONS = 5
-};
+enum { DIMENSIONS = 5 };
 
 /* Rastrigin's function over [-5.12, 5.12], moved off the centre.  It has about 100,000 other minima. */
 static void rastrigin(void *context, const float *points, size_t count, float *costs)

@@ -6,10 +6,7 @@
 #include "support/testing.h"
 #include "torch/outputs.inc"
 
-enum {
-    ROWS = 2,
-    HIDDEN = 4
-};
+enum { ROWS = 2, HIDDEN = 4 };
 
 static const struct fog_extent sequence = {5, 3};
 static struct fog_arena arena;

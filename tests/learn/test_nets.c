@@ -50,9 +50,7 @@ TEST(an_mlp_learns_exclusive_or)
 /* Both columns span 0 to 1, so 'minmax' leaves distances as they are. */
 TEST(knn_agrees_with_trying_every_row)
 {
-    enum {
-        ROWS = 1000
-    };
+    enum { ROWS = 1000 };
     float points[ROWS][2] = {{0, 0}, {1, 1}};
     struct fog_random random = fog_random_start(3, 0);
     struct fog_buffer csv = {0};

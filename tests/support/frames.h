@@ -11,11 +11,7 @@
 #define SERVER "192.0.2.10"
 #define START (1772359200 * FOG_SECOND)
 
-enum {
-    LINK_ETHERNET = 1,
-    LINK_RAW = 101,
-    LINK_COOKED = 113
-};
+enum { LINK_ETHERNET = 1, LINK_RAW = 101, LINK_COOKED = 113 };
 
 struct bytes {
     uint8_t *data;

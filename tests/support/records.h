@@ -3,9 +3,7 @@
 
 #include "traffic/source.h"
 
-enum {
-    MOST_KEPT = 64
-};
+enum { MOST_KEPT = 64 };
 
 extern struct kept {
     struct fog_record records[MOST_KEPT];

@@ -5,9 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-    MOST_FILES = 1024
-};
+enum { MOST_FILES = 1024 };
 
 const char *scratch_file(const void *bytes, size_t size)
 {

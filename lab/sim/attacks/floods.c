@@ -117,11 +117,7 @@ static void range_flood(struct scene *scene)
 static void udp_flood(struct scene *scene)
 {
     struct senders senders = any_senders(scene, true);
-    enum {
-        EMPTY,
-        SAME,
-        RANDOM
-    } content = whole(scene, EMPTY, RANDOM);
+    enum { EMPTY, SAME, RANDOM } content = whole(scene, EMPTY, RANDOM);
     int protocol = chance(scene, 0.05) ? PICK(scene, IPPROTO_IGMP, IPPROTO_ESP, 200, 255) : IPPROTO_UDP;
     int port = chance(scene, 0.6) ? PICK(scene, 80, 80, 53, 53, 123, 443, 0, 161, 5683, 5060) : odd_port(scene);
     int ports_style = protocol == IPPROTO_UDP ? PICK(scene, 0, 1, 2) : 0;
@@ -229,12 +225,7 @@ static void request_flood(struct scene *scene)
 {
     struct senders senders = any_senders(scene, false);
     senders.count = FOG_MIN(senders.count, 100);
-    enum {
-        WEB,
-        KEEP_ALIVE,
-        MQTT,
-        IDLE
-    } style = PICK(scene, WEB, WEB, WEB, KEEP_ALIVE, KEEP_ALIVE, MQTT, IDLE);
+    enum { WEB, KEEP_ALIVE, MQTT, IDLE } style = PICK(scene, WEB, WEB, WEB, KEEP_ALIVE, KEEP_ALIVE, MQTT, IDLE);
     int port = style == MQTT ? 1883 : chance(scene, 0.85) ? PICK(scene, 80, 80, 8080, 8000, 443) : odd_port(scene);
     double each = spread(scene, style == KEEP_ALIVE ? 120 : style == IDLE ? 15 : scene->distributed ? 10 : 35, 3000);
     double rate = fmax(each * senders.count, scene->distributed ? 400 : 0), served = 1 - sometimes(scene, 0.7);

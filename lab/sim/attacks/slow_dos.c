@@ -1,12 +1,6 @@
 #include "sim/scenarios.h"
 
-enum style {
-    HEADERS,
-    BODY,
-    READ,
-    IDLE,
-    MQTT
-};
+enum style { HEADERS, BODY, READ, IDLE, MQTT };
 
 struct hoarder {
     enum style style;

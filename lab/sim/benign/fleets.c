@@ -117,11 +117,7 @@ static void reports(struct scene *scene)
 /* Downloads to slow flash, long polls, and logs over TCP all hold a connection that looks stuck. */
 static void long_connections(struct scene *scene)
 {
-    enum {
-        FIRMWARE,
-        LONG_POLL,
-        LOGS
-    } use = whole(scene, FIRMWARE, LOGS);
+    enum { FIRMWARE, LONG_POLL, LOGS } use = whole(scene, FIRMWARE, LOGS);
     struct crowd crowd = any_crowd(scene, 2000, 24);
     int port = use == LOGS ? PICK(scene, 514, 601, 2003, 10001) : PICK(scene, 80, 8080, 443);
     double arrival = spread(scene, 1, 100), pause = spread(scene, 1, 40), stalling = sometimes(scene, 1);

@@ -1,17 +1,7 @@
 /* Many different DNS names. */
 #include "sim/scenarios.h"
 
-enum style {
-    WORDS,
-    CDN,
-    HASHED,
-    REVERSE,
-    BLOCK_LIST,
-    SERVICES,
-    SEARCH_SUFFIX,
-    HOSTS,
-    N_STYLES
-};
+enum style { WORDS, CDN, HASHED, REVERSE, BLOCK_LIST, SERVICES, SEARCH_SUFFIX, HOSTS, N_STYLES };
 
 /* Writes a name in 'style' and returns the type to ask for.  'shape' fixes what stays the same within a domain. */
 static int make_name(struct scene *scene, struct fog_buffer *name, enum style style, int shape)

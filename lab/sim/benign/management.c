@@ -121,17 +121,8 @@ static void traceroute(struct scene *scene)
 /* Steady pings of any size and content, several programs at once, and searches for the path's MTU. */
 static void pings(struct scene *scene)
 {
-    enum {
-        STEADY,
-        SEVERAL,
-        GROWING,
-        SEARCH
-    } sizes = whole(scene, STEADY, SEARCH);
-    enum {
-        FILLER,
-        FIXED,
-        FRESH
-    } content = sizes >= GROWING ? FILLER : whole(scene, FILLER, FRESH);
+    enum { STEADY, SEVERAL, GROWING, SEARCH } sizes = whole(scene, STEADY, SEARCH);
+    enum { FILLER, FIXED, FRESH } content = sizes >= GROWING ? FILLER : whole(scene, FILLER, FRESH);
     int base = (int)spread(scene, 24, 1400), kinds = whole(scene, 2, 6), step = (int)spread(scene, 1, 50);
     double rate = spread(scene, 0.05, 22), lost = chance(scene, 0.15) ? 1 : sometimes(scene, 0.4);
     scene->needs_content = sizes >= GROWING;

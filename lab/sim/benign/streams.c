@@ -5,13 +5,7 @@
 /* Video, voice, VPNs, QUIC, and cyclic process data. */
 static void stream(struct scene *scene)
 {
-    enum {
-        MEDIA,
-        VPN,
-        QUIC,
-        CYCLIC,
-        CONSTANT
-    } use = PICK(scene, MEDIA, MEDIA, VPN, QUIC, CYCLIC, CONSTANT);
+    enum { MEDIA, VPN, QUIC, CYCLIC, CONSTANT } use = PICK(scene, MEDIA, MEDIA, VPN, QUIC, CYCLIC, CONSTANT);
     int port = use == QUIC                        ? 443
                : use == VPN && chance(scene, 0.7) ? PICK(scene, 1194, 4500, 51820, 5247)
                                                   : odd_port(scene);

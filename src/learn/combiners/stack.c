@@ -4,10 +4,7 @@
 #include "learn/stage.h"
 #include "table/split.h"
 
-enum {
-    META,
-    FOLDS
-};
+enum { META, FOLDS };
 
 static struct fog_shape meta_shape(const struct fog_stage *stage, size_t n_bases, struct fog_arena *arena)
 {

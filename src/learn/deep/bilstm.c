@@ -1,11 +1,7 @@
 /* Stacked bidirectional LSTMs that read a row as a few steps, each a run of its columns.  No step spans rows. */
 #include "learn/deep/deep.h"
 
-enum {
-    LAYERS,
-    HIDDEN,
-    STEPS
-};
+enum { LAYERS, HIDDEN, STEPS };
 
 static void build(struct fog_deep *deep, size_t n_classes, struct fog_arena *arena)
 {

@@ -3,9 +3,7 @@
 #include "base/sort.h"
 #include "learn/steps/scale.h"
 
-enum {
-    TILE_ROWS = 256
-};
+enum { TILE_ROWS = 256 };
 
 /* Spreads the knots evenly over a blend of the rows and their distinct values.  So a common value gets its own knot,
  * and a column that is nearly always 0 still gets knots among the rest. */

@@ -9,9 +9,7 @@
 
 #include "learn/method.h"
 
-enum {
-    FOG_MOST_SLOTS = 1024
-};
+enum { FOG_MOST_SLOTS = 1024 };
 
 struct fog_knots {
     struct fog_shape shape;

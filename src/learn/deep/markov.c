@@ -4,9 +4,7 @@
 #include "learn/nets/encoder.h"
 #include "learn/nets/matrix.h"
 
-enum {
-    MOST_PROTOTYPES = 1024
-};
+enum { MOST_PROTOTYPES = 1024 };
 
 static void keep_prototypes(struct fog_markov *markov, const uint8_t *labels, const float *points,
                             struct fog_arena *arena)

@@ -5,9 +5,7 @@
 
 #include "learn/method.h"
 
-enum {
-    FOG_MOST_NEIGHBOURS = 64
-};
+enum { FOG_MOST_NEIGHBOURS = 64 };
 
 struct fog_markov {
     size_t n_classes, width;

@@ -4,14 +4,7 @@
 #include "learn/deep/markov.h"
 #include "learn/nets/encoder.h"
 
-enum {
-    HIDDEN,
-    LAYERS,
-    ROUTINGS,
-    TAU = FOG_DEEP_OPTIONS,
-    NEIGHBOURS,
-    PRIOR_ROUNDS
-};
+enum { HIDDEN, LAYERS, ROUTINGS, TAU = FOG_DEEP_OPTIONS, NEIGHBOURS, PRIOR_ROUNDS };
 
 enum {
     SAMPLE_ROWS = 20000 /* That the Markov step is fitted to. */

@@ -6,11 +6,7 @@
  */
 #include "learn/deep/deep.h"
 
-enum {
-    MIDDLE,
-    WIDTH,
-    STRIDE
-};
+enum { MIDDLE, WIDTH, STRIDE };
 
 static void add_relu(struct fog_net *net, struct fog_arena *arena)
 {

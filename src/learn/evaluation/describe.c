@@ -7,9 +7,7 @@
 #include "learn/steps/ranking.h"
 #include "table/datasets.h"
 
-enum {
-    MOST_CORRELATED = 40
-};
+enum { MOST_CORRELATED = 40 };
 
 json_t *fog_json_hash(uint64_t hash)
 {

@@ -2,18 +2,7 @@
 
 #include "base/sort.h"
 
-enum measure {
-    ACCURACY,
-    PRECISION,
-    RECALL,
-    SPECIFICITY,
-    FALSE_ALARM_RATE,
-    F1,
-    MCC,
-    AUC,
-    LOG_LOSS,
-    N_MEASURES
-};
+enum measure { ACCURACY, PRECISION, RECALL, SPECIFICITY, FALSE_ALARM_RATE, F1, MCC, AUC, LOG_LOSS, N_MEASURES };
 
 static const char *const measure_names[N_MEASURES] = {
     "accuracy", "precision", "recall", "specificity", "false_alarm_rate", "f1", "mcc", "auc", "log_loss"};

@@ -8,10 +8,7 @@
 
 #include "learn/layers/layer.h"
 
-enum {
-    LANES = FOG_PRIMARY_CAPSULES,
-    SIZE = FOG_CAPSULE_SIZE
-};
+enum { LANES = FOG_PRIMARY_CAPSULES, SIZE = FOG_CAPSULE_SIZE };
 
 typedef float lanes[LANES];
 #define FOR_EACH(i) _Pragma("GCC unroll 1") for (size_t i = 0; (i) < LANES; (i)++)

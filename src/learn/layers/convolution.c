@@ -3,9 +3,7 @@
 
 #include "learn/layers/layer.h"
 
-enum {
-    TAPS = 3
-};
+enum { TAPS = 3 };
 
 /* Where in a row's input the 'piece'th piece of its windows comes from, or 'length' or more if beyond an end. */
 static size_t window_source(const struct fog_layer *layer, size_t piece)

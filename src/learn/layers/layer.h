@@ -85,10 +85,7 @@ struct fog_layer fog_layer_bilstm(struct fog_extent in, size_t hidden);
 /* The state in which each of those directions ends. */
 struct fog_layer fog_layer_final_states(struct fog_extent in);
 
-enum {
-    FOG_PRIMARY_CAPSULES = 16,
-    FOG_CAPSULE_SIZE = 8
-};
+enum { FOG_PRIMARY_CAPSULES = 16, FOG_CAPSULE_SIZE = 8 };
 
 /* Squashes its input into primary capsules, and routes their votes by agreement to one capsule for each class. */
 struct fog_layer fog_layer_capsules(size_t n_classes, size_t routings);

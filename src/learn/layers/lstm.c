@@ -8,9 +8,7 @@
 #include "learn/layers/layer.h"
 #include "learn/nets/matrix.h"
 
-enum {
-    GATES = 4
-};
+enum { GATES = 4 };
 
 struct direction {
     bool backward;

@@ -4,13 +4,7 @@
 
 #include "learn/layers/layer.h"
 
-enum {
-    GAIN,
-    BIAS,
-    MEAN,
-    VARIANCE,
-    PARTS
-};
+enum { GAIN, BIAS, MEAN, VARIANCE, PARTS };
 
 FOG_INLINE float inverse_deviation(float variance)
 {

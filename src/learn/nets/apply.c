@@ -9,9 +9,7 @@
 #include "base/simd.h"
 #include "learn/nets/matrix.h"
 
-enum {
-    ROWS = 6
-};
+enum { ROWS = 6 };
 
 /* Defines a product that goes through b in panels, VECTORS vectors of LANES floats wide, and keeps ROWS rows of sums
  * for a panel in registers.  It is a macro because the vector's type must suit the registers. */
@@ -19,9 +17,7 @@ enum {
     static void name(size_t m, size_t n, size_t k, const float *a, const float *b, bool keep, float *c)                \
     {                                                                                                                  \
         typedef float lanes __attribute__((vector_size((LANES) * sizeof(float)), aligned(sizeof(float))));             \
-        enum {                                                                                                         \
-            COLUMNS = (LANES) * (VECTORS)                                                                              \
-        };                                                                                                             \
+        enum { COLUMNS = (LANES) * (VECTORS) };                                                                        \
         struct fog_arena arena = {0};                                                                                  \
         float *panel = fog_arena_take(&arena, k * COLUMNS, sizeof *panel);                                             \
         for (size_t left = 0; left < n; left += COLUMNS) {                                                             \

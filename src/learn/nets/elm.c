@@ -5,24 +5,11 @@
 #include "learn/nets/encoder.h"
 #include "learn/nets/matrix.h"
 
-enum {
-    HIDDEN,
-    C,
-    UNITS
-};
+enum { HIDDEN, C, UNITS };
 
-enum units {
-    SIGMOID,
-    SINE,
-    RBF,
-    TRIANGULAR,
-    HARD_LIMIT
-};
+enum units { SIGMOID, SINE, RBF, TRIANGULAR, HARD_LIMIT };
 
-enum {
-    MOST_HIDDEN = 16384,
-    BLOCK_ROWS = 8 * FOG_TILE_ROWS
-};
+enum { MOST_HIDDEN = 16384, BLOCK_ROWS = 8 * FOG_TILE_ROWS };
 
 struct elm {
     struct fog_encoder encoder;

@@ -5,9 +5,7 @@
 #include "base/random.h"
 #include "learn/archive.h"
 
-enum {
-    FOG_MAP_MOST_SIDE = 64
-};
+enum { FOG_MAP_MOST_SIDE = 64 };
 
 struct fog_map {
     size_t side, width;

@@ -11,11 +11,7 @@ void fog_matrix_apply(size_t m, size_t n, size_t k, const float *a, const float 
 
 /* Call this before any of the following. */
 bool fog_matrix_load(struct fog_error *err);
-enum fog_transpose {
-    FOG_AS_IS,
-    FOG_TRANSPOSE_A,
-    FOG_TRANSPOSE_B
-};
+enum fog_transpose { FOG_AS_IS, FOG_TRANSPOSE_A, FOG_TRANSPOSE_B };
 
 /* c = a b + keep c, where c is m by n, and k is summed over. */
 void fog_matrix_multiply(enum fog_transpose transpose, size_t m, size_t n, size_t k, const float *a, const float *b,

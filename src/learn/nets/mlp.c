@@ -2,27 +2,11 @@
 #include "learn/nets/encoder.h"
 #include "learn/nets/trainer.h"
 
-enum {
-    LINEAR_C,
-    LINEAR_EPOCHS,
-    LINEAR_RATE
-};
+enum { LINEAR_C, LINEAR_EPOCHS, LINEAR_RATE };
 
-enum {
-    HIDDEN,
-    LAYERS,
-    EPOCHS,
-    RATE,
-    BATCH,
-    L2,
-    VALIDATION
-};
+enum { HIDDEN, LAYERS, EPOCHS, RATE, BATCH, L2, VALIDATION };
 
-enum {
-    MOST_HIDDEN = 8192,
-    MOST_LAYERS = 16,
-    CALIBRATION_ROWS = 4096
-};
+enum { MOST_HIDDEN = 8192, MOST_LAYERS = 16, CALIBRATION_ROWS = 4096 };
 
 struct mlp {
     struct fog_encoder encoder;

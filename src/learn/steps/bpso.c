@@ -2,11 +2,7 @@
  * drawn toward the particle's own best subset and the swarm's. */
 #include "learn/steps/search.h"
 
-enum {
-    INERTIA = FOG_SEARCH_OPTIONS,
-    OWN_PULL,
-    SWARM_PULL
-};
+enum { INERTIA = FOG_SEARCH_OPTIONS, OWN_PULL, SWARM_PULL };
 
 static const double top_speed = 4; /* So that any bit may still flip. */
 

@@ -3,11 +3,7 @@
 #include "learn/steps/migration.h"
 #include "learn/steps/search.h"
 
-enum {
-    STEPS = FOG_SEARCH_OPTIONS,
-    MOVING,
-    SPREAD
-};
+enum { STEPS = FOG_SEARCH_OPTIONS, MOVING, SPREAD };
 
 static void cost(void *context, const float *points, size_t count, float *costs)
 {

@@ -6,15 +6,9 @@
 #include "learn/stage.h"
 #include "learn/steps/choice.h"
 
-enum {
-    SIDE,
-    ROUNDS
-};
+enum { SIDE, ROUNDS };
 
-enum {
-    SAMPLE_ROWS = 50000,
-    MEASURED_ROWS = 2000
-};
+enum { SAMPLE_ROWS = 50000, MEASURED_ROWS = 2000 };
 
 struct qidi {
     struct fog_choice choice; /* First, where the functions of a choice look for it. */

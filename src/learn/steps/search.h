@@ -6,13 +6,7 @@
 #include "learn/steps/choice.h"
 
 /* Every search starts its options with these. */
-enum {
-    FOG_SEARCH_MAX,
-    FOG_SEARCH_SIZE,
-    FOG_SEARCH_ROUNDS,
-    FOG_SEARCH_PRICE,
-    FOG_SEARCH_OPTIONS
-};
+enum { FOG_SEARCH_MAX, FOG_SEARCH_SIZE, FOG_SEARCH_ROUNDS, FOG_SEARCH_PRICE, FOG_SEARCH_OPTIONS };
 /* clang-format off */
 #define FOG_SEARCH_OPTION_LIST(size_name) \
     FOG_WHOLE("max", 0, 0, FOG_MOST_COLUMNS), FOG_WHOLE(size_name, 50, 2, 10000), \

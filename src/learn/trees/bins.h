@@ -6,10 +6,7 @@
 
 #include "learn/rows.h"
 
-enum {
-    FOG_WINDOW = 31,
-    FOG_MOST_BINS = 16384
-};
+enum { FOG_WINDOW = 31, FOG_MOST_BINS = 16384 };
 
 struct fog_feature {
     size_t column;

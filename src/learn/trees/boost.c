@@ -6,23 +6,9 @@
 #include "base/random.h"
 #include "learn/trees/ensemble.h"
 
-enum {
-    ROUNDS,
-    DEPTH,
-    RATE,
-    COLUMNS,
-    MIN_LEAF,
-    L2,
-    MIN_GAIN,
-    CAUTION,
-    SAMPLE_BELOW,
-    BALANCE,
-    BINS
-};
+enum { ROUNDS, DEPTH, RATE, COLUMNS, MIN_LEAF, L2, MIN_GAIN, CAUTION, SAMPLE_BELOW, BALANCE, BINS };
 
-enum {
-    BLOCK = FOG_ROUTE_ROWS
-};
+enum { BLOCK = FOG_ROUTE_ROWS };
 
 /* Before the rate.  Newton's step is far too long for a class that is thought all but impossible. */
 static const float longest_step = 4;

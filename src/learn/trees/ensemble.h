@@ -54,11 +54,7 @@ void fog_ensemble_finish(struct fog_ensemble *ensemble, const struct fog_binned 
 /* A method's 'pass', for a stage whose state is an ensemble. */
 void fog_ensemble_pass(struct fog_stage *stage, struct fog_archive *archive);
 
-enum fog_kernel {
-    FOG_KERNEL_PLAIN,
-    FOG_KERNEL_AVX2,
-    FOG_KERNEL_AVX512
-};
+enum fog_kernel { FOG_KERNEL_PLAIN, FOG_KERNEL_AVX2, FOG_KERNEL_AVX512 };
 
 /* The last that this processor runs.  All give the same bits. */
 enum fog_kernel fog_best_kernel(void);

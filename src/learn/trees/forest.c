@@ -3,20 +3,9 @@
 #include "base/random.h"
 #include "learn/trees/ensemble.h"
 
-enum {
-    DEPTH,
-    MIN_LEAF,
-    BINS,
-    CONFIDENCE
-};
+enum { DEPTH, MIN_LEAF, BINS, CONFIDENCE };
 
-enum {
-    FOREST_TREES,
-    FOREST_DEPTH,
-    FOREST_MIN_LEAF,
-    FOREST_COLUMNS,
-    FOREST_BINS
-};
+enum { FOREST_TREES, FOREST_DEPTH, FOREST_MIN_LEAF, FOREST_COLUMNS, FOREST_BINS };
 
 static struct fog_tree compile_shares(struct fog_grower *grower, struct fog_arena *arena)
 {

@@ -1,9 +1,6 @@
 #include "learn/trees/split.h"
 
-enum {
-    LANES = 8,
-    MOST_PARTS = 2 * (FOG_MOST_CLASSES + 1) / LANES
-};
+enum { LANES = 8, MOST_PARTS = 2 * (FOG_MOST_CLASSES + 1) / LANES };
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
 

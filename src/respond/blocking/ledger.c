@@ -7,10 +7,7 @@
 
 #define MEMORY FOG_DAY
 
-enum {
-    FORMAT = 1,
-    MOST_KEPT = 2 * FOG_MOST_RULES
-};
+enum { FORMAT = 1, MOST_KEPT = 2 * FOG_MOST_RULES };
 
 struct fog_block *fog_ledger_find(const struct fog_ledger *ledger, const struct fog_rule *rule)
 {

@@ -10,17 +10,10 @@
 #define COOKIE_MARK (UINT64_C(0xfb11) << 48)
 #define SLACK (3 * FOG_SECOND)
 
-enum {
-    MOST_METERS = 1024
-};
+enum { MOST_METERS = 1024 };
 
 /* How a block stands on one switch. */
-enum standing {
-    UNSENT,
-    SENT,
-    HELD,
-    REFUSED
-};
+enum standing { UNSENT, SENT, HELD, REFUSED };
 
 struct block {
     struct fog_rule rule;

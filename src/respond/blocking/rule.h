@@ -3,10 +3,7 @@
 
 #include "respond/enforcer.h"
 
-enum {
-    FOG_MOST_RULES = 1024,
-    FOG_BLOCK_REASON = 112
-};
+enum { FOG_MOST_RULES = 1024, FOG_BLOCK_REASON = 112 };
 
 struct fog_rule_phrase {
     char text[2 * FOG_PREFIX_TEXT + 48];

@@ -10,11 +10,7 @@
 #include "base/words.h"
 #include "sensor/config/schema.h"
 
-enum {
-    LARGEST_FILE = 1 << 20,
-    LONGEST_LINE = 4096,
-    N_SECTIONS_AT_MOST = 8 * FOG_MOST_NAMED
-};
+enum { LARGEST_FILE = 1 << 20, LONGEST_LINE = 4096, N_SECTIONS_AT_MOST = 8 * FOG_MOST_NAMED };
 
 struct reader {
     struct fog_config *config;

@@ -6,9 +6,7 @@
 
 #include "sensor/warden/protocol.h"
 
-enum {
-    FOG_FIREWALL_WAITS = 2
-};
+enum { FOG_FIREWALL_WAITS = 2 };
 
 struct fog_firewall;
 

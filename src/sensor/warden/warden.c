@@ -11,10 +11,7 @@
 #include "base/message.h"
 #include "sensor/warden/protocol.h"
 
-enum {
-    CALLS_BACKLOG = 64 << 10,
-    CHANGES_BACKLOG = 2 << 20
-};
+enum { CALLS_BACKLOG = 64 << 10, CHANGES_BACKLOG = 2 << 20 };
 
 struct fog_warden {
     struct fog_enforcer firewall;

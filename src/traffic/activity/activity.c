@@ -3,9 +3,7 @@
 #include "base/hash.h"
 #include "traffic/activity/subjects.h"
 
-enum {
-    PENDING = 8
-};
+enum { PENDING = 8 };
 
 /* An event on its way to its subjects, with copies of what it points to. */
 struct pending {

@@ -11,10 +11,7 @@
 #include "traffic/activity/subject.h"
 #include "traffic/flow/table.h"
 
-enum {
-    FOG_ACTIVITY_BUDGET = 22 << 20,
-    FOG_ACTIVITY_BATCH = 128
-};
+enum { FOG_ACTIVITY_BUDGET = 22 << 20, FOG_ACTIVITY_BATCH = 128 };
 
 struct fog_activity_row {
     const struct fog_scope *scope;

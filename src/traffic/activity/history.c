@@ -2,9 +2,7 @@
 
 #include "base/memory.h"
 
-enum {
-    GENERATION = 250000
-};
+enum { GENERATION = 250000 };
 
 /* All in one word, so that a lookup misses the cache once. */
 static uint64_t bits_of(uint64_t hash)

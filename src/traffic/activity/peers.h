@@ -3,9 +3,7 @@
 
 #include "traffic/address.h"
 
-enum {
-    FOG_PEERS = 5
-};
+enum { FOG_PEERS = 5 };
 
 struct fog_peers {
     struct fog_address address[FOG_PEERS]; /* Busiest first. */

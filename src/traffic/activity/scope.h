@@ -13,10 +13,7 @@
 #include "traffic/home.h"
 #include "traffic/protocol.h"
 
-enum {
-    FOG_ACTOR,
-    FOG_TARGET
-};
+enum { FOG_ACTOR, FOG_TARGET };
 
 /* What a scope leaves zero, it does not tell subjects apart by. */
 struct fog_subject_key {
@@ -100,9 +97,7 @@ struct fog_scope {
 extern const struct fog_scope fog_scope_ports, fog_scope_hosts, fog_scope_client, fog_scope_service, fog_scope_logins,
     fog_scope_domain, fog_scope_echoes;
 
-enum {
-    FOG_N_SCOPES = 7
-};
+enum { FOG_N_SCOPES = 7 };
 extern const struct fog_scope *const fog_scopes[FOG_N_SCOPES];
 
 /* Its place in fog_scopes. */

@@ -4,10 +4,7 @@
 #include "traffic/activity/peers.h"
 #include "traffic/activity/scope.h"
 
-enum fog_length {
-    FOG_SHORT,
-    FOG_LONG
-};
+enum fog_length { FOG_SHORT, FOG_LONG };
 
 /* Where traffic went, as far as it all went to one place. */
 struct fog_destination {

@@ -11,12 +11,7 @@ enum queue {
     N_QUEUES,
 };
 
-enum {
-    BATCH = FOG_ACTIVITY_BATCH,
-    SLIGHT_FLOWS = 2,
-    FIRST_LOOK = 200,
-    LAST_LOOK = 5000
-};
+enum { BATCH = FOG_ACTIVITY_BATCH, SLIGHT_FLOWS = 2, FIRST_LOOK = 200, LAST_LOOK = 5000 };
 
 void fog_subjects_init(struct fog_subjects *table, const struct fog_scope *scope, size_t budget,
                        struct fog_subjects_shared *shared)

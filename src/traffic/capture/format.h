@@ -7,9 +7,7 @@
 #include "traffic/capture/read.h"
 #include "traffic/packet.h"
 
-enum {
-    FOG_LARGEST_RECORD = 16 << 20
-};
+enum { FOG_LARGEST_RECORD = 16 << 20 };
 
 /* Later times are cut to this one, in the year 2106, so that sums of times cannot overflow. */
 #define FOG_LAST_SECOND ((int64_t)UINT32_MAX)

@@ -2,10 +2,7 @@
 #include "base/memory.h"
 #include "traffic/capture/format.h"
 
-enum {
-    FILE_HEADER = 24,
-    RECORD_HEADER = 16
-};
+enum { FILE_HEADER = 24, RECORD_HEADER = 16 };
 
 static const struct variant {
     uint32_t magic;

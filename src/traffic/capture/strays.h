@@ -10,9 +10,7 @@
 #include "base/buffer.h"
 #include "traffic/capture/file.h"
 
-enum {
-    FOG_STRAY_LOOKAHEAD = 3
-};
+enum { FOG_STRAY_LOOKAHEAD = 3 };
 
 /* Start from zeros, with 'file' set. */
 struct fog_strays {

@@ -7,9 +7,7 @@
 /* Headers give whole seconds, and datagrams queue. */
 #define CLOCK_TOLERANCE (3 * FOG_SECOND)
 
-enum {
-    MOST_SAMPLING = 1 << 24
-};
+enum { MOST_SAMPLING = 1 << 24 };
 
 struct fog_export_decoder *fog_export_decoder_new(struct fog_source_totals *totals)
 {

@@ -3,9 +3,7 @@
 
 #include "traffic/collect/memory.h"
 
-enum {
-    FOG_VARIABLE_SIZE = UINT16_MAX
-};
+enum { FOG_VARIABLE_SIZE = UINT16_MAX };
 
 /* The 'meaning' of a template's field; 0 for one that is of no use.  'enterprise' is 0 for IANA's. */
 uint8_t fog_element_meaning(uint32_t enterprise, uint16_t id);

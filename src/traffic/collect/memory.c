@@ -2,10 +2,7 @@
 
 #include "base/hash.h"
 
-enum {
-    TEMPLATE_BUDGET = 4 << 20,
-    SETTING_BUDGET = 1 << 20
-};
+enum { TEMPLATE_BUDGET = 4 << 20, SETTING_BUDGET = 1 << 20 };
 
 struct key {
     struct fog_exporter exporter;

@@ -6,9 +6,7 @@
 
 #include "traffic/collect/message.h"
 
-enum {
-    FOG_MOST_FIELDS = 240
-};
+enum { FOG_MOST_FIELDS = 240 };
 
 struct fog_template {
     uint32_t least_size; /* Of a record; 0 for a template that is withdrawn or of no use. */

@@ -5,12 +5,7 @@
 #include "traffic/collect/decoder.h"
 #include "traffic/decode/decoder.h"
 
-enum {
-    FOG_NETFLOW_5 = 5,
-    FOG_NETFLOW_9 = 9,
-    FOG_IPFIX = 10,
-    FOG_MOST_HELD_SETS = 128
-};
+enum { FOG_NETFLOW_5 = 5, FOG_NETFLOW_9 = 9, FOG_IPFIX = 10, FOG_MOST_HELD_SETS = 128 };
 
 enum fog_export_trouble {
     FOG_EXPORT_MALFORMED,

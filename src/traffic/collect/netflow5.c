@@ -1,9 +1,7 @@
 /* NetFlow v5: a header, then records of one fixed shape. */
 #include "traffic/collect/message.h"
 
-enum {
-    RATE_BITS = 0x3fff
-};
+enum { RATE_BITS = 0x3fff };
 
 static void read_record(const struct fog_message *message, struct fog_cursor *in, uint32_t sampling)
 {

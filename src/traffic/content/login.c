@@ -3,9 +3,7 @@
 #include "traffic/content/content.h"
 #include "traffic/service.h"
 
-enum {
-    LONGEST_MESSAGE = 400
-};
+enum { LONGEST_MESSAGE = 400 };
 
 static bool contains(struct fog_cursor payload, const char *text)
 {
@@ -39,10 +37,7 @@ static void skip_mqtt_field(struct fog_cursor *message)
 /* MQTT 3.1 to 5.  The user name and password come last, after the client's id and will. */
 static bool read_mqtt_connect(struct fog_content *content, struct fog_cursor message)
 {
-    enum {
-        WILL = 0x04,
-        PASSWORD = 0x40
-    };
+    enum { WILL = 0x04, PASSWORD = 0x40 };
     fog_cursor_u8(&message);
     uint32_t length = mqtt_length(&message);
     fog_cursor_limit(&message, length);
@@ -83,13 +78,7 @@ static bool read_mqtt_connack(struct fog_content *content, struct fog_cursor mes
 /* Versions 1 and 2c, where the community is the password.  A wrong one gets no answer. */
 static bool read_snmp(struct fog_content *content, struct fog_cursor message)
 {
-    enum {
-        SEQUENCE = 0x30,
-        STRING = 0x04,
-        RESPONSE = 0xa2,
-        TRAP_V1 = 0xa4,
-        TRAP_V2 = 0xa7
-    };
+    enum { SEQUENCE = 0x30, STRING = 0x04, RESPONSE = 0xa2, TRAP_V1 = 0xa4, TRAP_V2 = 0xa7 };
     bool is_sequence = fog_cursor_u8(&message) == SEQUENCE;
     uint8_t length = fog_cursor_u8(&message);
     fog_cursor_take(&message, (length & 0x80 ? length & 0x7f : 0) + 3);
@@ -152,12 +141,7 @@ static bool is_refusal(uint8_t service, struct fog_cursor message)
 
 static uint8_t service_of_greeting(struct fog_cursor message)
 {
-    enum {
-        IAC = 0xff,
-        WILL = 0xfb,
-        DONT = 0xfe,
-        LAST_COMMON_OPTION = 39
-    };
+    enum { IAC = 0xff, WILL = 0xfb, DONT = 0xfe, LAST_COMMON_OPTION = 39 };
     if (fog_starts_with(message, "SSH-")) {
         return FOG_SERVICE_SSH;
     }
@@ -172,10 +156,7 @@ static uint8_t service_of_greeting(struct fog_cursor message)
 
 bool fog_content_read_login(struct fog_packet *packet, struct fog_cursor payload)
 {
-    enum {
-        MQTT_CONNECT = 0x10,
-        MQTT_CONNACK = 0x20
-    };
+    enum { MQTT_CONNECT = 0x10, MQTT_CONNACK = 0x20 };
     struct fog_content *content = &packet->content;
     uint8_t from = fog_service_of_port[packet->tuple.port[FOG_SOURCE]];
     if (packet->kind != FOG_PACKET_TCP) {

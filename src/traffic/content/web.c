@@ -5,9 +5,7 @@
 #include "traffic/content/content.h"
 #include "traffic/service.h"
 
-enum {
-    LONGEST_FORM = 512
-};
+enum { LONGEST_FORM = 512 };
 
 static struct fog_cursor take_part(struct fog_cursor *text, size_t size)
 {

@@ -7,9 +7,7 @@
 #define REMEMBERED (30 * FOG_SECOND) /* As long as Linux waits to reassemble. */
 #define HELD FOG_SECOND
 
-enum {
-    TCP_BEFORE_MIDDLE = 8
-};
+enum { TCP_BEFORE_MIDDLE = 8 };
 
 static bool same_datagram(const struct fog_datagram *a, const struct fog_datagram *b)
 {

@@ -5,9 +5,7 @@
 
 #include "traffic/decode/walk.h"
 
-enum {
-    ICMP_HEADER = 8
-};
+enum { ICMP_HEADER = 8 };
 
 /* The pairs of Zeek and of Community ID. */
 static const struct {

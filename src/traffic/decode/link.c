@@ -3,9 +3,7 @@
 
 #include "traffic/decode/walk.h"
 
-enum {
-    ETHERTYPE_VNTAG = 0x8926
-};
+enum { ETHERTYPE_VNTAG = 0x8926 };
 
 enum fog_skip fog_walk_ethertype(struct fog_walk *walk, uint16_t type)
 {
@@ -139,11 +137,7 @@ static enum fog_skip walk_cooked2(struct fog_walk *walk)
 
 static enum fog_skip walk_nflog(struct fog_walk *walk)
 {
-    enum {
-        FAMILY_ARP = 3,
-        PAYLOAD = 9,
-        LINK_HEADER = 16
-    };
+    enum { FAMILY_ARP = 3, PAYLOAD = 9, LINK_HEADER = 16 };
     struct fog_cursor *cur = &walk->cur;
     uint32_t family = fog_cursor_be32(cur) >> 24;
     while (!cur->overrun) {

@@ -44,9 +44,7 @@ static enum fog_skip walk_control_word(struct fog_walk *walk)
 /* Nothing names what follows the labels: IP, or a pseudowire's Ethernet frame, with or without a control word. */
 enum fog_skip fog_walk_mpls(struct fog_walk *walk)
 {
-    enum {
-        BOTTOM_OF_STACK = 0x100
-    };
+    enum { BOTTOM_OF_STACK = 0x100 };
     while (!(fog_cursor_be32(&walk->cur) & BOTTOM_OF_STACK)) {
         if (walk->cur.overrun) {
             return fog_walk_short(walk);
@@ -62,10 +60,7 @@ enum fog_skip fog_walk_mpls(struct fog_walk *walk)
 
 static enum fog_skip walk_erspan3(struct fog_walk *walk)
 {
-    enum {
-        HAS_SUBHEADER = 0x0001,
-        FRAME_TYPE = 0x7c00
-    };
+    enum { HAS_SUBHEADER = 0x0001, FRAME_TYPE = 0x7c00 };
     fog_cursor_take(&walk->cur, 10);
     uint16_t flags = fog_cursor_be16(&walk->cur);
     fog_cursor_take(&walk->cur, flags & HAS_SUBHEADER ? 8 : 0);
@@ -113,10 +108,7 @@ static enum fog_skip walk_etherip(struct fog_walk *walk)
 
 static enum fog_skip walk_vxlan(struct fog_walk *walk)
 {
-    enum {
-        HAS_NETWORK = 0x08,
-        HAS_GROUP_POLICY = 0x80
-    };
+    enum { HAS_NETWORK = 0x08, HAS_GROUP_POLICY = 0x80 };
     uint64_t header = fog_cursor_be64(&walk->cur);
     if ((header >> 56 & ~HAS_GROUP_POLICY) != HAS_NETWORK) {
         return FOG_SKIP_MALFORMED;
@@ -139,12 +131,7 @@ static enum fog_skip walk_geneve(struct fog_walk *walk)
 /* The tunnel's id differs per direction, so it is no part of the tuple. */
 static enum fog_skip walk_gtp(struct fog_walk *walk)
 {
-    enum {
-        VERSION_1 = 0x3,
-        HAS_OPTIONS = 0x07,
-        HAS_EXTENSION = 0x04,
-        USER_DATA = 0xff
-    };
+    enum { VERSION_1 = 0x3, HAS_OPTIONS = 0x07, HAS_EXTENSION = 0x04, USER_DATA = 0xff };
     struct fog_cursor *cur = &walk->cur;
     uint8_t flags = fog_cursor_u8(cur);
     if (flags >> 4 != VERSION_1 || fog_cursor_u8(cur) != USER_DATA) {

@@ -7,9 +7,7 @@
 #include "traffic/decode/decoder.h"
 #include "traffic/decode/fragments.h"
 
-enum {
-    FOG_UNKNOWN_LENGTH = 1 << 30
-};
+enum { FOG_UNKNOWN_LENGTH = 1 << 30 };
 
 struct fog_walk {
     struct fog_cursor cur; /* What was captured of the current layer. */

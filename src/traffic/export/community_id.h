@@ -4,9 +4,7 @@
 
 #include "traffic/packet.h"
 
-enum {
-    FOG_COMMUNITY_ID_TEXT = sizeof "1:LQU9qZlK+B5F3KDmev6m5PMibrg="
-};
+enum { FOG_COMMUNITY_ID_TEXT = sizeof "1:LQU9qZlK+B5F3KDmev6m5PMibrg=" };
 
 /* Returns 'text', which is empty for ARP: only IP has one. */
 const char *fog_community_id(const struct fog_tuple *tuple, uint16_t seed, char text[FOG_COMMUNITY_ID_TEXT]);

@@ -6,9 +6,7 @@
 #include "traffic/export/record.h"
 #include "traffic/flow_row.h"
 
-enum {
-    LONGEST_LINE = 512 + FOG_FLOW_FEATURES * FOG_DIGITS_ROOM
-};
+enum { LONGEST_LINE = 512 + FOG_FLOW_FEATURES * FOG_DIGITS_ROOM };
 
 void fog_export_csv_header(struct fog_buffer *out)
 {

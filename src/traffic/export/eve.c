@@ -7,9 +7,7 @@
 #include "traffic/protocol.h"
 #include "traffic/service.h"
 
-enum {
-    LONGEST_LINE = 2048
-};
+enum { LONGEST_LINE = 2048 };
 
 /* 'lead' is what goes before the value: punctuation and a name. */
 static inline char *write_number(char *to, const char *lead, uint64_t number)

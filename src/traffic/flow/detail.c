@@ -6,16 +6,8 @@
 
 #define RECENT (2 * FOG_SECOND)
 
-enum {
-    MOST_RECENT = 1 << 15,
-    COUNTERS = 1 << 17
-};
-enum {
-    TO_HOST,
-    TO_SERVICE,
-    FROM_CLIENT,
-    N_GROUPS
-};
+enum { MOST_RECENT = 1 << 15, COUNTERS = 1 << 17 };
+enum { TO_HOST, TO_SERVICE, FROM_CLIENT, N_GROUPS };
 
 /* A ring of flows, and for each hash of a host, service or client the number of flows in the ring that have it. */
 struct fog_recent_flows {

@@ -11,9 +11,7 @@
 #define COPY_DELAY (2 * FOG_MILLISECOND)
 
 /* Real TCP numbers move on by less than this from packet to packet, and random ones almost never do. */
-enum {
-    PLAUSIBLE_STEP = 1 << 17
-};
+enum { PLAUSIBLE_STEP = 1 << 17 };
 
 static bool is_opening_syn(const struct fog_packet *packet)
 {

@@ -5,10 +5,7 @@
 #include "traffic/packet.h"
 
 /* The client is the side that opened the flow.  These index its addresses, ports and counts of what each side sent. */
-enum {
-    FOG_CLIENT,
-    FOG_SERVER
-};
+enum { FOG_CLIENT, FOG_SERVER };
 
 /* How a flow stands.  Where a capture has one direction only, TCP's numbers tell what the other side did. */
 enum fog_fact {
@@ -134,10 +131,7 @@ static inline bool fog_protocol_is_icmp(uint32_t protocol)
 
 static inline bool fog_tuple_is_echo(const struct fog_tuple *tuple)
 {
-    enum {
-        ECHO = 8,
-        ECHO_V6 = 128
-    };
+    enum { ECHO = 8, ECHO_V6 = 128 };
     return fog_protocol_is_icmp(tuple->protocol) &&
            tuple->port[FOG_CLIENT] == (tuple->protocol == IPPROTO_ICMP ? ECHO : ECHO_V6);
 }

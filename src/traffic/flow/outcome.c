@@ -53,14 +53,7 @@ unsigned fog_flow_facts(const struct fog_flow *flow)
 }
 
 /* How far one end of a TCP connection got, in Zeek's terms. */
-enum end {
-    UNSEEN,
-    PARTIAL,
-    OPENING,
-    ESTABLISHED,
-    CLOSED,
-    RESET
-};
+enum end { UNSEEN, PARTIAL, OPENING, ESTABLISHED, CLOSED, RESET };
 
 static enum end end_of(const struct fog_flow *flow, unsigned side)
 {

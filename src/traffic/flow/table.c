@@ -8,16 +8,7 @@
 #include "traffic/tuple_hash.h"
 
 /* In the order in which a full table gives them up. */
-enum queue {
-    IDLE_CROWD,
-    CLOSED,
-    NEW_CROWD,
-    IDLE,
-    NEW,
-    IDLE_CONNECTION,
-    BUSY,
-    N_QUEUES
-};
+enum queue { IDLE_CROWD, CLOSED, NEW_CROWD, IDLE, NEW, IDLE_CONNECTION, BUSY, N_QUEUES };
 
 static const int64_t stay[N_QUEUES] = {
     [NEW] = FOG_SECOND,

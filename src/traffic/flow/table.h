@@ -16,9 +16,7 @@
 #include "traffic/flow/detail.h"
 #include "traffic/record.h"
 
-enum {
-    FOG_FLOW_TABLE_BUDGET = 23 << 20
-};
+enum { FOG_FLOW_TABLE_BUDGET = 23 << 20 };
 
 /* Of an open TCP connection.  Devices send keep-alives as seldom as every 20 minutes. */
 #define FOG_LONGEST_IDLE (30 * FOG_MINUTE)

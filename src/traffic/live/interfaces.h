@@ -5,9 +5,7 @@
 #include "base/error.h"
 #include "traffic/source.h"
 
-enum {
-    FOG_MOST_INTERFACES = 16
-};
+enum { FOG_MOST_INTERFACES = 16 };
 
 struct fog_interface_settings {
     const char *const *names; /* They are copied. */

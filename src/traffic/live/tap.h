@@ -6,9 +6,7 @@
 #include "base/error.h"
 #include "traffic/source.h"
 
-enum {
-    FOG_TAP_BATCH = 320
-};
+enum { FOG_TAP_BATCH = 320 };
 
 struct fog_tap_settings {
     const char *interface;

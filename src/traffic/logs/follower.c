@@ -15,12 +15,7 @@
 #define LINGER FOG_MINUTE /* For which a writer may go on with a file that was renamed. */
 #define BOOKMARK_PAUSE (10 * FOG_MINUTE)
 
-enum {
-    CHUNK = 64 << 10,
-    MOST_CHUNKS_PER_RUN = 16,
-    HEADER_SIZE = 4096,
-    FINGERPRINT_SIZE = 256
-};
+enum { CHUNK = 64 << 10, MOST_CHUNKS_PER_RUN = 16, HEADER_SIZE = 4096, FINGERPRINT_SIZE = 256 };
 
 /* A place in one log.  Inodes are reused and files are truncated, so it also holds a digest of the bytes before it. */
 struct place {

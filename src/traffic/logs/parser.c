@@ -7,12 +7,7 @@
 #include "table/syntax.h"
 #include "traffic/logs/row.h"
 
-enum {
-    MOST_COLUMNS = 256,
-    MOST_NAMES = 2 * FOG_LOG_FIELDS,
-    MOST_WARNINGS = 10,
-    IGNORED = FOG_LOG_FIELDS
-};
+enum { MOST_COLUMNS = 256, MOST_NAMES = 2 * FOG_LOG_FIELDS, MOST_WARNINGS = 10, IGNORED = FOG_LOG_FIELDS };
 
 struct fog_log_parser {
     const char *name;

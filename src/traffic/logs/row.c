@@ -40,11 +40,7 @@ const char *const fog_log_field_names[] = {
 };
 /* clang-format on */
 
-enum {
-    LONGEST_VALUE = 64,
-    LEAST_HEADERS = 40,
-    MOST_VLAN = 4095
-};
+enum { LONGEST_VALUE = 64, LEAST_HEADERS = 40, MOST_VLAN = 4095 };
 
 #define LAST_SECOND 7e9 /* In the year 2191.  A later time is in milliseconds, as Zeek can write it. */
 
@@ -159,9 +155,7 @@ static void read_times(struct reading *reading, struct fog_record *record)
 
 static uint32_t protocol_of(struct reading *reading, bool is_v4)
 {
-    enum {
-        RESERVED = 255
-    };
+    enum { RESERVED = 255 };
     char text[LONGEST_VALUE];
     uint32_t protocol = RESERVED; /* For the names that stand for any other. */
     if (isdigit((unsigned char)*text_of(reading, FOG_LOG_PROTOCOL, text))) {

@@ -4,9 +4,7 @@
 
 #include "traffic/flow/outcome.h"
 
-enum {
-    OPENED = FOG_SYN | FOG_ACK
-};
+enum { OPENED = FOG_SYN | FOG_ACK };
 
 void fog_flags_of_history(struct fog_span history, uint8_t flags[2])
 {

@@ -4,9 +4,7 @@
 #include "traffic/records/slicer.h"
 #include "traffic/service.h"
 
-enum {
-    MOST_WAITING = 1 << 15
-};
+enum { MOST_WAITING = 1 << 15 };
 
 struct fog_waiting_record {
     struct fog_record record; /* Turned so that both directions have the same tuple. */

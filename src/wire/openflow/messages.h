@@ -5,10 +5,7 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 
-enum {
-    FOG_OF_VERSION = 4,
-    FOG_OF_HEADER = 8
-};
+enum { FOG_OF_VERSION = 4, FOG_OF_HEADER = 8 };
 
 enum fog_of_type {
     FOG_OF_HELLO = 0,
@@ -27,10 +24,7 @@ enum fog_of_type {
     FOG_OF_METER_MOD = 29,
 };
 
-enum fog_of_part {
-    FOG_OF_FLOWS = 1,
-    FOG_OF_METER_FEATURES = 11
-};
+enum fog_of_part { FOG_OF_FLOWS = 1, FOG_OF_METER_FEATURES = 11 };
 
 struct fog_of_message {
     uint8_t version, type;

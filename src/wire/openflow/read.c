@@ -137,9 +137,7 @@ bool fog_of_read_flow_removed(struct fog_cursor body, struct fog_of_flow *flow)
 
 void fog_of_explain_error(struct fog_cursor body, struct fog_error *err)
 {
-    enum {
-        ANY = -1
-    };
+    enum { ANY = -1 };
     static const struct {
         int type, code;
         const char *text;

@@ -27,12 +27,7 @@ enum {
 struct link {
     struct fog_switch public;
     int descriptor;
-    enum {
-        GREETING,
-        NAMING,
-        IDLE,
-        LISTING
-    } stage;
+    enum { GREETING, NAMING, IDLE, LISTING } stage;
     int64_t asked_at, heard_at, next_listing;
     struct fog_buffer in;
     const char *fault; /* Why it is about to be closed. */

@@ -12,9 +12,7 @@
 #define FLOW_FIELDS hex("0008 0004 000c 0004 0007 0002 000b 0002 0004 0001 0002 0004 0001 0004")
 #define FLOW hex("0a000005 c000020a 9c40 0050 06 00000005 0000012c")
 
-enum {
-    N_FLOW_FIELDS = 7
-};
+enum { N_FLOW_FIELDS = 7 };
 
 static struct fog_source_totals totals;
 static struct fog_export_decoder *decoder;

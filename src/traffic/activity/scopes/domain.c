@@ -18,24 +18,10 @@ enum {
     POINTER_TYPES,
     N_SUMS,
 };
-enum {
-    NAMES,
-    N_SKETCHES
-};
+enum { NAMES, N_SKETCHES };
 
-enum {
-    LEAST_NAMES = 12,
-    LEAST_CHARACTERS = 200,
-    SHORTEST_OF_INTEREST = 5
-};
-enum {
-    TYPE_A = 1,
-    TYPE_PTR = 12,
-    TYPE_AAAA = 28,
-    TYPE_SVCB = 64,
-    TYPE_HTTPS = 65,
-    NXDOMAIN = 3
-};
+enum { LEAST_NAMES = 12, LEAST_CHARACTERS = 200, SHORTEST_OF_INTEREST = 5 };
+enum { TYPE_A = 1, TYPE_PTR = 12, TYPE_AAAA = 28, TYPE_SVCB = 64, TYPE_HTTPS = 65, NXDOMAIN = 3 };
 
 struct memory {
     char domain[sizeof((struct fog_dns){0}).domain];

@@ -5,27 +5,10 @@
 #include "traffic/activity/scope.h"
 #include "traffic/content/content.h"
 
-enum {
-    REQUESTS,
-    REPLIES,
-    PAYLOAD,
-    RESIZED,
-    READ,
-    FILLER,
-    COMPARED,
-    ALTERED,
-    N_SUMS
-};
-enum {
-    SIZES,
-    N_SKETCHES
-};
+enum { REQUESTS, REPLIES, PAYLOAD, RESIZED, READ, FILLER, COMPARED, ALTERED, N_SUMS };
+enum { SIZES, N_SKETCHES };
 
-enum {
-    LEAST_PACKETS = 12,
-    LEAST_SIZES = 4,
-    REMEMBERED = 8
-};
+enum { LEAST_PACKETS = 12, LEAST_SIZES = 4, REMEMBERED = 8 };
 
 struct memory {
     uint32_t requests[REMEMBERED]; /* Digests of size and content. */

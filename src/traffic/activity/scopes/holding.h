@@ -4,18 +4,9 @@
 #include "traffic/activity/scope.h"
 
 /* The scope's peaks, and the gauges in its memory that they are the peaks of. */
-enum fog_hold {
-    FOG_HELD,
-    FOG_HELD_SILENT,
-    FOG_HELD_WAITING,
-    FOG_HELD_STALLED,
-    FOG_HELD_SECONDS,
-    FOG_N_HOLDS
-};
+enum fog_hold { FOG_HELD, FOG_HELD_SILENT, FOG_HELD_WAITING, FOG_HELD_STALLED, FOG_HELD_SECONDS, FOG_N_HOLDS };
 
-enum {
-    FOG_LEAST_HELD = 16
-};
+enum { FOG_LEAST_HELD = 16 };
 
 struct fog_holding {
     float gauge[FOG_N_HOLDS];

@@ -5,20 +5,10 @@
 #include "traffic/activity/scopes/probes.h"
 #include "traffic/service.h"
 
-enum {
-    LOCAL = FOG_N_PROBE_SUMS,
-    N_SUMS
-};
-enum {
-    SUBNETS,
-    SERVING_HOSTS,
-    HOSTS,
-    N_SKETCHES
-};
+enum { LOCAL = FOG_N_PROBE_SUMS, N_SUMS };
+enum { SUBNETS, SERVING_HOSTS, HOSTS, N_SKETCHES };
 
-enum {
-    LEAST_HOSTS = 12
-};
+enum { LEAST_HOSTS = 12 };
 
 static enum fog_concern concern(const struct fog_event *event, struct fog_subject_key *key)
 {

@@ -34,14 +34,7 @@ enum {
     REPLY_STEPS,
     N_SUMS,
 };
-enum {
-    PORTS,
-    N_CLIENT_SKETCHES,
-    SUBNETS = N_CLIENT_SKETCHES,
-    RANGES,
-    SOURCES,
-    N_SERVICE_SKETCHES
-};
+enum { PORTS, N_CLIENT_SKETCHES, SUBNETS = N_CLIENT_SKETCHES, RANGES, SOURCES, N_SERVICE_SKETCHES };
 
 struct memory {
     struct fog_holding holding;

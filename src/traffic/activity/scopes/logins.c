@@ -24,14 +24,9 @@ enum {
     RECEIVED_STEPS,
     N_SUMS,
 };
-enum {
-    PASSWORDS,
-    N_SKETCHES
-};
+enum { PASSWORDS, N_SKETCHES };
 
-enum {
-    LEAST_ATTEMPTS = 6
-};
+enum { LEAST_ATTEMPTS = 6 };
 
 struct memory {
     float sent, received; /* By the last session. */

@@ -4,24 +4,10 @@
 #include "traffic/activity/scopes/probes.h"
 #include "traffic/service.h"
 
-enum {
-    TCP = FOG_N_PROBE_SUMS,
-    UDP,
-    SERVICE_PORTS,
-    EPHEMERAL_PORTS,
-    TRACEROUTE_PORTS,
-    N_SUMS
-};
-enum {
-    PORTS,
-    N_SKETCHES
-};
+enum { TCP = FOG_N_PROBE_SUMS, UDP, SERVICE_PORTS, EPHEMERAL_PORTS, TRACEROUTE_PORTS, N_SUMS };
+enum { PORTS, N_SKETCHES };
 
-enum {
-    LEAST_PORTS = 8,
-    TRACEROUTE_FIRST = 33434,
-    TRACEROUTE_LAST = 33689
-};
+enum { LEAST_PORTS = 8, TRACEROUTE_FIRST = 33434, TRACEROUTE_LAST = 33689 };
 
 static enum fog_concern concern(const struct fog_event *event, struct fog_subject_key *key)
 {

@@ -2,16 +2,11 @@
 
 #include "base/phrase.h"
 
-enum {
-    NEXT_DOOR = 4
-}; /* Scanners skip the places that have already answered. */
+enum { NEXT_DOOR = 4 }; /* Scanners skip the places that have already answered. */
 
 static bool is_icmp_request(const struct fog_tuple *tuple)
 {
-    enum {
-        TIMESTAMP = 13,
-        MASK = 17
-    };
+    enum { TIMESTAMP = 13, MASK = 17 };
     return fog_tuple_is_echo(tuple) || tuple->port[FOG_CLIENT] == TIMESTAMP || tuple->port[FOG_CLIENT] == MASK;
 }
 
