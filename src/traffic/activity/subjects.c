@@ -49,6 +49,11 @@ static bool make_row(struct fog_activity_row *row, const struct fog_scope *scope
     if (scope->ordinary_counts && scope->ordinary_counts(&row->window)) {
         fog_tally_add(&row->tally, &tally[FOG_ORDINARY]);
     }
+    /* The victim's usual traffic may have opened the window earlier, and may go on after. */
+    if (!subject->flagged[FOG_LONG]) {
+        subject->story_first = row->tally.first;
+    }
+    row->story.span = (float)fog_seconds(row->tally.last - subject->story_first);
     const struct fog_tally *latest = subject->tally[FOG_SHORT];
     row->last = FOG_MAX(latest[FOG_SUSPECT].last, latest[FOG_ORDINARY].last);
     row->last = row->last ? row->last : subject->long_last;

@@ -283,7 +283,11 @@ static void explain_load(const struct fog_window *window, const char *kind, floa
     }
     const float *sum = window->sum;
     bool by_request = !is_mostly_wasted(window) && sum[REQUESTS] > sum[WASTED];
-    fog_buffer_printf(lines, "sent %s %s in %s", fog_phrase_count(sum[by_request ? REQUESTS : PACKETS]).text,
+    fog_buffer_printf(lines, "sent %s %s in %s",
+                      fog_phrase_count(sum[by_request                 ? REQUESTS
+                                           : is_mostly_wasted(window) ? WASTED_PACKETS
+                                                                      : PACKETS])
+                          .text,
                       by_request ? "requests" : "packets", fog_phrase_duration(window->span).text);
     if (sources > 1) {
         fog_buffer_printf(lines, " from %s addresses", fog_phrase_count(sources).text);
