@@ -24,3 +24,8 @@ foreach(suite ${suites})
     add_test(NAME ${suite} COMMAND bats --tap --print-output-on-failure ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
     set_tests_properties(${suite} PROPERTIES ENVIRONMENT "FOGBELL_BUILD=${CMAKE_BINARY_DIR}")
 endforeach()
+
+# GCC 12's ASan can misjudge the thread-local storage of a library that was loaded late, and its leak check then crashes
+# at exit.  Leaks are still checked.
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=intercept_tls_get_addr=0")

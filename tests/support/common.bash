@@ -7,7 +7,7 @@ PATH=${FOGBELL_BUILD:-$ROOT/build/check}:$PATH
 # For what sanitizers would distort or make too slow.
 export RELEASE=$ROOT/build
 # A sanitizer's report must not pass for the product's own exit status 1.
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}exitcode=99 UBSAN_OPTIONS=exitcode=99
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
