@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(fogbell VERSION 0.1.0 LANGUAGES C)
 
 option(FOG_CHECK "Build the tests, with sanitizers and warnings as errors" OFF)
+option(FOG_LTO "Optimise a release across files, which makes linking slow" ON)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -20,7 +21,7 @@ endif()
 if(FOG_CHECK)
     add_compile_options(-O1 -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
-else()
+elseif(FOG_LTO)
     set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON) # A packet passes through many small files.
 endif()
 
