@@ -8,6 +8,7 @@
 #include "respond/outputs/output.h"
 #include "respond/store.h"
 #include "respond/suppression.h"
+#include "wire/fleet/settings.h"
 
 #define FOG_USUAL_CONFIG "/etc/fogbell/fogbell.conf"
 #define FOG_FILE_SCHEME "file:"
@@ -50,6 +51,7 @@ struct fog_config {
     size_t n_outputs;
     struct fog_suppression suppressions[FOG_MOST_NAMED];
     size_t n_suppressions;
+    struct fog_fleet_settings fleet;
 
     struct fog_arena arena;
 };

@@ -8,6 +8,7 @@ const struct fog_config fog_config_defaults = {
     .promiscuous = true,
     .switches.table = FOG_NO_TABLE,
     .blocking = {.most = 256, .rate = 10, .longest = FOG_DAY},
+    .fleet.health_every = 10 * FOG_SECOND,
 };
 
 #define KEY(of, key_name, kind, member)                                                                                \
@@ -98,6 +99,18 @@ static bool check_suppression(const void *item, struct fog_error *err)
            fog_fail(err, "this would hide every incident; give it a 'source' or a 'kind'");
 }
 
+static const struct fog_key fleet_keys[] = {
+    {KEY(fog_config, "broker", text, fleet.broker)},
+    {KEY(fog_config, "user", text, fleet.user)},
+    {KEY(fog_config, "password", text, fleet.password)},
+    {KEY(fog_config, "ca_file", path, fleet.ca_file)},
+    {KEY(fog_config, "certificate_file", path, fleet.certificate_file)},
+    {KEY(fog_config, "key_file", path, fleet.key_file)},
+    {KEY(fog_config, "console_key", text, fleet.console_key)},
+    {KEY(fog_config, "health_every", duration, fleet.health_every)},
+    {0},
+};
+
 #define NAMED(array, count)                                                                                            \
     .items_offset = offsetof(struct fog_config, array), .count_offset = offsetof(struct fog_config, count),            \
     .item_size = sizeof *fog_config_defaults.array
@@ -111,5 +124,6 @@ const struct fog_section fog_config_sections[] = {
     {"store", .keys = store_keys},
     {"output", output_keys, NAMED(outputs, n_outputs), .check = check_output},
     {"suppress", suppression_keys, NAMED(suppressions, n_suppressions), .check = check_suppression},
+    {"fleet", .keys = fleet_keys},
     {0},
 };
