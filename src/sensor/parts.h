@@ -1,0 +1,22 @@
+/* A running sensor.  sensor.c starts, turns and stops it; setup.c applies its configuration; health.c measures it. */
+#pragma once
+
+#include "sensor/responder.h"
+#include "sensor/sources.h"
+
+struct fog_sensor {
+    const struct fog_config_origin *origin;
+    struct fog_config *config;
+    struct fog_config *first_config; /* It holds what only a restart changes. */
+    struct fog_models *models;
+    struct fog_warden *warden;
+    struct fog_sources sources;
+    struct fog_enforcer *switch_enforcer;
+    struct fog_detector *detector;
+    struct fog_responder responder;
+    int signals, state_lock, control;
+    int64_t through;   /* All traffic up to here has been added. */
+    int64_t stop_time; /* 0 until a signal says so. */
+    int64_t next_chores, next_drop_warning;
+    uint64_t drops_told;
+};

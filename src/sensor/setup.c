@@ -1,0 +1,134 @@
+#include "sensor/setup.h"
+
+#include "respond/blocking/openflow.h"
+#include "traffic/live/host.h"
+
+void fog_sensor_free_models(struct fog_models *models)
+{
+    if (models) {
+        fog_models_free(models);
+        free(models);
+    }
+}
+
+struct fog_models *fog_sensor_load_models(struct fog_config *config, struct fog_error *err)
+{
+    struct fog_models *models = fog_alloc(1, sizeof *models);
+    if (!fog_models_open(models, config->models.items, config->models.count, err)) {
+        fog_sensor_free_models(models);
+        return NULL;
+    }
+    /* Only a model of flow rows can have been trained on a public table. */
+    config->blocking.named_kinds_only = models->of_flows != NULL;
+    return models;
+}
+
+static void add_to_home(void *context, const struct fog_host_address *found)
+{
+    struct fog_home *home = context;
+    if (found->role == FOG_HOST_OWN && home->n_own < FOG_MOST_HOME) {
+        home->own[home->n_own++] = found->address;
+        home->networks[home->n_networks++] = fog_prefix_of(&found->address, found->network_bits);
+    }
+}
+
+/* Addresses change under a running sensor, as a cellular link's does. */
+void fog_sensor_update_home(struct fog_sensor *sensor)
+{
+    const struct fog_config *config = sensor->config;
+    struct fog_home home = {0};
+    fog_host_addresses(add_to_home, &home);
+    if (config->home_net.count) {
+        home.n_networks = FOG_MIN(config->home_net.count, FOG_MOST_HOME);
+        memcpy(home.networks, config->home_net.items, home.n_networks * sizeof *home.networks);
+    }
+    if (config->interfaces.count < 2) {
+        home.n_own = 0;
+    }
+    fog_detector_set_home(sensor->detector, &home);
+}
+
+struct fog_reporter_settings fog_sensor_reporter_settings(const struct fog_config *config)
+{
+    return (struct fog_reporter_settings){config->retention, config->outputs, config->n_outputs, config->suppressions,
+                                          config->n_suppressions};
+}
+
+void fog_sensor_announce(struct fog_sensor *sensor, const char *lead)
+{
+    const struct fog_config *config = sensor->config;
+    const struct fog_enforcer *enforcer = sensor->responder.blocker->enforcer;
+    bool has_one = sensor->sources.count == 1 && config->interfaces.count == 1;
+    sensor->responder.interface = has_one ? config->interfaces.items[0] : NULL;
+    struct fog_buffer names = {0};
+    fog_sources_name(&sensor->sources, &names);
+    fog_note("%swatching %s; %s%s", lead, fog_buffer_text(&names),
+             enforcer ? "blocking with " : "recording blocks, not enforcing them", enforcer ? enforcer->name : "");
+    fog_buffer_free(&names);
+}
+
+static bool differ(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+static void warn_of_fixed_settings(const struct fog_config *first, const struct fog_config *config)
+{
+    const struct {
+        const char *name;
+        bool has_changed;
+    } fixed[] = {
+        {"name", differ(first->name, config->name)},       {"state", differ(first->state, config->state)},
+        {"user", differ(first->user, config->user)},       {"metrics", differ(first->metrics, config->metrics)},
+        {"memory", first->megabytes != config->megabytes}, {"enforcer", first->enforcer != config->enforcer},
+    };
+    for (size_t i = 0; i < FOG_COUNT(fixed); i++) {
+        if (fixed[i].has_changed) {
+            fog_warn("the new '%s' takes effect at the next start", fixed[i].name);
+        }
+    }
+}
+
+static void adopt(struct fog_sensor *sensor, struct fog_config *config, struct fog_models *models)
+{
+    fog_detector_set_models(sensor->detector, models);
+    fog_responder_flush(&sensor->responder);
+    fog_sensor_free_models(sensor->models);
+    sensor->models = models;
+    fog_blocker_configure(sensor->responder.blocker, &config->blocking);
+    struct fog_reporter_settings settings = fog_sensor_reporter_settings(config);
+    fog_reporter_reload(sensor->responder.reporter, &settings);
+    if (sensor->switch_enforcer) {
+        fog_openflow_configure(sensor->switch_enforcer, &config->switches, config->blocking.rate);
+    }
+    warn_of_fixed_settings(sensor->first_config, config);
+    if (sensor->config != sensor->first_config) {
+        fog_config_free(sensor->config);
+    }
+    sensor->config = config;
+    fog_sensor_update_home(sensor);
+    fog_sensor_announce(sensor, "reloaded: ");
+}
+
+void fog_sensor_reload(struct fog_sensor *sensor)
+{
+    struct fog_error err;
+    if (!fog_warden_reload(sensor->warden, &err)) {
+        fog_warn("%s; keeping the old configuration", err.message);
+        return;
+    }
+    struct fog_config *config = fog_config_load(sensor->origin, true, &err);
+    struct fog_models *models = config ? fog_sensor_load_models(config, &err) : NULL;
+    if (models && fog_sources_apply(&sensor->sources, config, sensor->warden, &err)) {
+        adopt(sensor, config, models);
+        return;
+    }
+    fog_warden_undo_reload(sensor->warden);
+    struct fog_error going_back;
+    if (!fog_sources_apply(&sensor->sources, sensor->config, sensor->warden, &going_back)) {
+        fog_warn("%s", going_back.message);
+    }
+    fog_warn("%s; keeping the old configuration", err.message);
+    fog_sensor_free_models(models);
+    fog_config_free(config);
+}
