@@ -3,6 +3,7 @@ project(fogbell VERSION 0.1.0 LANGUAGES C)
 
 option(FOG_CHECK "Build the tests, with sanitizers and warnings as errors" OFF)
 option(FOG_LTO "Optimise a release across files, which makes linking slow" ON)
+option(FOG_SENSOR_ONLY "Build the program for a gateway: no console, and no other program or library" OFF)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -12,9 +13,9 @@ set_property(GLOBAL PROPERTY RULE_MESSAGES OFF)
 set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
 
 add_compile_definitions(_GNU_SOURCE FOG_VERSION="${PROJECT_VERSION}")
-# Fused multiply-add would make results depend on the processor.
-add_compile_options(-g -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow -Wstrict-prototypes
-                    -Wmissing-prototypes -Wformat=2 -Wvla)
+# Fused multiply-add, and Arm's unsigned char, would make results depend on the processor.
+add_compile_options(-g -ffp-contract=off -fsigned-char -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow
+                    -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_compile_options(-mprfchw) # Processors without it take it as a no-op.
 endif()
@@ -33,6 +34,11 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET zlib libzstd libxxhash jansson l
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${cli_sources})
+if(FOG_SENSOR_ONLY)
+    list(FILTER library_sources EXCLUDE REGEX /src/console/)
+    list(FILTER cli_sources EXCLUDE REGEX /src/cli/console)
+    set_source_files_properties(src/cli/main.c PROPERTIES COMPILE_DEFINITIONS FOG_SENSOR_ONLY)
+endif()
 
 add_library(libfogbell STATIC ${library_sources})
 set_target_properties(libfogbell PROPERTIES OUTPUT_NAME fogbell)
@@ -50,10 +56,14 @@ fog_embed(libfogbell fog_page_files ${CHART_JS} ${page_files})
 add_executable(fogbell ${cli_sources})
 target_link_libraries(fogbell PRIVATE libfogbell)
 
-add_subdirectory(bench)
-add_subdirectory(lab)
+if(FOG_SENSOR_ONLY)
+    add_subdirectory(lab EXCLUDE_FROM_ALL)
+else()
+    add_subdirectory(bench)
+    add_subdirectory(lab)
+endif()
 
-if(FOG_CHECK)
+if(FOG_CHECK OR CMAKE_CROSSCOMPILING)
     enable_testing()
     add_subdirectory(tests)
 endif()

@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build lint model validate bench-detection bench-sources bench-live bench-traffic bench-tables bench-deep format clean
+.PHONY: all deps demo test check-build arm64 test-arm64 lint model validate bench-detection bench-sources bench-live bench-traffic bench-tables bench-deep format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -38,13 +38,24 @@ bench-sources:
 
 test:
 	@scripts/deps.sh build test
-	@$(MAKE) all check-build lint
+	@$(MAKE) all check-build lint test-arm64
 	ctest --test-dir build/check -j $(JOBS) --verbose --no-tests=error
 
 # Tests run on a second build, with ASan, UBSan and warnings as errors.
 check-build:
 	@cmake -S . -B build/check -DFOG_CHECK=ON --log-level=WARNING >/dev/null
 	@cmake --build build/check -j $(JOBS)
+
+# The sensor for 64-bit Arm, at build/arm64/fogbell, and its core tests.
+arm64:
+	@scripts/deps.sh build arm64
+	@scripts/unpack.sh arm64-libraries build/arm64-root arm64
+	@cmake -S . -B build/arm64 --toolchain cmake/arm64.cmake -DCMAKE_BUILD_TYPE=Release -DFOG_SENSOR_ONLY=ON \
+		-DFOG_LTO=OFF --log-level=WARNING >/dev/null
+	@cmake --build build/arm64 -j $(JOBS)
+
+test-arm64: arm64
+	ctest --test-dir build/arm64 -j $(JOBS) --output-on-failure --no-tests=error
 
 lint: check-build
 	scripts/lint.sh

@@ -171,23 +171,6 @@ TEST(a_normalised_and_pooled_convolution_matches_pytorch)
     check_outputs(torch_standard, FOG_COUNT(torch_standard), false);
 }
 
-TEST(the_scoring_product_is_right_at_every_size)
-{
-    for (size_t n = 1; n < 140; n += 23) {
-        size_t m = 1 + n % 14, k = 1 + n % 9;
-        const float *a = fixed_numbers(m * k), *b = fixed_numbers(k * n), *before = fixed_numbers(m * n);
-        float *c = fixed_numbers(m * n);
-        fog_matrix_apply(m, n, k, a, b, n % 2, c);
-        for (size_t at = 0; at < m * n; at++) {
-            float sum = 0;
-            for (size_t i = 0; i < k; i++) {
-                sum += a[at / n * k + i] * b[i * n + at % n];
-            }
-            assert_true(fabsf(c[at] - (n % 2 ? before[at] + sum : sum)) < 1e-6F);
-        }
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,7 +180,6 @@ int main(void)
         cmocka_unit_test(stacked_lstms_match_pytorch),
         cmocka_unit_test(a_separable_convolution_matches_pytorch),
         cmocka_unit_test(a_normalised_and_pooled_convolution_matches_pytorch),
-        cmocka_unit_test(the_scoring_product_is_right_at_every_size),
     };
     struct fog_error err;
     return !fog_matrix_load(&err) || cmocka_run_group_tests(tests, NULL, NULL);

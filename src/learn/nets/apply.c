@@ -3,6 +3,8 @@
 #include <math.h>
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #include "base/arena.h"
@@ -85,23 +87,19 @@ FOG_INLINE void put_block(const float *block, size_t down, size_t across, size_t
     }
 }
 
-typedef float four __attribute__((vector_size(4 * sizeof(float))));
-
-FOG_INLINE four narrow_multiply_add(four a, four b, four c)
-{
-#ifdef FP_FAST_FMAF
-    return (four){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]), fmaf(a[3], b[3], c[3])};
-#else
-    return a * b + c;
-#endif
-}
+#define MULTIPLY_THEN_ADD(a, b, c) ((a) * (b) + (c))
+#define NEON_MULTIPLY_ADD(a, b, c) vfmaq_f32(c, a, b)
 
 /* clang-format off */
 #ifdef __x86_64__
 __attribute__((target("avx512f"))) PRODUCT(wide_product, 16, 2, _mm512_fmadd_ps)
 __attribute__((target("avx2,fma"))) PRODUCT(middling_product, 8, 2, _mm256_fmadd_ps)
 #endif
-PRODUCT(narrow_product, 4, 2, narrow_multiply_add)
+#ifdef __aarch64__
+PRODUCT(narrow_product, 4, 3, NEON_MULTIPLY_ADD)
+#else
+PRODUCT(narrow_product, 4, 2, MULTIPLY_THEN_ADD)
+#endif
 
 void fog_matrix_apply(size_t m, size_t n, size_t k, const float *a, const float *b, bool keep, float *c)
 /* clang-format on */

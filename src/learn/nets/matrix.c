@@ -1,11 +1,17 @@
 #include "learn/nets/matrix.h"
 
-#include <cblas.h>
 #include <dlfcn.h>
-#include <dnnl.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
+#if __has_include(<cblas.h>)
+#include <cblas.h>
+#else
+#include <cblas-netlib.h> /* Its name in a package that is only unpacked. */
+#endif
+#ifdef __x86_64__
+#include <dnnl.h>
+#endif
 
 #include "base/memory.h"
 
@@ -14,7 +20,6 @@ enum {
 };
 
 static struct {
-    __typeof__(dnnl_sgemm) *quick_sgemm; /* NULL without oneDNN. */
     __typeof__(cblas_sgemm) *sgemm;
     __typeof__(cblas_dgemm) *dgemm;
     __typeof__(cblas_dsyrk) *dsyrk;
@@ -24,15 +29,17 @@ static struct {
 } blas;
 
 /* On x86-64, oneDNN's kernels are up to twice as fast as those that OpenBLAS picks.  Elsewhere they are slower. */
+#ifdef __x86_64__
+static __typeof__(dnnl_sgemm) *onednn_sgemm; /* NULL where it is not installed. */
+
 static void load_onednn(void)
 {
-#ifdef __x86_64__
     char file[32];
     snprintf(file, sizeof file, "libdnnl.so.%d", DNNL_VERSION_MAJOR);
     void *library = dlopen(file, RTLD_LAZY);
-    blas.quick_sgemm = library ? dlsym(library, "dnnl_sgemm") : NULL;
-#endif
+    onednn_sgemm = library ? dlsym(library, "dnnl_sgemm") : NULL;
 }
+#endif
 
 static void load(void)
 {
@@ -71,18 +78,20 @@ void fog_matrix_multiply(enum fog_transpose transpose, size_t m, size_t n, size_
                          float keep, float *c)
 {
     bool turn_a = transpose == FOG_TRANSPOSE_A, turn_b = transpose == FOG_TRANSPOSE_B;
+#ifdef __x86_64__
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_onednn);
-    if (blas.quick_sgemm && k > 0) { /* With nothing to sum, it would leave c as it is. */
+    if (onednn_sgemm && k > 0) { /* With nothing to sum, it would leave c as it is. */
         int ours = omp_get_max_threads();
         omp_set_num_threads(1);
-        dnnl_status_t status = blas.quick_sgemm(turn_a ? 'T' : 'N', turn_b ? 'T' : 'N', (int)m, (int)n, (int)k, 1, a,
-                                                (int)(turn_a ? m : k), b, (int)(turn_b ? k : n), keep, c, (int)n);
+        dnnl_status_t status = onednn_sgemm(turn_a ? 'T' : 'N', turn_b ? 'T' : 'N', (int)m, (int)n, (int)k, 1, a,
+                                            (int)(turn_a ? m : k), b, (int)(turn_b ? k : n), keep, c, (int)n);
         omp_set_num_threads(ours);
         if (status == dnnl_success) {
             return;
         }
     }
+#endif
     blas.sgemm(CblasRowMajor, turn_a ? CblasTrans : CblasNoTrans, turn_b ? CblasTrans : CblasNoTrans, (int)m, (int)n,
                (int)k, 1, a, (int)(turn_a ? m : k), b, (int)(turn_b ? k : n), keep, c, (int)n);
 }

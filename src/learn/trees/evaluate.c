@@ -59,12 +59,12 @@ static void walk(const struct fog_tree *trees, size_t n_trees, const int32_t *ti
     }
 }
 
+#ifdef __x86_64__
 static uint32_t first_label(const struct fog_tree *tree)
 {
     return tree->n_nodes > 1 ? tree->tests[0].from : 0;
 }
 
-#ifdef __x86_64__
 __attribute__((target("avx512f"))) static void test_avx512(const struct fog_tree *tree, const int32_t *tile,
                                                            uint32_t *leaves)
 {
