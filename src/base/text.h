@@ -8,6 +8,11 @@ struct fog_span {
     size_t size;
 };
 
+struct fog_texts {
+    const char **items;
+    size_t count;
+};
+
 static inline struct fog_span fog_span_of(const char *text)
 {
     return (struct fog_span){text, strlen(text)};

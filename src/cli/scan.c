@@ -5,8 +5,8 @@
 
 #include "base/phrase.h"
 #include "base/text.h"
-#include "cli/cli.h"
 #include "cli/commands.h"
+#include "cli/settings.h"
 #include "detect/detector.h"
 #include "report/incident_table.h"
 #include "report/totals.h"
@@ -73,11 +73,15 @@ static void add_slices(void *detector, const struct fog_record *slices, size_t c
 }
 
 /* What was found before a fault in the input is printed all the same. */
-static bool scan(struct fog_inputs *inputs, const struct fog_models *models, bool json, struct fog_error *err)
+static bool scan(struct fog_inputs *inputs, const struct fog_config *config, const struct fog_models *models, bool json,
+                 struct fog_error *err)
 {
     struct findings found = {0};
     struct fog_detector *detector =
         fog_detector_new(models, FOG_DETECTOR_BUDGET, &(struct fog_listener){&found, .closed = keep});
+    struct fog_home home = {0};
+    fog_config_set_home(config, &home);
+    fog_detector_set_home(detector, &home);
     struct fog_traffic_sink sink = {detector, add_packets, add_slices};
     bool ok = true;
     for (bool has_more = true; ok && has_more;) {
@@ -95,6 +99,7 @@ static bool scan(struct fog_inputs *inputs, const struct fog_models *models, boo
 int cli_scan(int argc, char **argv)
 {
     struct cli_list model_paths;
+    const char *config_path = NULL;
     const struct cli_syntax syntax = {
         .name = "scan",
         .operands = "INPUT...",
@@ -109,6 +114,8 @@ int cli_scan(int argc, char **argv)
                 {"model", 'm', "FILE",
                  "a model trained on the output of 'flows', in place of the built-in ones; repeatable",
                  .list = &model_paths},
+                {"config", 'c', "FILE", "use the models, verticals and home_net of a sensor's configuration",
+                 .text = &config_path},
                 {0},
             },
     };
@@ -118,14 +125,27 @@ int cli_scan(int argc, char **argv)
         return status;
     }
 
+    struct cli_settings settings = {.skips_usual_file = true};
+    struct fog_config *config;
+    status = cli_settings_load(&settings, &syntax, config_path, true, &config);
+    cli_settings_free(&settings);
+    if (status != CLI_RUN) {
+        return status;
+    }
+
+    if (model_paths.count) {
+        config->models = (struct fog_texts){model_paths.items, model_paths.count};
+    }
+
     struct fog_error err;
     struct fog_models models;
     struct fog_inputs *inputs = NULL;
-    if (fog_models_open(&models, model_paths.items, model_paths.count, &err)) {
+    if (fog_config_open_models(config, &models, &err)) {
         inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
     }
-    bool ok = inputs && scan(inputs, &models, common.json, &err);
+    bool ok = inputs && scan(inputs, config, &models, common.json, &err);
     fog_inputs_close(inputs);
     fog_models_free(&models);
+    fog_config_free(config);
     return ok ? CLI_OK : cli_fail(&err);
 }

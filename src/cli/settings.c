@@ -34,7 +34,7 @@ int cli_settings_load(struct cli_settings *settings, const struct cli_syntax *sy
     if (!(*config = fog_config_load(origin, is_thorough, &err))) {
         return cli_usage_error(syntax, "%s", err.message);
     }
-    if (path || access(FOG_USUAL_CONFIG, R_OK) == 0) {
+    if (path || (!settings->skips_usual_file && access(FOG_USUAL_CONFIG, R_OK) == 0)) {
         origin->path = fog_path_from(&settings->arena, origin->folder, path ? path : FOG_USUAL_CONFIG);
         fog_config_free(*config);
         *config = fog_config_load(origin, is_thorough, &err);

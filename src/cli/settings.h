@@ -1,4 +1,4 @@
-/* How `watch` and `blocks` come by the sensor's configuration: from a file, with their options on top. */
+/* How `watch`, `blocks` and `scan` come by the sensor's configuration: from a file, with their options on top. */
 #pragma once
 
 #include "cli/cli.h"
@@ -6,6 +6,7 @@
 
 /* Start from {0}. */
 struct cli_settings {
+    bool skips_usual_file;
     struct fog_config_origin origin;
     struct fog_override *overrides;
     struct fog_arena arena;

@@ -66,7 +66,7 @@ static int check(const struct fog_config *config)
 {
     struct fog_error err;
     struct fog_models models;
-    bool ok = fog_models_open(&models, config->models.items, config->models.count, &err);
+    bool ok = fog_config_open_models(config, &models, &err);
     fog_models_free(&models);
     if (!ok) {
         return cli_fail(&err);

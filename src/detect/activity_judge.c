@@ -86,16 +86,15 @@ static void give_verdict(struct fog_activity_judge *judge, const struct fog_acti
     fog_incidents_add(judge->incidents, &verdict);
 }
 
-void fog_activity_judge_rows(void *context, struct fog_activity_row *rows, size_t count)
+void fog_activity_judge_rows(struct fog_activity_judge *judge, struct fog_activity_row *rows, size_t count, float lean)
 {
-    struct fog_activity_judge *judge = context;
     struct fog_classifier *classifier = judge->classifiers[fog_scope_number(rows->scope)];
     if (!classifier) {
         return;
     }
     struct fog_opinion opinions[FOG_CLASSIFIER_BATCH];
     for (size_t i = 0; i < count; i++) {
-        fog_classifier_set(classifier, i, rows[i].features.values);
+        fog_classifier_set(classifier, i, rows[i].features.values, lean);
     }
     fog_classifier_run(classifier, count, opinions);
     for (size_t i = 0; i < count; i++) {

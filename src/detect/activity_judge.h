@@ -10,5 +10,5 @@ struct fog_activity_judge;
 struct fog_activity_judge *fog_activity_judge_new(const struct fog_models *models, struct fog_incidents *incidents);
 void fog_activity_judge_free(struct fog_activity_judge *judge);
 
-/* Its context is a struct fog_activity_judge. */
-fog_judge fog_activity_judge_rows;
+/* As a fog_judge.  'lean' is from fog_vertical_bar(). */
+void fog_activity_judge_rows(struct fog_activity_judge *judge, struct fog_activity_row *rows, size_t count, float lean);

@@ -65,6 +65,7 @@ static void blame(struct fog_arp_watch *watch, struct fog_neighbour *claimed, st
         .witness = FOG_WITNESS_ARP,
         .attacker_mac = claim->mac,
         .destination = {.protocol = FOG_PROTOCOL_ARP},
+        .network = claimed->key.network,
         .tally = claim->unreported,
         .reasons = fog_buffer_text(&reasons),
         .told_seconds = claim->blamed ? -1 : 0, /* The first reasons stand. */

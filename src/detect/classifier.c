@@ -14,6 +14,7 @@ struct fog_classifier {
     struct input *inputs;
     const float **columns;
     float *probabilities;
+    float leans[FOG_CLASSIFIER_BATCH];
     struct fog_arena scratch;
 };
 
@@ -84,12 +85,28 @@ void fog_classifier_free(struct fog_classifier *classifier)
     free(classifier);
 }
 
-void fog_classifier_set(struct fog_classifier *classifier, size_t place, const float *values)
+void fog_classifier_set(struct fog_classifier *classifier, size_t place, const float *values, float lean)
 {
+    classifier->leans[place] = lean;
     for (struct input *input = classifier->inputs; input < classifier->inputs + classifier->model->n_inputs; input++) {
         float value = input->place == FOG_NONE ? NAN : values[input->place];
         input->values[place] = input->is_category && !isnan(value) ? input->codes[(size_t)value] : value;
     }
+}
+
+static size_t decide(const struct fog_model *model, const float *probabilities, float lean)
+{
+    if (lean == 0) {
+        return fog_model_decide(model, probabilities);
+    }
+    const struct fog_classes *classes = &model->classes;
+    float leaning[FOG_MOST_CLASSES], factor = expf(lean);
+    float total = probabilities[classes->benign] +
+                  factor * fog_attack_probability(probabilities, classes->count, classes->benign);
+    for (size_t k = 0; k < classes->count; k++) {
+        leaning[k] = probabilities[k] * (k == classes->benign ? 1 : factor) / total;
+    }
+    return fog_model_decide(model, leaning);
 }
 
 void fog_classifier_run(struct fog_classifier *classifier, size_t count, struct fog_opinion *opinions)
@@ -99,7 +116,7 @@ void fog_classifier_run(struct fog_classifier *classifier, size_t count, struct 
     fog_model_score(model, classifier->columns, count, &classifier->scratch, classifier->probabilities);
     for (size_t row = 0; row < count; row++) {
         const float *probabilities = classifier->probabilities + row * classes->count;
-        size_t decided = fog_model_decide(model, probabilities);
+        size_t decided = decide(model, probabilities, classifier->leans[row]);
         opinions[row] = (struct fog_opinion){
             .kind = decided == classes->benign ? NULL : classes->names[decided],
             .probability = fog_attack_probability(probabilities, classes->count, classes->benign),

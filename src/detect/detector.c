@@ -1,8 +1,7 @@
 #include "detect/detector.h"
 
-#include "detect/activity_judge.h"
 #include "detect/arp_watch.h"
-#include "detect/flow_judge.h"
+#include "detect/judges.h"
 #include "detect/standing.h"
 #include "traffic/records/intake.h"
 #include "traffic/twins.h"
@@ -20,8 +19,8 @@ struct fog_detector {
     struct fog_arp_watch *arp;
     struct fog_activity *activity; /* NULL when no model reads it. */
     struct fog_flow_reader to_activity;
-    struct fog_activity_judge *activity_judge;
-    struct fog_flow_judge *flow_judge; /* Likewise. */
+    struct fog_judges *judges;
+    bool reads_flows;
     int64_t next_second;
 };
 
@@ -35,9 +34,7 @@ static void advance(void *context, int64_t now)
     if (detector->activity) {
         detector->to_activity.advance(detector->activity, now);
     }
-    if (detector->flow_judge) {
-        fog_flow_judge_flush(detector->flow_judge);
-    }
+    fog_judges_flush(detector->judges);
     fog_incidents_advance(detector->incidents, now);
 }
 
@@ -77,12 +74,12 @@ static void add_report(void *context, const struct fog_flow *flow)
 
 static void add_ended(void *context, const struct fog_flow *flow, const struct fog_flow_detail *detail)
 {
-    fog_flow_judge_add(((struct fog_detector *)context)->flow_judge, flow, detail);
+    fog_judges_add_flow(((struct fog_detector *)context)->judges, flow, detail);
 }
 
 static void judge_rows(void *context, struct fog_activity_row *rows, size_t count)
 {
-    fog_activity_judge_rows(((struct fog_detector *)context)->activity_judge, rows, count);
+    fog_judges_add_rows(((struct fog_detector *)context)->judges, rows, count);
 }
 
 static void tell_opened(void *context, const struct fog_incident *incident)
@@ -126,7 +123,10 @@ static void tell_offence(void *context, const struct fog_incident *incident, con
         .destination = verdict->destination,
         /* Most of the flows, or a forger could hide behind the real host's one connection. */
         .is_proven = is_of_one && 2 * (uint64_t)verdict->proof.verified > verdict->proof.flows,
+        .is_by_flow_model = verdict->witness == FOG_WITNESS_FLOW,
     };
+    offence.vertical = fog_vertical_of(detector->judges->verticals, offence.has_attacker ? &offence.attacker : NULL,
+                                       &offence.victim, verdict->network);
     if (offence.has_attacker) {
         fog_standing_judge(detector->standing, &offence);
         fog_arp_watch_judge(detector->arp, verdict, &offence);
@@ -152,9 +152,7 @@ struct fog_detector *fog_detector_new(const struct fog_models *models, size_t bu
 static void finish_flows(struct fog_detector *detector)
 {
     fog_flow_table_finish(detector->flows);
-    if (detector->flow_judge) {
-        fog_flow_judge_flush(detector->flow_judge);
-    }
+    fog_judges_flush(detector->judges);
 }
 
 /* The tables are sized for what the models read, so another sort of model starts them anew. */
@@ -179,17 +177,17 @@ static void make_tables(struct fog_detector *detector, bool for_activity, bool f
 
 void fog_detector_set_models(struct fog_detector *detector, const struct fog_models *models)
 {
-    bool for_flows = models->of_flows, for_activity = models->count > for_flows;
-    if (!detector->flows || for_activity != !!detector->activity || for_flows != !!detector->flow_judge) {
+    bool for_flows = fog_models_read_flows(models), for_activity = fog_models_read_activity(models);
+    if (!detector->flows || for_activity != !!detector->activity || for_flows != detector->reads_flows) {
         make_tables(detector, for_activity, for_flows);
     }
-    if (detector->flow_judge) {
-        fog_flow_judge_flush(detector->flow_judge);
+    if (detector->judges) {
+        fog_judges_flush(detector->judges);
     }
-    fog_flow_judge_free(detector->flow_judge);
-    fog_activity_judge_free(detector->activity_judge);
-    detector->flow_judge = for_flows ? fog_flow_judge_new(models->of_flows, detector->incidents) : NULL;
-    detector->activity_judge = fog_activity_judge_new(models, detector->incidents);
+    fog_judges_free(detector->judges);
+    detector->reads_flows = for_flows;
+    detector->judges = fog_judges_new(models, detector->incidents);
+    fog_incidents_set_verticals(detector->incidents, models->verticals);
 }
 
 void fog_detector_free(struct fog_detector *detector)
@@ -198,9 +196,8 @@ void fog_detector_free(struct fog_detector *detector)
         fog_twins_free(detector->twins);
         fog_intake_free(&detector->intake);
         fog_flow_table_free(detector->flows);
-        fog_flow_judge_free(detector->flow_judge);
         fog_activity_free(detector->activity);
-        fog_activity_judge_free(detector->activity_judge);
+        fog_judges_free(detector->judges);
         fog_standing_free(detector->standing);
         fog_arp_watch_free(detector->arp);
         fog_incidents_free(detector->incidents);

@@ -16,6 +16,7 @@ struct fog_flow_judge {
         struct fog_destination destination;
         struct fog_tally tally;
         bool is_verified, is_late;
+        uint32_t network;
     } flows[FOG_CLASSIFIER_BATCH];
     size_t count;
 };
@@ -53,7 +54,8 @@ static void name_doubts(struct fog_flow_judge *judge, unsigned lacks)
     }
 }
 
-void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flow, const struct fog_flow_detail *detail)
+void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flow, const struct fog_flow_detail *detail,
+                        float lean)
 {
     float values[FOG_FLOW_COLUMNS];
     if (!fog_flow_column_values(flow, detail, judge->reads_kdd, values)) {
@@ -62,7 +64,7 @@ void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flo
     if (!(judge->lacks_met >> flow->lacks & 1)) {
         name_doubts(judge, flow->lacks);
     }
-    fog_classifier_set(judge->classifier, judge->count, values);
+    fog_classifier_set(judge->classifier, judge->count, values, lean);
 
     unsigned actor = flow->packets[FOG_CLIENT] ? FOG_CLIENT : FOG_SERVER;
     judge->flows[judge->count++] = (struct waiting_flow){
@@ -72,6 +74,7 @@ void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flo
          flow->bytes[0] + flow->bytes[1]},
         flow->signs & FOG_SIGN_VERIFIED,
         flow->lacks,
+        fog_tuple_network(&flow->tuple),
     };
     if (judge->count == FOG_CLASSIFIER_BATCH) {
         fog_flow_judge_flush(judge);
@@ -96,6 +99,7 @@ void fog_flow_judge_flush(struct fog_flow_judge *judge)
             .is_late = flow->is_late,
             .reach = FOG_LONGEST_IDLE,
             .destination = flow->destination,
+            .network = flow->network,
             .proof = {.flows = 1, .verified = flow->is_verified},
             .tally = flow->tally,
             .reasons = "the model put each of these flows in this class",

@@ -23,6 +23,7 @@ struct lead {
     uint64_t named_packets; /* In verdicts that name one attacker. */
     float evidence;         /* The sum over verdicts on separate stretches of time... */
     float long_evidence;    /* ...and the best of those that overlap. */
+    bool is_large_enough;   /* For its vertical. */
     uint32_t topic;
     unsigned reasons_witness;
     float told_seconds;
@@ -31,6 +32,7 @@ struct lead {
 
 struct fog_incidents {
     struct fog_incident_reader reader;
+    struct fog_verticals verticals;
     struct lead *leads; /* Oldest first. */
     size_t count, capacity;
     int64_t now, next_close;
@@ -51,9 +53,14 @@ void fog_incidents_free(struct fog_incidents *incidents)
     }
 }
 
+void fog_incidents_set_verticals(struct fog_incidents *incidents, struct fog_verticals verticals)
+{
+    incidents->verticals = verticals;
+}
+
 static bool is_confirmed(const struct lead *lead)
 {
-    return FOG_MAX(lead->evidence, lead->long_evidence) >= ENOUGH_EVIDENCE;
+    return lead->is_large_enough && FOG_MAX(lead->evidence, lead->long_evidence) >= ENOUGH_EVIDENCE;
 }
 
 static bool includes_busiest_of(const struct fog_party *party, const struct fog_party *other)
@@ -243,10 +250,10 @@ static void update_reasons(struct lead *lead, const struct fog_verdict *verdict)
     }
 }
 
-static void add_evidence(struct lead *lead, const struct fog_verdict *verdict)
+static void add_evidence(struct lead *lead, const struct fog_verdict *verdict, float lean)
 {
     /* A model tuned to a false-alarm rate can decide on an attack at less than even odds. */
-    float odds = FOG_MAX(logf(verdict->probability / FOG_MAX(1 - verdict->probability, 1e-6F)), LEAST_EVIDENCE);
+    float odds = FOG_MAX(logf(verdict->probability / FOG_MAX(1 - verdict->probability, 1e-6F)) + lean, LEAST_EVIDENCE);
     if (verdict->overlaps) {
         lead->long_evidence = FOG_MAX(lead->long_evidence, odds);
     } else {
@@ -255,11 +262,18 @@ static void add_evidence(struct lead *lead, const struct fog_verdict *verdict)
     lead->incident.confidence = FOG_MAX(lead->incident.confidence, FOG_MIN(verdict->probability, MOST_CONFIDENCE));
 }
 
-static void join(struct lead *lead, const struct fog_verdict *verdict)
+static void join(struct lead *lead, const struct fog_verdict *verdict, struct fog_verticals verticals)
 {
     struct fog_incident *incident = &lead->incident;
     const struct fog_tally *tally = &verdict->tally;
     bool names_attacker = verdict->witness >= FOG_N_SCOPES || !fog_scopes[verdict->witness]->any_actor;
+    const struct fog_vertical *vertical =
+        fog_vertical_of(verticals, names_attacker ? verdict->attackers.busiest.address : NULL,
+                        verdict->victims.busiest.address, verdict->network);
+    bool is_first_named = names_attacker && !incident->attackers.busiest.count;
+    if (vertical && (!incident->vertical[0] || is_first_named)) {
+        snprintf(incident->vertical, sizeof incident->vertical, "%s", vertical->name);
+    }
     fog_party_merge(names_attacker ? &incident->attackers : &lead->crowd, &verdict->attackers);
     fog_party_merge(&incident->victims, &verdict->victims);
     fog_destination_merge(&incident->destination, &verdict->destination);
@@ -272,7 +286,10 @@ static void join(struct lead *lead, const struct fog_verdict *verdict)
     seen->bytes += tally->bytes;
     lead->named_packets += names_attacker ? tally->packets : 0;
     lead->closes = FOG_MAX(lead->closes, tally->last + incident->kind.quiet_gap + verdict->reach + VERDICT_DELAY);
-    add_evidence(lead, verdict);
+    /* The ARP rule states facts. */
+    struct fog_bar bar = fog_vertical_bar(verdict->witness == FOG_WITNESS_ARP ? NULL : vertical);
+    lead->is_large_enough |= seen->packets >= bar.least_packets;
+    add_evidence(lead, verdict, bar.lean);
     update_reasons(lead, verdict);
 }
 
@@ -289,7 +306,7 @@ void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict
     }
     if (closest_tie != RELAY) {
         struct lead *lead = closest ? closest : open_lead(incidents, verdict);
-        join(lead, verdict);
+        join(lead, verdict, incidents->verticals);
         if (verdict->is_late) {
             lead->closes = FOG_MAX(lead->closes, incidents->now + lead->incident.kind.quiet_gap + VERDICT_DELAY);
         }

@@ -4,6 +4,7 @@
 
 #include "detect/kind.h"
 #include "detect/verdict.h"
+#include "detect/vertical.h"
 
 enum { FOG_MOST_REASONS = 2, FOG_REASON_TEXT = 160 };
 
@@ -17,6 +18,7 @@ struct fog_incident {
     int64_t first, last;
     uint64_t flows, packets, bytes;
     float confidence;
+    char vertical[FOG_VERTICAL_NAME];                /* Empty for none. */
     char reasons[FOG_MOST_REASONS][FOG_REASON_TEXT]; /* Unused ones are empty. */
 };
 
@@ -34,6 +36,9 @@ struct fog_incidents;
 
 struct fog_incidents *fog_incidents_new(const struct fog_incident_reader *reader);
 void fog_incidents_free(struct fog_incidents *incidents);
+
+/* They must last until others are given. */
+void fog_incidents_set_verticals(struct fog_incidents *incidents, struct fog_verticals verticals);
 
 void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict);
 /* Closes those that have been quiet for long enough at 'now'.  INT64_MAX closes all. */

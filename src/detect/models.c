@@ -77,8 +77,43 @@ bool fog_models_open(struct fog_models *models, const char *const *paths, size_t
     return ok;
 }
 
+bool fog_models_add_verticals(struct fog_models *models, struct fog_verticals verticals, struct fog_error *err)
+{
+    models->verticals = verticals;
+    models->of_vertical = fog_alloc(verticals.count, sizeof *models->of_vertical);
+    for (size_t i = 0; i < verticals.count; i++) {
+        const struct fog_texts *paths = &verticals.items[i].models;
+        if (paths->count && !fog_models_open(&models->of_vertical[i], paths->items, paths->count, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool fog_models_read_flows(const struct fog_models *models)
+{
+    bool reads = models->of_flows;
+    for (size_t i = 0; i < models->verticals.count; i++) {
+        reads |= fog_models_read_flows(&models->of_vertical[i]);
+    }
+    return reads;
+}
+
+bool fog_models_read_activity(const struct fog_models *models)
+{
+    bool reads = models->count > (models->of_flows != NULL);
+    for (size_t i = 0; i < models->verticals.count; i++) {
+        reads |= fog_models_read_activity(&models->of_vertical[i]);
+    }
+    return reads;
+}
+
 void fog_models_free(struct fog_models *models)
 {
+    for (size_t i = 0; i < models->verticals.count; i++) {
+        fog_models_free(&models->of_vertical[i]);
+    }
+    free(models->of_vertical);
     for (size_t i = 0; i < models->count; i++) {
         fog_model_free(models->all[i]);
     }

@@ -13,6 +13,10 @@ struct fog_offence {
     bool is_proven;
     /* The attacker was in good use for a long time before, as a polling master or a NAT gateway is. */
     bool has_standing;
+    /* That of the attacker, or else of the victim; or NULL. */
+    const struct fog_vertical *vertical;
+    /* Such a model may come from a public table, and may not suit this network. */
+    bool is_by_flow_model;
     bool is_router;   /* Its MAC address forwards for others. */
     bool is_resolver; /* It has answered DNS queries. */
 };

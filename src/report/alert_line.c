@@ -49,6 +49,9 @@ void fog_report_alert(struct fog_buffer *out, const json_t *record)
     if (json_object_get(record, "dest_port")) {
         fog_buffer_printf(out, " port %.0f", number_at(record, "dest_port"));
     }
+    if (json_object_get(details, "vertical")) {
+        fog_buffer_printf(out, " in %s", text_at(details, "vertical"));
+    }
     if (!is_open) {
         double packets = number_at(details, "packets");
         fog_buffer_printf(out, ": %s packet%s, %s", fog_phrase_count(packets).text, packets == 1 ? "" : "s",

@@ -74,6 +74,9 @@ void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *inc
     for (const struct fog_incident *incident = incidents; incident < incidents + count; incident++) {
         struct line line = line_of(incident);
         add_line(out, &line, widths);
+        if (incident->vertical[0]) {
+            fog_buffer_printf(out, "    vertical: %s\n", incident->vertical);
+        }
         for (size_t i = 0; i < FOG_MOST_REASONS && incident->reasons[i][0]; i++) {
             fog_buffer_printf(out, "    %s\n", incident->reasons[i]);
         }

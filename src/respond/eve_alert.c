@@ -28,7 +28,7 @@ static json_t *details_of(const struct fog_incident *incident, const char *host)
         json_array_append_new(reasons, json_string(incident->reasons[i]));
     }
     /* clang-format off */
-    return json_pack("{so ss ss so sI so sI ss ss sI sI sI sf so}",
+    return json_pack("{so ss ss so sI so sI ss ss sI sI sI sf so ss*}",
         "id", id_of(incident, host),
         "state", incident->is_open ? "open" : "closed",
         "kind", incident->kind.name,
@@ -42,7 +42,8 @@ static json_t *details_of(const struct fog_incident *incident, const char *host)
         "packets", (json_int_t)incident->packets,
         "bytes", (json_int_t)incident->bytes,
         "confidence", (double)incident->confidence,
-        "reasons", reasons);
+        "reasons", reasons,
+        "vertical", incident->vertical[0] ? incident->vertical : NULL);
     /* clang-format on */
 }
 

@@ -14,12 +14,10 @@ void fog_sensor_free_models(struct fog_models *models)
 struct fog_models *fog_sensor_load_models(struct fog_config *config, struct fog_error *err)
 {
     struct fog_models *models = fog_alloc(1, sizeof *models);
-    if (!fog_models_open(models, config->models.items, config->models.count, err)) {
+    if (!fog_config_open_models(config, models, err)) {
         fog_sensor_free_models(models);
         return NULL;
     }
-    /* Only a model of flow rows can have been trained on a public table. */
-    config->blocking.named_kinds_only = models->of_flows != NULL;
     return models;
 }
 
@@ -38,10 +36,7 @@ void fog_sensor_update_home(struct fog_sensor *sensor)
     const struct fog_config *config = sensor->config;
     struct fog_home home = {0};
     fog_host_addresses(add_to_home, &home);
-    if (config->home_net.count) {
-        home.n_networks = FOG_MIN(config->home_net.count, FOG_MOST_HOME);
-        memcpy(home.networks, config->home_net.items, home.n_networks * sizeof *home.networks);
-    }
+    fog_config_set_home(config, &home);
     if (config->interfaces.count < 2) {
         home.n_own = 0;
     }

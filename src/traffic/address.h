@@ -22,6 +22,11 @@ struct fog_prefix {
     uint32_t bits;
 };
 
+struct fog_prefixes {
+    struct fog_prefix *items;
+    size_t count;
+};
+
 /* 'number' is in host order: 0x0a000001 is 10.0.0.1. */
 static inline struct fog_address fog_address_v4(uint32_t number)
 {

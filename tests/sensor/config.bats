@@ -31,6 +31,13 @@ refuses() {
     refuses '\n[output siem]\nopenings_only = yes' "2: this output needs 'to'"
     refuses '[suppress audit]\nkind = scan\nuntil = 2030-02-30' '3: until takes a date'
     refuses '[suppress all]\nuntil = 2030-02-03' '1: this would hide every incident'
+    refuses '[vertical a]\nsubnet = 10.0.0.0/8\n[vertical b]\nsubnet = 10.1.0.0/16, 10.2.0.0/8' "4: 10.0.0.0/8 is already in vertical 'a'"
+    refuses '[vertical a]\nvlan = 7\n[vertical b]\nvlan = 8, 7' "4: VLAN 7 is already in vertical 'a'"
+    refuses '[vertical a]\nvlan = 4095' '2: vlan takes a whole number from 1 to 4094'
+    refuses '[vertical a]\nvlan = 4\nsensitivity = 0.7' '3: sensitivity takes one of'
+    refuses '\n[vertical a]\nsensitivity = low' "2: this vertical needs a 'subnet' or a 'vlan'"
+    refuses '\n[vertical a]\nvlan = 4\nmodel = none' "2: cannot read this vertical's model"
+    refuses '[vertical \xe9]\nvlan = 4' "1: a vertical's name is UTF-8"
     refuses "[sensor]\nname = $(printf '%05000d' 0)" '2: the line is longer'
     refuses '\xff\xfe[\0s\0' ' this is not plain text'
 }

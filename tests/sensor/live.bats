@@ -258,3 +258,16 @@ END
     for _ in {1..25}; do pings device "$LAN" && sleep .1; done
     [[ -z $(find state -newer mark) ]]
 }
+
+@test "SIGHUP loads a vertical, with its own model and policy" {
+    make_pair
+    printf '[sources]\ninterface = lan\n' >fogbell.conf
+    start_sensor gateway --config fogbell.conf
+    install -m 600 "$ROOT/models/ports.model" ports.model
+    printf '[vertical wards]\nsubnet = %s\nmodel = ports.model\naction = none\n' "$DEVICE" >>fogbell.conf
+    kill -HUP "$SENSOR"
+    await logged reloaded
+    scan device "$LAN"
+    await alerted '.fogbell | .vertical == "wards" and .block.action == "none"'
+    stop_sensor
+}

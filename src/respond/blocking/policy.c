@@ -21,16 +21,43 @@ static const struct fog_policy *find(const struct fog_policy *policies, size_t c
     return NULL;
 }
 
-static struct fog_policy policy_for(const struct fog_block_settings *settings, const char *kind)
+static bool lists_kind(const struct fog_vertical *vertical, const char *kind)
 {
+    for (size_t i = 0; i < vertical->blocked_kinds.count; i++) {
+        if (fog_text_same_name(fog_span_of(vertical->blocked_kinds.items[i]), fog_span_of(kind))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void amend(struct fog_policy *policy, enum fog_response response, int64_t duration)
+{
+    policy->response = response ? response : policy->response;
+    policy->duration = duration ? duration : policy->duration;
+}
+
+/* The kind's default, amended by its [policy] and then by the vertical. */
+static struct fog_policy policy_for(const struct fog_block_settings *settings, const struct fog_offence *offence)
+{
+    const char *kind = offence->incident->kind.name;
+    const struct fog_vertical *vertical = offence->vertical;
     const struct fog_policy *named = find(settings->policies, settings->n_policies, kind);
     const struct fog_policy *usual = find(defaults, FOG_COUNT(defaults), kind);
-    if (!named) {
-        return usual && !settings->named_kinds_only ? *usual : (struct fog_policy){kind, FOG_RESPONSE_NONE, 0};
+    bool is_blocked = named ? named->response != FOG_RESPONSE_NONE : usual && !offence->is_by_flow_model;
+    if (vertical && vertical->blocked_kinds.count) {
+        is_blocked = lists_kind(vertical, kind);
+    }
+    if (!is_blocked) {
+        return (struct fog_policy){kind, FOG_RESPONSE_NONE, 0};
     }
     struct fog_policy policy = usual ? *usual : (struct fog_policy){kind, FOG_RESPONSE_DROP, USUAL_DURATION};
-    policy.response = named->response ? named->response : policy.response;
-    policy.duration = named->duration ? named->duration : policy.duration;
+    if (named && named->response != FOG_RESPONSE_NONE) {
+        amend(&policy, named->response, named->duration);
+    }
+    if (vertical) {
+        amend(&policy, vertical->response, vertical->block_duration);
+    }
     return policy;
 }
 
@@ -40,7 +67,8 @@ static const char *why_not_block(const struct fog_offence *offence, enum fog_res
         return "a firewall for IP cannot stop ARP";
     }
     if (response == FOG_RESPONSE_NONE) {
-        return "the policy does not block this kind";
+        return offence->vertical ? "the policy does not block this kind in this vertical"
+                                 : "the policy does not block this kind";
     }
     return offence->has_attacker || offence->has_victim ? NULL : "it has neither one source nor one victim";
 }
@@ -65,7 +93,7 @@ static const char *why_not_drop(const struct fog_offence *offence)
 bool fog_policy_rule(const struct fog_block_settings *settings, const struct fog_offence *offence,
                      struct fog_ruling *ruling)
 {
-    struct fog_policy policy = policy_for(settings, offence->incident->kind.name);
+    struct fog_policy policy = policy_for(settings, offence);
     *ruling = (struct fog_ruling){.duration = policy.duration, .reason = why_not_block(offence, policy.response)};
     if (ruling->reason) {
         return false;

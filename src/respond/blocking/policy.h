@@ -5,28 +5,15 @@
 #include "detect/offence.h"
 #include "respond/enforcer.h"
 
-enum fog_response {
-    FOG_RESPONSE_DEFAULT,
-    FOG_RESPONSE_DROP, /* Where that is safe, and else limit. */
-    FOG_RESPONSE_LIMIT,
-    FOG_RESPONSE_NONE,
-};
-
 struct fog_policy {
     const char *kind;
     enum fog_response response;
     int64_t duration; /* 0 for the kind's default. */
 };
 
-struct fog_prefixes {
-    struct fog_prefix *items;
-    size_t count;
-};
-
 struct fog_block_settings {
     const struct fog_policy *policies;
     size_t n_policies;
-    bool named_kinds_only; /* The kinds come from a model that may not suit this network. */
     struct fog_prefixes allowed, controllers;
     uint64_t most;   /* Automatic blocks at one time. */
     uint64_t rate;   /* Packets a second that a limit lets through. */

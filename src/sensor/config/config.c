@@ -108,7 +108,8 @@ static bool set(struct reader *reader, const char *heading, const char *name, co
     } else if (!key->type->list_size) {
         return fog_fail(err, "%s is set twice", name);
     }
-    return key->type->store(&(struct fog_value){text, key, place, reader->folder, &reader->config->arena}, err) &&
+    return key->type->store(
+               &(struct fog_value){text, key, place, reader->folder, &reader->config->arena, reader->config}, err) &&
            (!reader->is_thorough || !key->check || key->check(text, err));
 }
 
@@ -210,5 +211,19 @@ void fog_config_free(struct fog_config *config)
     if (config) {
         fog_arena_free(&config->arena);
         free(config);
+    }
+}
+
+bool fog_config_open_models(const struct fog_config *config, struct fog_models *models, struct fog_error *err)
+{
+    return fog_models_open(models, config->models.items, config->models.count, err) &&
+           fog_models_add_verticals(models, (struct fog_verticals){config->verticals, config->n_verticals}, err);
+}
+
+void fog_config_set_home(const struct fog_config *config, struct fog_home *home)
+{
+    if (config->home_net.count) {
+        home->n_networks = FOG_MIN(config->home_net.count, FOG_MOST_HOME);
+        memcpy(home->networks, config->home_net.items, home->n_networks * sizeof *home->networks);
     }
 }

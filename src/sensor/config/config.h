@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "detect/models.h"
 #include "respond/blocking/policy.h"
 #include "respond/blocking/switch_rules.h"
 #include "respond/outputs/output.h"
@@ -15,11 +16,6 @@
 
 enum {
     FOG_MOST_NAMED = 64 /* Sections of one sort, such as [output NAME]. */
-};
-
-struct fog_texts {
-    const char **items;
-    size_t count;
 };
 
 enum fog_enforcer_kind {
@@ -45,6 +41,9 @@ struct fog_config {
     struct fog_block_settings blocking;
     struct fog_openflow_settings switches;
     struct fog_policy policies[FOG_MOST_NAMED];
+
+    struct fog_vertical verticals[FOG_MOST_NAMED];
+    size_t n_verticals;
 
     struct fog_retention retention;
     struct fog_output_settings outputs[FOG_MOST_NAMED];
@@ -72,6 +71,10 @@ struct fog_config_origin {
 /* Errors name the line.  Without 'is_thorough' it leaves out the checks that need a library or another file. */
 struct fog_config *fog_config_load(const struct fog_config_origin *origin, bool is_thorough, struct fog_error *err);
 void fog_config_free(struct fog_config *config);
+/* Its models, with those of its verticals.  'config' must outlast them.  Call fog_models_free() either way. */
+bool fog_config_open_models(const struct fog_config *config, struct fog_models *models, struct fog_error *err);
+/* Puts 'home_net', if that is set, in place of the networks of 'home'. */
+void fog_config_set_home(const struct fog_config *config, struct fog_home *home);
 
 bool fog_texts_have(const struct fog_texts *texts, const char *text);
 /* 'path' as seen from 'folder'. */

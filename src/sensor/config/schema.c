@@ -1,5 +1,10 @@
 #include "sensor/config/schema.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
 #include "respond/blocking/rule.h"
 #include "traffic/live/tap.h"
 
@@ -53,11 +58,45 @@ static const struct fog_key openflow_keys[] = {
     {0},
 };
 
+#define RESPONSES "default, drop, limit, none"
+
 static const struct fog_key policy_keys[] = {
-    {KEY(fog_policy, "action", choice, response), .choices = "default, drop, limit, none"},
+    {KEY(fog_policy, "action", choice, response), .choices = RESPONSES},
     {KEY(fog_policy, "duration", duration, duration)},
     {0},
 };
+
+static const struct fog_key vertical_keys[] = {
+    {KEY(fog_vertical, "subnet", subnets, subnets)},
+    {KEY(fog_vertical, "vlan", vlans, vlans), .least = 1, .most = FOG_MOST_VLAN},
+    {KEY(fog_vertical, "model", paths, models)},
+    {KEY(fog_vertical, "sensitivity", choice, sensitivity), .choices = "normal, low, lowest, high, highest"},
+    {KEY(fog_vertical, "block_kinds", words, blocked_kinds)},
+    {KEY(fog_vertical, "action", choice, response), .choices = RESPONSES},
+    {KEY(fog_vertical, "duration", duration, block_duration)},
+    {0},
+};
+
+static bool check_vertical(const void *item, struct fog_error *err)
+{
+    const struct fog_vertical *vertical = item;
+    struct fog_buffer clean = {0};
+    bool is_clean = strcmp(fog_text_clean(fog_span_of(vertical->name), &clean), vertical->name) == 0;
+    fog_buffer_free(&clean);
+    if (!is_clean || strlen(vertical->name) >= FOG_VERTICAL_NAME) {
+        return fog_fail(err, "a vertical's name is UTF-8 text of under %d bytes", FOG_VERTICAL_NAME);
+    }
+    for (size_t i = 0; i < vertical->models.count; i++) {
+        int file = fog_file_open(vertical->models.items[i], O_RDONLY);
+        if (file < 0) {
+            return fog_fail(err, "cannot read this vertical's model %s: %s", vertical->models.items[i],
+                            strerror(errno));
+        }
+        close(file);
+    }
+    return vertical->subnets.count || vertical->vlans.count ||
+           fog_fail(err, "this vertical needs a 'subnet' or a 'vlan'");
+}
 
 static const struct fog_key store_keys[] = {
     {KEY(fog_config, "most_records", number, retention.most_records), .least = 1, .most = 1000000000},
@@ -121,6 +160,7 @@ const struct fog_section fog_config_sections[] = {
     {"blocking", .keys = blocking_keys},
     {"openflow", .keys = openflow_keys},
     {"policy", policy_keys, NAMED(policies, blocking.n_policies)},
+    {"vertical", vertical_keys, NAMED(verticals, n_verticals), .check = check_vertical},
     {"store", .keys = store_keys},
     {"output", output_keys, NAMED(outputs, n_outputs), .check = check_output},
     {"suppress", suppression_keys, NAMED(suppressions, n_suppressions), .check = check_suppression},

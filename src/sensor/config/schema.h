@@ -12,6 +12,7 @@ struct fog_value {
     void *place;
     const char *folder; /* That a relative path starts from. */
     struct fog_arena *arena;
+    const struct fog_config *config; /* As far as it has been read. */
 };
 
 struct fog_value_type {
@@ -42,4 +43,4 @@ extern const struct fog_config fog_config_defaults;
 
 extern const struct fog_value_type fog_text_type, fog_path_type, fog_words_type, fog_paths_type, fog_target_type,
     fog_number_type, fog_small_number_type, fog_flag_type, fog_choice_type, fog_duration_type, fog_interval_type,
-    fog_date_type, fog_prefix_type, fog_prefixes_type;
+    fog_date_type, fog_prefix_type, fog_prefixes_type, fog_subnets_type, fog_vlans_type;

@@ -186,6 +186,49 @@ static bool store_prefixes(const struct fog_value *value, struct fog_error *err)
     return true;
 }
 
+/* The most specific subnet wins, so only equal ones clash. */
+static bool store_subnets(const struct fog_value *value, struct fog_error *err)
+{
+    const struct fog_prefixes *own = value->place;
+    size_t next = own->count;
+    if (!store_prefixes(value, err)) {
+        return false;
+    }
+    for (; next < own->count; next++) {
+        for (size_t i = 0; i < value->config->n_verticals; i++) {
+            const struct fog_vertical *other = &value->config->verticals[i];
+            for (size_t k = 0; &other->subnets != own && k < other->subnets.count; k++) {
+                char text[FOG_PREFIX_TEXT];
+                if (memcmp(&other->subnets.items[k], &own->items[next], sizeof *own->items) == 0) {
+                    return fog_fail(err, "%s is already in vertical '%s'", fog_prefix_text(&own->items[next], text),
+                                    other->name);
+                }
+            }
+        }
+    }
+    return true;
+}
+
+static bool store_vlans(const struct fog_value *value, struct fog_error *err)
+{
+    struct fog_vlans *own = value->place;
+    struct fog_verticals verticals = {value->config->verticals, value->config->n_verticals};
+    uint64_t number;
+    struct fog_value one = {.key = value->key, .place = &number};
+    for (const char *list = value->text; (one.text = next_word(value->arena, &list));) {
+        if (!store_number(&one, err)) {
+            return false;
+        }
+        uint16_t vlan = (uint16_t)number;
+        const struct fog_vertical *other = fog_vertical_of(verticals, NULL, NULL, vlan);
+        if (other) {
+            return fog_fail(err, "VLAN %u is already in vertical '%s'", vlan, other->name);
+        }
+        own->items = append(value->arena, own->items, &own->count, &vlan, sizeof vlan);
+    }
+    return true;
+}
+
 const struct fog_value_type fog_text_type = {store_text, 0};
 const struct fog_value_type fog_path_type = {store_path, 0};
 const struct fog_value_type fog_words_type = {store_words, sizeof(struct fog_texts)};
@@ -200,3 +243,5 @@ const struct fog_value_type fog_interval_type = {store_interval, 0};
 const struct fog_value_type fog_date_type = {store_date, 0};
 const struct fog_value_type fog_prefix_type = {store_prefix, 0};
 const struct fog_value_type fog_prefixes_type = {store_prefixes, sizeof(struct fog_prefixes)};
+const struct fog_value_type fog_subnets_type = {store_subnets, sizeof(struct fog_prefixes)};
+const struct fog_value_type fog_vlans_type = {store_vlans, sizeof(struct fog_vlans)};

@@ -44,6 +44,11 @@ static bool may_open(const struct warden *warden, const char *path, bool to_writ
             return true;
         }
     }
+    for (size_t i = 0; !to_write && i < config->n_verticals; i++) {
+        if (fog_texts_have(&config->verticals[i].models, path)) {
+            return true;
+        }
+    }
     return !to_write && (is_path(warden->origin->path, path) || fog_texts_have(&config->models, path) ||
                          fog_texts_have(&config->follow, path));
 }

@@ -146,5 +146,12 @@ static inline bool fog_packet_is_notable(const struct fog_packet *packet)
 /* A digest of the VLANs and the virtual network. */
 static inline uint32_t fog_tuple_network(const struct fog_tuple *tuple)
 {
-    return tuple->network * 0x9e3779b1U ^ tuple->vlan[0] ^ (uint32_t)tuple->vlan[1] << 12;
+    uint32_t vlans = tuple->vlan[0] | (uint32_t)tuple->vlan[1] << 12;
+    return tuple->network ? (tuple->network * 0x9e3779b1U ^ vlans) | 1U << 31 : vlans;
+}
+
+/* The outer (0) or inner (1) tag in such a digest; 0 for none, and within a virtual network. */
+static inline uint16_t fog_network_vlan(uint32_t network, unsigned depth)
+{
+    return network >> 31 ? 0 : network >> 12 * depth & 0xfff;
 }

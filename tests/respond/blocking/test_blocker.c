@@ -136,12 +136,33 @@ TEST(only_a_proven_stranger_is_dropped)
 TEST(doubtful_kinds_and_models_block_only_where_the_policy_names_them)
 {
     assert_string_equal(outcome(offence_of("anomaly", X)), "none: the policy does not block this kind");
-    settings.named_kinds_only = true;
-    assert_string_equal(outcome(offence_of("scan", X)), "none: the policy does not block this kind");
+    struct fog_offence of_flows = offence_of("scan", X);
+    of_flows.is_by_flow_model = true;
+    assert_string_equal(outcome(of_flows), "none: the policy does not block this kind");
     settings.policies = (struct fog_policy[]){{"dos", FOG_RESPONSE_LIMIT, 0}, {"anomaly", .duration = FOG_MINUTE}};
     settings.n_policies = 2;
     assert_string_equal(outcome(offence_of("DoS", X)), LIMIT);
     assert_string_equal(outcome(offence_of("anomaly", X)), "drop all from " X " for 60 s: ");
+}
+
+static const char *outcome_in(struct fog_vertical vertical, const char *kind)
+{
+    struct fog_offence offence = offence_of(kind, X);
+    offence.vertical = &vertical;
+    return outcome(offence);
+}
+
+TEST(a_vertical_amends_the_policy)
+{
+    const char *none = "none: the policy does not block this kind in this vertical";
+    struct fog_texts kinds = {(const char *[]){"anomaly"}, 1};
+    assert_string_equal(outcome_in((struct fog_vertical){.response = FOG_RESPONSE_NONE}, "scan"), none);
+    assert_string_equal(outcome_in((struct fog_vertical){.response = FOG_RESPONSE_DROP}, "anomaly"), none);
+    assert_string_equal(outcome_in((struct fog_vertical){.blocked_kinds = kinds}, "scan"), none);
+    assert_string_equal(outcome_in((struct fog_vertical){.response = FOG_RESPONSE_LIMIT}, "scan"), LIMIT);
+    assert_string_equal(
+        outcome_in((struct fog_vertical){.blocked_kinds = kinds, .block_duration = FOG_MINUTE}, "anomaly"),
+        "drop all from " X " for 60 s: ");
 }
 
 TEST(the_controller_is_spared_even_inside_a_range)
