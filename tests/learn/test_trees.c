@@ -1,6 +1,6 @@
 #include "learn/columns.h"
 #include "learn/steps/ranking.h"
-#include "learn/trees/ensemble.h"
+#include "learn/trees/sieve.h"
 #include "support/tables.h"
 
 static const struct fog_tree *first_tree(const struct fog_model *model)
@@ -116,9 +116,9 @@ TEST(adaboost_weighs_stumps_as_samme_does)
     fog_model_free(model);
 }
 
-TEST(every_kernel_gives_the_bits_of_the_plain_one)
+TEST(the_sieve_gives_the_bits_of_walking)
 {
-    const char *recipes[] = {"boost(rounds=40, depth=5, caution=0)", "forest(trees=5)"};
+    const char *recipes[] = {"boost(rounds=40, depth=5, caution=0)", "forest(trees=30)", "tree(min_leaf=9999)"};
     struct fog_task task = task_of(mixed_table(700));
     struct fog_arena *arena = &task.table.arena;
     for (size_t i = 0; i < FOG_COUNT(recipes); i++) {
@@ -127,12 +127,13 @@ TEST(every_kernel_gives_the_bits_of_the_plain_one)
         const size_t *binding = fog_model_bind(model, &task.table, arena, &err);
         struct fog_frame frame = fog_model_encode(model, &task.table, binding, fog_table_all(&task.table), arena);
         float plain[700 * 3], other[700 * 3];
-        fog_ensemble_sum(model->first, FOG_KERNEL_PLAIN, frame, arena, plain);
-        for (enum fog_kernel kernel = FOG_KERNEL_PLAIN; kernel <= fog_best_kernel(); kernel++) {
-            for (frame.n_rows = 1; frame.n_rows <= 700; frame.n_rows += 233) {
-                fog_ensemble_sum(model->first, kernel, frame, arena, other);
-                assert_memory_equal(plain, other, frame.n_rows * 3 * sizeof *plain);
-            }
+        fog_ensemble_walk(model->first, frame, arena, plain);
+        assert_true(fog_sieve_ready(model->first, frame.n_rows));
+        for (frame.n_rows = 1; frame.n_rows <= 700; frame.n_rows += 233) {
+            fog_sieve_sum(model->first, frame, arena, other);
+            assert_memory_equal(plain, other, frame.n_rows * 3 * sizeof *plain);
+            fog_ensemble_walk(model->first, frame, arena, other);
+            assert_memory_equal(plain, other, frame.n_rows * 3 * sizeof *plain);
         }
         fog_model_free(model);
     }
@@ -150,7 +151,7 @@ int main(void)
         cmocka_unit_test(gain_and_gain_ratio_match_the_weather_table),
         cmocka_unit_test(forest_and_bag_draw_bootstrap_samples),
         cmocka_unit_test(adaboost_weighs_stumps_as_samme_does),
-        cmocka_unit_test(every_kernel_gives_the_bits_of_the_plain_one),
+        cmocka_unit_test(the_sieve_gives_the_bits_of_walking),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

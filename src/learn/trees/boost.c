@@ -206,7 +206,7 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
 
 static void score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
 {
-    fog_ensemble_sum(stage, fog_best_kernel(), in, scratch, probs);
+    fog_ensemble_sum(stage, in, scratch, probs);
     fog_softmax(probs, in.n_rows, stage->n_classes);
 }
 

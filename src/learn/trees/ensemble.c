@@ -1,9 +1,8 @@
 #include "learn/trees/ensemble.h"
 
-enum {
-    MOST_TESTED_NODES = 1023, /* Beyond this, walking is faster. */
-    NODE_WORDS = sizeof(struct fog_node) / sizeof(uint32_t)
-};
+#include "learn/trees/sieve.h"
+
+enum { NODE_WORDS = sizeof(struct fog_node) / sizeof(uint32_t) };
 
 /* Until the ensemble is finished, a node's view is twice its feature, plus whether missing values go right. */
 static struct fog_node compile_cut(const struct fog_binned *binned, struct fog_cut cut, uint32_t left)
@@ -60,8 +59,7 @@ struct fog_tree fog_tree_compile(const struct fog_grower *grower, struct fog_are
     return tree;
 }
 
-/* Works out what is not stored. */
-static void prepare_tree(struct fog_tree *tree, struct fog_arena *arena)
+static void measure_depth(struct fog_tree *tree)
 {
     for (size_t level_end = 1, next_end = 1, n = 0; n < tree->n_nodes; n++) {
         if (n == level_end) {
@@ -69,19 +67,6 @@ static void prepare_tree(struct fog_tree *tree, struct fog_arena *arena)
             level_end = next_end;
         }
         next_end += tree->nodes[n].left == n ? 0 : 2;
-    }
-    if (tree->n_nodes > MOST_TESTED_NODES) {
-        return;
-    }
-    uint16_t leftmost[MOST_TESTED_NODES] = {0};
-    struct fog_test *test = tree->tests = fog_arena_take(arena, tree->n_nodes / 2, sizeof *test);
-    test += tree->n_nodes / 2;
-    for (size_t n = tree->n_nodes; n-- > 0;) {
-        struct fog_node node = tree->nodes[n];
-        leftmost[n] = node.left == n ? n : leftmost[node.left];
-        if (node.left != n) {
-            *--test = (struct fog_test){node.view, node.mask, node.limit, leftmost[n], leftmost[node.left + 1]};
-        }
     }
 }
 
@@ -103,8 +88,9 @@ void fog_ensemble_finish(struct fog_ensemble *ensemble, const struct fog_binned 
             }
             tree->nodes[n].view = numbers[view] - 1;
         }
-        prepare_tree(tree, arena);
+        measure_depth(tree);
     }
+    ensemble->sieve = fog_sieve_new(ensemble, arena);
     free(numbers);
 }
 
@@ -142,7 +128,10 @@ void fog_ensemble_pass(struct fog_stage *stage, struct fog_archive *archive)
         archive->parameters += tree->n_nodes / 2 - FOG_LEAF_PADDING;
         if (fog_archive_loading(archive) && !archive->damaged &&
             fog_archive_check(archive, tree_is_sound(tree, ensemble->n_views))) {
-            prepare_tree(tree, archive->arena);
+            measure_depth(tree);
         }
+    }
+    if (fog_archive_loading(archive) && !archive->damaged) {
+        ensemble->sieve = fog_sieve_new(ensemble, archive->arena);
     }
 }

@@ -8,8 +8,7 @@
  *     a number, missing right  its fog_float_key(), or INT32_MAX         all ones     the threshold's key
  *     a window of a category   the one bit of its code, or 0             a set        0
  *
- * The plain kernel walks each row down each tree.  The vector kernels instead try every node of a small tree on 128
- * rows at once.  That is more tests, but they need no gathers.  Large trees and small batches are always walked. */
+ * A few rows, or the rows of a lone large tree, are walked down each tree.  Many rows go through sieve.h. */
 #pragma once
 
 #include "learn/method.h"
@@ -32,7 +31,6 @@ struct fog_tree {
     float *values; /* 'n_classes' for each vector. */
     size_t n_values;
     size_t depth;
-    struct fog_test *tests; /* For the vector kernels, or NULL. */
 };
 
 struct fog_view {
@@ -45,6 +43,7 @@ struct fog_ensemble {
     size_t n_trees;
     struct fog_view *views;
     size_t n_views;
+    struct fog_sieve *sieve; /* Or NULL. */
 };
 
 /* Compiles the grower's tree, in which a learner has replaced each leaf's sum with the leaf's vector. */
@@ -54,18 +53,21 @@ void fog_ensemble_finish(struct fog_ensemble *ensemble, const struct fog_binned 
 /* A method's 'pass', for a stage whose state is an ensemble. */
 void fog_ensemble_pass(struct fog_stage *stage, struct fog_archive *archive);
 
-enum fog_kernel { FOG_KERNEL_PLAIN, FOG_KERNEL_AVX2, FOG_KERNEL_AVX512 };
+/* Write the sums for a stage whose state is an ensemble: the quickest way, or by walking. */
+void fog_ensemble_sum(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *sums);
+void fog_ensemble_walk(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *sums);
 
-/* The last that this processor runs.  All give the same bits. */
-enum fog_kernel fog_best_kernel(void);
-/* Writes the sums for a stage whose state is an ensemble. */
-void fog_ensemble_sum(const struct fog_stage *stage, enum fog_kernel kernel, struct fog_frame in,
-                      struct fog_arena *scratch, float *sums);
+/* Writes one view of 'count' rows. */
+void fog_view_fill(const struct fog_stage *stage, size_t view, struct fog_frame in, size_t first, size_t count,
+                   int32_t *keys);
 
-/* A node as the vector kernels see it.  A row is labelled with the leftmost leaf under its node, so going left changes
- * nothing, and rows labelled 'from' that pass the test are labelled 'to'. */
-struct fog_test {
-    uint32_t view, mask;
-    int32_t limit;
-    uint32_t from, to;
-};
+/* Leaves are added 8 classes at a time.  What that reads past a vector is the next one or the tree's padding. */
+typedef float fog_leaf_part __attribute__((vector_size(FOG_LEAF_PADDING * sizeof(float)), aligned(sizeof(float))));
+
+static inline size_t fog_leaf_parts(size_t n_classes)
+{
+    return (n_classes + FOG_LEAF_PADDING - 1) / FOG_LEAF_PADDING;
+}
+
+/* Writes 'n_classes' sums for each of 'count' rows, whose parts lie 'apart'. */
+void fog_leaf_parts_join(const fog_leaf_part *parts, size_t apart, size_t count, size_t n_classes, float *sums);
