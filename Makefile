@@ -81,7 +81,7 @@ bench-deep:
 	bench/deep.sh
 
 format:
-	find src lab bench tests -name '*.[ch]' | xargs clang-format -i
+	find include examples src lab bench tests -name '*.[ch]' | xargs clang-format -i
 
 clean:
 	rm -rf build

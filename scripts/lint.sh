@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 if (($#)); then
     files=$(printf '%s\n' "$@")
 else
-    files=$(find src lab bench tests scripts .ci -type f)
+    files=$(find include examples src lab bench tests scripts .ci -type f)
 fi
 matching() { grep -E "$1" <<<"$files" || true; }
 

@@ -10,6 +10,11 @@ target_link_libraries(test_support PUBLIC libfogbell lab PkgConfig::CMOCKA)
 add_executable(craft tools/craft.c)
 target_link_libraries(craft PRIVATE test_support)
 
+if(TARGET fogbell_shared)
+    add_executable(example ../examples/embed.c)
+    target_link_libraries(example PRIVATE fogbell_shared)
+endif()
+
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 if(CMAKE_CROSSCOMPILING) # The core, under an emulator.  Nets are scored there by cli/processors.bats.
     list(FILTER unit_tests INCLUDE REGEX "^(base|table|traffic|detect)/|^learn/test_(trees|metrics|product)")
@@ -19,6 +24,9 @@ foreach(source ${unit_tests})
     string(REPLACE "/" "_" program ${name})
     add_executable(${program} ${source})
     target_link_libraries(${program} PRIVATE test_support)
+    if(source MATCHES "^api/")
+        target_link_libraries(${program} PRIVATE fogbell_shared)
+    endif()
     add_test(NAME ${name} COMMAND ${program})
 endforeach()
 

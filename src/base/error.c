@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/host.h"
+
 static void (*warning_handler)(const char *message), (*note_handler)(const char *message);
 
 void fog_error_set(struct fog_error *err, const char *format, ...)
@@ -38,11 +40,14 @@ void fog_on_note(void (*handler)(const char *message))
     note_handler = handler;
 }
 
-FOG_PRINTF(2, 0) static void tell(void (*handler)(const char *message), const char *format, va_list arguments)
+FOG_PRINTF(2, 0) static void tell(bool is_warning, const char *format, va_list arguments)
 {
     struct fog_error told;
     vsnprintf(told.message, sizeof told.message, format, arguments);
-    if (handler) {
+    void (*handler)(const char *message) = is_warning ? warning_handler : note_handler;
+    if (fog_host) {
+        fog_host->tell(fog_host, is_warning, told.message);
+    } else if (handler) {
         handler(told.message);
     }
 }
@@ -51,7 +56,7 @@ void fog_warn(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell(warning_handler, format, arguments);
+    tell(true, format, arguments);
     va_end(arguments);
 }
 
@@ -59,6 +64,6 @@ void fog_note(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell(note_handler, format, arguments);
+    tell(false, format, arguments);
     va_end(arguments);
 }

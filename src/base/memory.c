@@ -3,9 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/host.h"
+
 static void *or_exit(void *memory)
 {
     if (!memory) {
+        if (fog_host) {
+            fog_host->out_of_memory(fog_host);
+        }
         fputs("fogbell: out of memory\n", stderr);
         _Exit(1);
     }

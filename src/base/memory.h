@@ -1,5 +1,5 @@
-/* Allocation that cannot fail: without memory the process ends with a message and status 1.  So cap any length that
- * comes from a file before it sizes a buffer.  Release with free(). */
+/* Allocation that cannot fail: without memory the process ends with a message and status 1, or an embedder's call
+ * with an error.  So cap any length that comes from a file before it sizes a buffer.  Release with free(). */
 #pragma once
 
 #include <stddef.h>

@@ -56,7 +56,7 @@ static bool evaluate(struct evaluation *it, struct fog_error *err)
     if (!read_table(it, err)) {
         return false;
     }
-    cli_note_inputs(&it->table, model, it->binding);
+    fog_note_inputs(&it->table, model, it->binding);
     struct fog_outcomes outcomes = fog_outcomes_new(&it->classes, it->table.n_rows, arena);
     double read = cli_seconds_since(start);
     struct fog_frame inputs = fog_model_encode(model, &it->table, it->binding, fog_table_all(&it->table), arena);

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "learn/columns.h"
 #include "report/page.h"
-#include "table/datasets.h"
 #include "table/reader.h"
 
 /* Appears once a job has taken half a second, and is wiped when it ends. */
@@ -28,73 +27,6 @@ static void draw_progress(const char *what, size_t done, size_t total)
                 total);
         next_drawing = now + FOG_SECOND / 10;
     }
-}
-
-/* Returns how many of the column's cells are missing to a model. */
-static size_t note_column(const struct fog_column *column, bool category)
-{
-    if (category || !column->n_text) {
-        return column->n_missing;
-    }
-    fog_warn("%s: '%.60s' in column '%s' is not a number, and is taken as missing; such cells: %zu", column->first_text,
-             column->words.items[0], column->name, column->n_text);
-    return column->n_missing + column->n_text;
-}
-
-static void note_table(const struct fog_table *table, size_t n_missing)
-{
-    if (table->repeated_headers) {
-        fog_warn("%s: repeated header lines skipped: %zu", table->name, table->repeated_headers);
-    }
-    if (n_missing) {
-        fprintf(stderr, "fogbell: %s: missing cells (empty, infinite or not a number): %zu\n", table->name, n_missing);
-    }
-}
-
-/* Such a class is often a stray line, such as a row of units. */
-static void note_lone_class(const struct fog_task *task)
-{
-    size_t counts[FOG_MOST_CLASSES] = {0};
-    for (size_t row = 0; task->labels && row < task->table.n_rows; row++) {
-        counts[task->labels[row]]++;
-    }
-    for (size_t row = 0; task->labels && row < task->table.n_rows; row++) {
-        if (counts[task->labels[row]] == 1) {
-            fog_warn("%s: data row %zu is the only one of class '%s'", task->table.name, row + 1,
-                     task->classes.names[task->labels[row]]);
-            return;
-        }
-    }
-}
-
-static void note_task(const struct fog_task *task)
-{
-    const struct fog_table *table = &task->table;
-    struct fog_buffer left_out = {0};
-    size_t n_missing = 0;
-    for (size_t c = 0; c < table->n_columns; c++) {
-        const struct fog_column *column = &table->columns[c];
-        if (task->left_out[c]) {
-            if (c != task->target) {
-                fog_buffer_printf(&left_out, "%s %s (%s)", left_out.size ? "," : "", column->name, task->left_out[c]);
-            }
-            continue;
-        }
-        bool category = fog_is_category(column->n_text, table->n_rows - column->n_text - column->n_missing);
-        n_missing += note_column(column, category);
-        if (category && 2 * (column->n_text + column->n_missing) < table->n_rows) {
-            fog_warn("%s: column '%s' is mostly numbers, but cells such as '%.60s' make it a category",
-                     column->first_text, column->name, column->words.items[0]);
-        }
-        if (task->unfair[c]) {
-            fog_warn("column '%s' (%s) is used, so scores will not hold on other data", column->name, task->unfair[c]);
-        }
-    }
-    fprintf(stderr, "fogbell: %s: %s%s%zu rows, target '%s'%s%s\n", table->name,
-            table->dataset ? table->dataset->name : "", table->dataset ? ", " : "", table->n_rows,
-            task->labelling.target, left_out.size ? "; left out:" : "", fog_buffer_text(&left_out));
-    note_table(table, n_missing);
-    fog_buffer_free(&left_out);
 }
 
 bool cli_check_output(const char *path, const struct cli_common *common, struct fog_error *err)
@@ -115,8 +47,7 @@ bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fo
     if (!fog_task_read(task, paths.items, paths.count, options, err)) {
         return false;
     }
-    note_task(task);
-    note_lone_class(task);
+    fog_note_task(task);
     fog_on_progress(isatty(STDERR_FILENO) ? draw_progress : NULL);
     return true;
 }
@@ -125,27 +56,12 @@ struct fog_reader *cli_open_for_model(const char *path, const struct fog_model *
                                       const size_t **binding, struct fog_error *err)
 {
     struct fog_reader *reader = fog_reader_open(path, table, err);
-    *binding = reader ? fog_model_bind(model, table, &table->arena, err) : NULL;
+    *binding = reader ? fog_model_choose_columns(model, table, err) : NULL;
     if (!*binding) {
         fog_reader_close(reader);
         return NULL;
     }
-    for (size_t c = 0; c < table->n_columns; c++) {
-        table->columns[c].reading = FOG_READ_NOTHING;
-    }
-    for (size_t i = 0; i < model->n_inputs; i++) {
-        table->columns[(*binding)[i]].reading = FOG_READ_CELLS;
-    }
     return reader;
-}
-
-void cli_note_inputs(const struct fog_table *table, const struct fog_model *model, const size_t *binding)
-{
-    size_t n_missing = 0;
-    for (size_t i = 0; i < model->n_inputs; i++) {
-        n_missing += note_column(&table->columns[binding[i]], model->inputs[i].n_categories > 0);
-    }
-    note_table(table, n_missing);
 }
 
 double cli_seconds_since(int64_t start)

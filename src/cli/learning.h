@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "learn/evaluation/describe.h"
+#include "learn/notes.h"
 #include "learn/train.h"
 
 /* Entries for an array of options, which fill a struct fog_task_options and a struct fog_training. */
@@ -31,8 +32,6 @@ bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fo
 /* Reads the header, and has only the model's columns read.  '*binding' is in the table's arena. */
 struct fog_reader *cli_open_for_model(const char *path, const struct fog_model *model, struct fog_table *table,
                                       const size_t **binding, struct fog_error *err);
-/* Once the rows are read: warns of skipped lines, and of cells that the model takes as missing. */
-void cli_note_inputs(const struct fog_table *table, const struct fog_model *model, const size_t *binding);
 
 double cli_seconds_since(int64_t start);
 /* What repeating the run needs: {"seed", "input_hash", "left_out"}. */

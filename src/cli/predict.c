@@ -86,7 +86,7 @@ static bool predict(struct printer *printer, const char *path, struct fog_error 
         fog_arena_rewind(&scratch, (struct fog_arena){0});
     }
     if (ok) {
-        cli_note_inputs(&table, model, binding);
+        fog_note_inputs(&table, model, binding);
     }
     fog_reader_close(reader);
     fog_table_free(&table);

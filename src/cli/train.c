@@ -1,6 +1,5 @@
 /* fogbell train: fits a recipe to tables and saves the model. */
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
@@ -37,15 +36,6 @@ static const char *describe_recipes(struct fog_buffer *help)
     return fog_buffer_text(help);
 }
 
-static bool save(const struct fog_model *model, const char *path, struct fog_error *err)
-{
-    struct fog_buffer file = {0};
-    fog_model_to_bytes(model, &file);
-    bool ok = fog_file_write(path, &file, err);
-    fog_buffer_free(&file);
-    return ok;
-}
-
 static bool train(const struct request *request, struct fog_error *err)
 {
     struct fog_task task;
@@ -56,7 +46,7 @@ static bool train(const struct request *request, struct fog_error *err)
     struct fog_model *model = ok ? fog_train(&task, fog_table_all(&task.table), &request->training, err) : NULL;
     double fit = cli_seconds_since(start) - read;
 
-    ok = model && save(model, request->output, err);
+    ok = model && fog_model_save(model, request->output, err);
     if (ok) {
         json_t *result = fog_describe_model(model);
         json_object_update_new(result, json_pack("{s{sfsf} so sb}", "seconds", "read", read, "fit", fit, "findings",

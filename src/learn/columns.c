@@ -128,6 +128,18 @@ size_t *fog_model_bind(const struct fog_model *model, const struct fog_table *ta
     return n_absent ? NULL : binding;
 }
 
+const size_t *fog_model_choose_columns(const struct fog_model *model, struct fog_table *table, struct fog_error *err)
+{
+    const size_t *binding = fog_model_bind(model, table, &table->arena, err);
+    for (size_t c = 0; binding && c < table->n_columns; c++) {
+        table->columns[c].reading = FOG_READ_NOTHING;
+    }
+    for (size_t i = 0; binding && i < model->n_inputs; i++) {
+        table->columns[binding[i]].reading = FOG_READ_CELLS;
+    }
+    return binding;
+}
+
 struct fog_frame fog_model_encode(const struct fog_model *model, const struct fog_table *table, const size_t *binding,
                                   struct fog_subset subset, struct fog_arena *arena)
 {

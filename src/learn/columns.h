@@ -19,6 +19,8 @@ const float *fog_column_encode(const struct fog_model_column *as, const struct f
 /* Returns the table's column for each of the model's inputs, or NULL with an error that lists those it lacks. */
 size_t *fog_model_bind(const struct fog_model *model, const struct fog_table *table, struct fog_arena *arena,
                        struct fog_error *err);
+/* The same for a table with no rows yet, of which only those columns will then be read.  It is in the table's arena. */
+const size_t *fog_model_choose_columns(const struct fog_model *model, struct fog_table *table, struct fog_error *err);
 /* The model's inputs for some rows of a table that it is bound to. */
 struct fog_frame fog_model_encode(const struct fog_model *model, const struct fog_table *table, const size_t *binding,
                                   struct fog_subset subset, struct fog_arena *arena);

@@ -143,6 +143,15 @@ struct fog_model *fog_model_load(const char *path, struct fog_error *err)
     return model;
 }
 
+bool fog_model_save(const struct fog_model *model, const char *path, struct fog_error *err)
+{
+    struct fog_buffer file = {0};
+    fog_model_to_bytes(model, &file);
+    bool ok = fog_file_write(path, &file, err);
+    fog_buffer_free(&file);
+    return ok;
+}
+
 void fog_model_free(struct fog_model *model)
 {
     if (model) {

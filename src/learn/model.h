@@ -34,6 +34,7 @@ struct fog_model {
 /* Neither starts a thread or keeps 'bytes'.  'name' is for messages. */
 struct fog_model *fog_model_from_bytes(const void *bytes, size_t size, const char *name, struct fog_error *err);
 struct fog_model *fog_model_load(const char *path, struct fog_error *err);
+bool fog_model_save(const struct fog_model *model, const char *path, struct fog_error *err);
 void fog_model_free(struct fog_model *model);
 
 /* Whether a file that starts with these bytes is meant to be a model. */

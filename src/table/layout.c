@@ -42,10 +42,10 @@ static bool check_is_text(const char *path, struct fog_span head, struct fog_err
     return true;
 }
 
-static void add_name(struct fog_layout *layout, const char *name)
+void fog_layout_add_name(struct fog_words *names, const char *name)
 {
     struct fog_buffer distinct = {0};
-    size_t place = layout->names.count + 1;
+    size_t place = names->count + 1;
     if (*name) {
         fog_buffer_add_text(&distinct, name);
     } else {
@@ -53,12 +53,12 @@ static void add_name(struct fog_layout *layout, const char *name)
     }
     /* A second "x" becomes "x.1", as pandas would have saved it. */
     size_t size = distinct.size;
-    for (size_t copy = 1; fog_words_find(&layout->names, distinct.bytes, distinct.size) != FOG_NONE;
+    for (size_t copy = 1; fog_words_find(names, distinct.bytes, distinct.size) != FOG_NONE;
          copy += copy < 9 ? 1 : place) {
         distinct.size = size;
         fog_buffer_printf(&distinct, ".%zu", copy);
     }
-    fog_words_add(&layout->names, distinct.bytes, distinct.size);
+    fog_words_add(names, distinct.bytes, distinct.size);
     fog_buffer_free(&distinct);
 }
 
@@ -66,7 +66,7 @@ static void add_field_as_name(struct fog_layout *layout, const struct fog_dialec
 {
     bool escaped;
     struct fog_span field = fog_next_field(dialect, line, &escaped);
-    add_name(layout, fog_field_text(dialect, field, escaped, &layout->names.text));
+    fog_layout_add_name(&layout->names, fog_field_text(dialect, field, escaped, &layout->names.text));
 }
 
 static bool is_arff(const struct fog_dialect *dialect, struct fog_span text)
@@ -214,7 +214,7 @@ static void name_headerless(struct fog_layout *layout, struct fog_span line)
     for (size_t c = 0; c < kinds.size; c++) {
         struct fog_span name = {"", 0};
         fog_span_next_item(&known, &name);
-        add_name(layout, fog_arena_text(&layout->names.text, name.bytes, name.size));
+        fog_layout_add_name(&layout->names, fog_arena_text(&layout->names.text, name.bytes, name.size));
     }
     fog_buffer_free(&kinds);
 }

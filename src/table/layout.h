@@ -16,3 +16,5 @@ struct fog_layout {
 /* 'whole' says that 'head' is all of the file.  The caller frees 'layout->names', also after a failure. */
 bool fog_layout_detect(const char *path, struct fog_span head, bool whole, struct fog_layout *layout,
                        struct fog_error *err);
+/* Adds a column's name, or one made from it where it is empty or taken. */
+void fog_layout_add_name(struct fog_words *names, const char *name);

@@ -302,25 +302,15 @@ static void number_new_words(struct fog_reader *reader, const struct block *bloc
 
 static const char *place_of_first(struct fog_reader *reader, const float *cells, bool text)
 {
-    size_t line = 0;
-    while (!isnan(cells[line]) || (fog_cell_word(cells[line]) != FOG_NONE) != text) {
-        line++;
-    }
     struct fog_error place;
-    fog_error_set(&place, "%s:%zu", reader->path, reader->lines[line].number);
+    fog_error_set(&place, "%s:%zu", reader->path, reader->lines[fog_cells_find_first(cells, text)].number);
     return fog_arena_text(&reader->table->arena, place.message, strlen(place.message));
 }
 
-FOG_VECTORISED static void count_cells(struct fog_reader *reader, struct fog_column *column)
+static void count_cells(struct fog_reader *reader, struct fog_column *column)
 {
     const float *cells = column->cells + reader->table->n_rows;
-    uint32_t not_numbers = 0, missing = 0;
-    for (size_t line = 0; line < reader->n_lines; line++) {
-        not_numbers += isnan(cells[line]) != 0;
-        missing += fog_float_bits(cells[line]) == fog_float_bits(NAN);
-    }
-    column->n_missing += missing;
-    column->n_text += not_numbers - missing;
+    fog_column_count(column, cells, reader->n_lines);
     if (column->n_missing && !column->first_missing) {
         column->first_missing = place_of_first(reader, cells, false);
     }
@@ -329,22 +319,10 @@ FOG_VECTORISED static void count_cells(struct fog_reader *reader, struct fog_col
     }
 }
 
-static void make_room(struct fog_table *table, size_t n_rows)
-{
-    size_t capacity = table->capacity;
-    for (size_t c = 0; c < table->n_columns; c++) {
-        struct fog_column *column = &table->columns[c];
-        if (column->reading != FOG_READ_NOTHING) {
-            table->capacity = capacity;
-            column->cells = fog_grow(column->cells, &table->capacity, n_rows + TILE_LINES, sizeof *column->cells);
-        }
-    }
-}
-
 static bool parse_lines(struct fog_reader *reader, struct fog_error *err)
 {
     struct fog_table *table = reader->table;
-    make_room(table, table->n_rows + reader->n_lines);
+    fog_table_make_room(table, table->n_rows + reader->n_lines + TILE_LINES);
     struct fog_arena scratch = {0};
     size_t n_blocks = (reader->n_lines + BLOCK_LINES - 1) / BLOCK_LINES;
     struct block *blocks = fog_arena_alloc(&scratch, n_blocks, sizeof *blocks);

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/host.h"
+
 enum {
     LONGEST_NUMBER = 400 /* A double written out in full. */
 };
@@ -184,7 +186,7 @@ enum fog_field_kind fog_field_parse(const struct fog_dialect *dialect, struct fo
         return FOG_FIELD_AMBIGUOUS;
     }
     use_decimal_point(text, decimal ? decimal : count_groups(text, ',') == 1 ? ',' : '.');
-    double value = strtod(text, &end);
+    double value = strtod_l(text, &end, fog_plain_locale());
     if (end != text && (strcmp(end, "%") == 0 || strcmp(end, " %") == 0)) {
         value /= 100;
     } else if (end == text || *end) {

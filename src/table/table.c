@@ -14,6 +14,38 @@ const char *fog_cell_text(const struct fog_column *column, float cell, char room
     return word == FOG_NONE ? NULL : column->words.items[word];
 }
 
+FOG_VECTORISED void fog_column_count(struct fog_column *column, const float *cells, size_t count)
+{
+    uint32_t not_numbers = 0, missing = 0;
+    for (size_t i = 0; i < count; i++) {
+        not_numbers += isnan(cells[i]) != 0;
+        missing += fog_float_bits(cells[i]) == fog_float_bits(NAN);
+    }
+    column->n_missing += missing;
+    column->n_text += not_numbers - missing;
+}
+
+size_t fog_cells_find_first(const float *cells, bool text)
+{
+    size_t i = 0;
+    while (!isnan(cells[i]) || (fog_cell_word(cells[i]) != FOG_NONE) != text) {
+        i++;
+    }
+    return i;
+}
+
+void fog_table_make_room(struct fog_table *table, size_t n_rows)
+{
+    size_t capacity = table->capacity;
+    for (size_t c = 0; c < table->n_columns; c++) {
+        struct fog_column *column = &table->columns[c];
+        if (column->reading != FOG_READ_NOTHING) {
+            table->capacity = capacity;
+            column->cells = fog_grow(column->cells, &table->capacity, n_rows, sizeof *column->cells);
+        }
+    }
+}
+
 size_t fog_table_find(const struct fog_table *table, const char *name)
 {
     for (size_t c = 0; c < table->n_columns; c++) {

@@ -63,6 +63,12 @@ static inline size_t fog_cell_word(float cell)
 /* The cell's word, its number written into 'room', or NULL when it is missing. */
 const char *fog_cell_text(const struct fog_column *column, float cell, char room[FOG_CELL_TEXT]);
 
+/* For what fills a table.  Adds new cells to the column's counts; finds the first text or missing cell, which must be
+ * there; and makes room for 'n_rows' in each column that is read. */
+void fog_column_count(struct fog_column *column, const float *cells, size_t count);
+size_t fog_cells_find_first(const float *cells, bool text);
+void fog_table_make_room(struct fog_table *table, size_t n_rows);
+
 /* The column with exactly this name, or else with one that differs only in case and spacing, or else FOG_NONE. */
 size_t fog_table_find(const struct fog_table *table, const char *name);
 /* The same, with an error that suggests the nearest name. */

@@ -30,13 +30,13 @@ static bool mark_columns(struct fog_table *table, const char *list, const char *
     return true;
 }
 
-/* Before the rows are read. */
-static bool assign_roles(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
+bool fog_task_assign_roles(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
 {
     struct fog_table *table = &task->table;
     task->left_out = fog_arena_alloc(&table->arena, table->n_columns, sizeof *task->left_out);
     task->unfair = fog_arena_alloc(&table->arena, table->n_columns, sizeof *task->unfair);
     task->target = default_target(table);
+    task->weight = task->group = FOG_NONE;
     if ((options->target && !fog_table_require(table, options->target, &task->target, err)) ||
         (options->weight && !fog_table_require(table, options->weight, &task->weight, err)) ||
         (options->group && !fog_table_require(table, options->group, &task->group, err)) ||
@@ -56,7 +56,8 @@ static bool assign_roles(struct fog_task *task, const struct fog_task_options *o
     task->labelling = (struct fog_labelling){.target = table->columns[task->target].name,
                                              .benign = options->benign ? options->benign : "",
                                              .binary = options->binary};
-    return fog_labelling_set_renames(&task->labelling, options->classes, table->dataset, &table->arena, err);
+    return fog_labelling_set_renames(&task->labelling, options->classes, options->plain_labels ? NULL : table->dataset,
+                                     &table->arena, err);
 }
 
 static void leave_out_unfair(struct fog_task *task)
@@ -99,6 +100,16 @@ static bool read_labels(struct fog_task *task, const struct fog_task_options *op
     return task->labels != NULL;
 }
 
+bool fog_task_finish(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
+{
+    if (!task->table.n_rows) {
+        return fog_fail_at(err, task->table.name, 0, "the table has no rows");
+    }
+    leave_out_unfair(task);
+    task->table.dataset = options->plain_labels ? NULL : task->table.dataset;
+    return check_weights(task, err) && read_labels(task, options, err);
+}
+
 bool fog_task_read(struct fog_task *task, const char *const *paths, size_t n_paths,
                    const struct fog_task_options *options, struct fog_error *err)
 {
@@ -107,18 +118,14 @@ bool fog_task_read(struct fog_task *task, const char *const *paths, size_t n_pat
     task->file_ends = fog_arena_take(&table->arena, n_paths, sizeof *task->file_ends);
     for (size_t i = 0; i < n_paths; i++) {
         struct fog_reader *reader = fog_reader_open(paths[i], table, err);
-        bool ok = reader && (i > 0 || assign_roles(task, options, err)) && fog_reader_rest(reader, err);
+        bool ok = reader && (i > 0 || fog_task_assign_roles(task, options, err)) && fog_reader_rest(reader, err);
         fog_reader_close(reader);
         if (!ok) {
             return false;
         }
         task->file_ends[i] = table->n_rows;
     }
-    if (!table->n_rows) {
-        return fog_fail_at(err, table->name, 0, "the table has no rows");
-    }
-    leave_out_unfair(task);
-    return check_weights(task, err) && read_labels(task, options, err);
+    return fog_task_finish(task, options, err);
 }
 
 void fog_task_free(struct fog_task *task)

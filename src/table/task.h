@@ -12,7 +12,8 @@ struct fog_task_options {
     const char *classes;    /* A file of renamed labels. */
     const char *benign;
     bool binary;
-    bool lenient; /* Labels that cannot be classes are only warned of, and 'labels' is then NULL. */
+    bool plain_labels; /* A known dataset's are not renamed. */
+    bool lenient;      /* Labels that cannot be classes are only warned of, and 'labels' is then NULL. */
 };
 
 struct fog_task {
@@ -29,4 +30,7 @@ struct fog_task {
 /* Reads the files as one table.  Free the task also after a failure. */
 bool fog_task_read(struct fog_task *task, const char *const *paths, size_t n_paths,
                    const struct fog_task_options *options, struct fog_error *err);
+/* For rows from elsewhere: the first once the table has its columns, and the second once it has its rows. */
+bool fog_task_assign_roles(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err);
+bool fog_task_finish(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err);
 void fog_task_free(struct fog_task *task);

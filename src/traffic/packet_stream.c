@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "traffic/tuple_hash.h"
 
@@ -24,6 +25,7 @@ struct fog_packet_stream {
     struct fog_timeline *timeline;
     struct fog_decoder *decoder;
     struct fog_error failure;
+    struct fog_host *host;
 
     /* The caller's. */
     struct batch *current;
@@ -66,6 +68,7 @@ static void fill(struct fog_packet_stream *stream, struct batch *batch)
 static void *read_ahead(void *argument)
 {
     struct fog_packet_stream *stream = argument;
+    fog_host = stream->host;
     for (bool done = false; !done;) {
         struct batch *batch = &stream->ring[stream->filled % RING_BATCHES];
         fill(stream, batch);
@@ -114,6 +117,7 @@ struct fog_packet_stream *fog_packet_stream_open(const char *const *paths, size_
     }
     struct fog_packet_stream *stream = fog_alloc(1, sizeof *stream + RING_BATCHES * sizeof *stream->ring);
     stream->timeline = timeline;
+    stream->host = fog_host;
     stream->decoder = fog_decoder_new();
     pthread_mutex_init(&stream->lock, NULL);
     pthread_cond_init(&stream->changed, NULL);

@@ -1,0 +1,3 @@
+#include "base/host.h"
+
+_Thread_local struct fog_host *fog_host;
