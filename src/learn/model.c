@@ -10,7 +10,7 @@
 
 static const char magic[8] = "\211FOGBELL";
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 struct fog_shape fog_model_shape(struct fog_model *model)
 {
@@ -76,6 +76,10 @@ static void pass_model(struct fog_model *model, struct fog_archive *archive)
     }
     struct fog_shape shape = model->first ? model->first->in : fog_model_shape(model);
     model->first = fog_stage_pass(model->first, shape, model->classes.count, archive);
+    if (fog_archive_loading(archive) && !archive->damaged) {
+        fog_model_find_inputs(model);
+    }
+    fog_profile_pass(&model->profile, shape, model->column_of_input, model->n_inputs, archive);
 }
 
 size_t fog_model_to_bytes(const struct fog_model *model, struct fog_buffer *out)
@@ -97,14 +101,14 @@ bool fog_model_recognise(struct fog_cursor head)
 }
 
 /* Leaves 'file' over the fields. */
-static bool open_envelope(struct fog_cursor *file, const char *name, struct fog_error *err)
+static bool open_envelope(struct fog_cursor *file, const char *name, uint64_t *checksum, struct fog_error *err)
 {
     if (!fog_model_recognise(*file)) {
         return fog_fail_at(err, name, 0, "this is not a fogbell model");
     }
     struct fog_cursor whole = *file;
     size_t size = file->left - sizeof(uint64_t);
-    uint64_t checksum = fog_hash(fog_cursor_take(&whole, size), size, 0);
+    *checksum = fog_hash(fog_cursor_take(&whole, size), size, 0);
     fog_cursor_limit(file, size);
     fog_cursor_take(file, sizeof magic);
     uint32_t version = fog_cursor_le32(file);
@@ -112,14 +116,15 @@ static bool open_envelope(struct fog_cursor *file, const char *name, struct fog_
         return fog_fail_at(err, name, 0, "the model has format %u, but this fogbell reads format %d", version,
                            FORMAT_VERSION);
     }
-    return checksum == fog_cursor_le64(&whole) ||
+    return *checksum == fog_cursor_le64(&whole) ||
            fog_fail_at(err, name, 0, "the model is damaged or cut short: its checksum does not match");
 }
 
 struct fog_model *fog_model_from_bytes(const void *bytes, size_t size, const char *name, struct fog_error *err)
 {
     struct fog_archive archive = {.in = fog_cursor_over(bytes, size)};
-    if (!open_envelope(&archive.in, name, err)) {
+    uint64_t digest;
+    if (!open_envelope(&archive.in, name, &digest, err)) {
         return NULL;
     }
     struct fog_model *model = fog_alloc(1, sizeof *model);
@@ -130,7 +135,7 @@ struct fog_model *fog_model_from_bytes(const void *bytes, size_t size, const cha
         fog_model_free(model);
         return NULL;
     }
-    fog_model_find_inputs(model);
+    model->digest = digest;
     return model;
 }
 

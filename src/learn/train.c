@@ -207,8 +207,7 @@ static bool fit(struct fog_model *model, const struct fog_task *task, struct fog
         return fog_fail_at(err, task->table.name, 0, "every training row is '%s'; learning needs two classes or more",
                            model->classes.names[0]);
     }
-    struct fog_frame offered = rows->frame;
-    struct fog_rows held = {0};
+    struct fog_rows offered = *rows, held = {0};
     if ((training->class_weights && !weigh_classes(rows, task, training->class_weights, scratch, err)) ||
         (training->false_alarms > 0 && !hold_out_benign(rows, training, scratch, &held, err))) {
         return false;
@@ -226,8 +225,9 @@ static bool fit(struct fog_model *model, const struct fog_task *task, struct fog
     model->recipe = keep_text(model, fog_buffer_text(&text));
     fog_buffer_free(&text);
     fog_model_find_inputs(model);
+    model->profile = fog_profile_of(&offered, model->column_of_input, model->n_inputs, &model->arena);
     if (training->remember_rows) {
-        remember_rows(model, offered, scratch);
+        remember_rows(model, offered.frame, scratch);
     }
     return true;
 }

@@ -1,0 +1,40 @@
+/* What a model remembers of its training rows, to explain its verdicts and to notice drift. */
+#pragma once
+
+#include "learn/archive.h"
+#include "learn/rows.h"
+
+enum {
+    FOG_REFERENCES = 64, /* So that a set of them fits a word. */
+    FOG_MOST_BANDS = FOG_MOST_LEVELS + 2
+};
+
+/* A column's values fall in bands: one up to and including each edge, one above them all, and one for missing values.
+ * A category's edges are its codes.  A number's are quantiles, which lie closer together in the tails. */
+struct fog_column_profile {
+    float *edges;
+    size_t n_edges;
+    float *shares;     /* Of the training rows, for each of n_edges + 2 bands. */
+    float usual;       /* The benign rows' median or commonest category; NaN if most of them have no value. */
+    float *references; /* Its value in each reference row. */
+};
+
+/* The reference rows are training rows that a verdict is contrasted with: half benign and half of the other classes. */
+struct fog_profile {
+    struct fog_column_profile *columns; /* By input. */
+    size_t n_sampled;                   /* The rows behind the shares. */
+    uint32_t *reference_classes;
+};
+
+/* 'column_of_input' names the columns of 'rows' to describe. */
+struct fog_profile fog_profile_of(const struct fog_rows *rows, const size_t *column_of_input, size_t n_inputs,
+                                  struct fog_arena *arena);
+void fog_profile_pass(struct fog_profile *profile, struct fog_shape shape, const size_t *column_of_input,
+                      size_t n_inputs, struct fog_archive *archive);
+
+size_t fog_profile_band(const struct fog_column_profile *column, float value);
+
+static inline bool fog_same_value(float a, float b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
