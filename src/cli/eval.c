@@ -4,6 +4,7 @@
 #include "cli/learning.h"
 #include "learn/columns.h"
 #include "learn/evaluation/audit.h"
+#include "learn/explain/drift.h"
 #include "report/scores.h"
 #include "table/reader.h"
 
@@ -76,6 +77,7 @@ static bool evaluate(struct evaluation *it, struct fog_error *err)
     json_object_update_new(result, json_pack("{so so so s{sfsf}}", "audit", audit, "model", fog_describe_model(model),
                                              "input_hash", fog_json_hash(it->table.hash), "seconds", "read", read,
                                              "predict", predict));
+    json_object_set_new(result, "drift", fog_drift_of_table(model, inputs));
     json_t *extra =
         it->report ? json_pack("{soso}", "curves", fog_curves(outcomes), "survey", fog_describe_features(&rows)) : NULL;
     return cli_deliver("eval", &it->common, result, fog_print_evaluation, it->report, extra, err);

@@ -5,11 +5,12 @@
 #include "cli/commands.h"
 #include "cli/learning.h"
 #include "learn/columns.h"
+#include "report/explanation.h"
 #include "table/reader.h"
 
 struct printer {
     const struct fog_model *model;
-    bool json, probabilities;
+    bool json, probabilities, explain;
     const char *names[FOG_MOST_CLASSES]; /* Each class as a CSV cell or a JSON string. */
     struct fog_buffer out;
     struct fog_arena arena;
@@ -34,6 +35,9 @@ static void start(struct printer *printer)
             fog_buffer_printf(&printer->out, ",%s", printer->names[k]);
         }
     }
+    if (printer->explain && !printer->json) {
+        fog_explanation_csv_header(&printer->out);
+    }
     fog_buffer_add_text(&printer->out, printer->json ? "" : "\n");
     fog_buffer_free(&cell);
 }
@@ -50,7 +54,7 @@ static void add_probability(struct fog_buffer *out, float probability)
     fog_buffer_add(out, text, sizeof text - 1);
 }
 
-static void add_row(struct printer *printer, const float *probs)
+static void add_class(struct printer *printer, const float *probs)
 {
     struct fog_buffer *out = &printer->out;
     fog_buffer_add_text(out, printer->json ? "{\"class\":" : "");
@@ -63,7 +67,7 @@ static void add_row(struct printer *printer, const float *probs)
         }
         add_probability(out, probs[k]);
     }
-    fog_buffer_add_text(out, !printer->json ? "\n" : printer->probabilities ? "}}\n" : "}\n");
+    fog_buffer_add_text(out, printer->json && printer->probabilities ? "}" : "");
 }
 
 static bool predict(struct printer *printer, const char *path, struct fog_error *err)
@@ -74,12 +78,20 @@ static bool predict(struct printer *printer, const char *path, struct fog_error 
     const size_t *binding;
     struct fog_reader *reader = cli_open_for_model(path, model, &table, &binding, err);
     bool ok = reader != NULL;
+    struct fog_explainer *explainer = printer->explain ? fog_explainer_new(model) : NULL;
+    struct fog_explanation explanation = fog_explanation_of(model, &table, binding);
     start(printer);
     for (bool more = true; ok && more && !ferror(stdout) && (ok = fog_reader_next(reader, &more, err));) {
         struct fog_frame inputs = fog_model_encode(model, &table, binding, fog_table_all(&table), &scratch);
         const float *probs = fog_model_predict(model, inputs, &scratch);
+        const struct fog_drivers *drivers = explainer ? fog_explain_all(explainer, inputs, probs, &scratch) : NULL;
         for (size_t row = 0; row < table.n_rows; row++) {
-            add_row(printer, probs + row * model->classes.count);
+            add_class(printer, probs + row * model->classes.count);
+            if (drivers) {
+                (printer->json ? fog_explanation_json : fog_explanation_csv)(&explanation, row, &drivers[row],
+                                                                             &printer->out);
+            }
+            fog_buffer_add_text(&printer->out, printer->json ? "}\n" : "\n");
         }
         fwrite(printer->out.bytes, 1, printer->out.size, stdout);
         printer->out.size = table.n_rows = 0;
@@ -88,6 +100,7 @@ static bool predict(struct printer *printer, const char *path, struct fog_error 
     if (ok) {
         fog_note_inputs(&table, model, binding);
     }
+    fog_explainer_free(explainer);
     fog_reader_close(reader);
     fog_table_free(&table);
     fog_arena_free(&scratch);
@@ -99,6 +112,8 @@ int cli_predict(int argc, char **argv)
     struct printer printer = {0};
     const struct cli_option options[] = {
         {"probabilities", 0, NULL, "add a column for each class", .flag = &printer.probabilities},
+        {"explain", 0, NULL, "add the features that drove each decision, with their usual values",
+         .flag = &printer.explain},
         {0},
     };
     struct cli_syntax syntax = {"predict",

@@ -37,7 +37,7 @@ static void print_alerts(const struct findings *found)
     fog_text_clean(fog_span_of(name), &host);
     for (size_t i = 0; i < found->count; i++) {
         json_t *alert = fog_eve_alert(&found->incidents[i], fog_buffer_text(&host));
-        json_dumpf(alert, stdout, JSON_COMPACT | JSON_REAL_PRECISION(2));
+        json_dumpf(alert, stdout, JSON_COMPACT | JSON_REAL_PRECISION(12));
         putchar('\n');
         json_decref(alert);
     }

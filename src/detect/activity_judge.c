@@ -17,9 +17,7 @@ struct fog_activity_judge *fog_activity_judge_new(const struct fog_models *model
     struct fog_activity_judge *judge = fog_alloc(1, sizeof *judge);
     judge->incidents = incidents;
     for (size_t i = 0; i < FOG_N_SCOPES; i++) {
-        struct fog_feature_column columns[FOG_MOST_FEATURES];
-        size_t count = fog_scope_columns(fog_scopes[i], columns);
-        judge->classifiers[i] = models->of_scope[i] ? fog_classifier_new(models->of_scope[i], columns, count) : NULL;
+        judge->classifiers[i] = models->of_scope[i] ? fog_classifier_new(models->of_scope[i], i) : NULL;
     }
     return judge;
 }
@@ -60,12 +58,29 @@ static struct fog_party party_of(const struct fog_activity_row *row, int role)
     return party;
 }
 
+/* A victim's ordinary clients may have been noted along with its attackers. */
+static size_t pick_samples(const struct fog_activity_row *row, const struct fog_peers *attackers,
+                           struct fog_flow_sample picked[FOG_SUBJECT_SAMPLES])
+{
+    const struct fog_flow_sample *samples = fog_subject_samples(row->subject, row->scope);
+    size_t count = 0;
+    for (const struct fog_flow_sample *sample = samples; sample < samples + row->subject->n_samples; sample++) {
+        bool is_named = fog_peers_find(attackers, &sample->address[FOG_CLIENT]) >= 0 ||
+                        fog_peers_find(attackers, &sample->address[FOG_SERVER]) >= 0;
+        if ((is_named || attackers->worn) && (!sample->is_ordinary || row->scope->ordinary_counts(&row->window))) {
+            picked[count++] = *sample;
+        }
+    }
+    return count;
+}
+
 static void give_verdict(struct fog_activity_judge *judge, const struct fog_activity_row *row,
                          struct fog_opinion opinion)
 {
     const struct fog_scope *scope = row->scope;
     judge->reasons.size = 0;
     scope->explain(&row->story, opinion.kind, &judge->reasons);
+    struct fog_flow_sample samples[FOG_SUBJECT_SAMPLES];
     struct fog_verdict verdict = {
         .kind = opinion.kind,
         .probability = opinion.probability,
@@ -82,7 +97,15 @@ static void give_verdict(struct fog_activity_judge *judge, const struct fog_acti
         .tally = row->tally,
         .reasons = fog_buffer_text(&judge->reasons),
         .told_seconds = row->story.span,
+        .told_peak = scope->told_peak ? scope->told_peak(&row->story, opinion.kind) : 0,
+        .domain = scope->topic ? scope->topic(&row->story) : NULL,
+        .samples = samples,
+        .classifier = judge->classifiers[fog_scope_number(scope)],
+        .features = row->features.values,
+        .n_features = row->features.count,
+        .class = opinion.class,
     };
+    verdict.n_samples = pick_samples(row, &verdict.attackers.busiest, samples);
     fog_incidents_add(judge->incidents, &verdict);
 }
 
@@ -103,4 +126,9 @@ void fog_activity_judge_rows(struct fog_activity_judge *judge, struct fog_activi
             give_verdict(judge, &rows[i], opinions[i]);
         }
     }
+}
+
+const struct fog_classifier *fog_activity_judge_classifier(const struct fog_activity_judge *judge, size_t scope)
+{
+    return judge->classifiers[scope];
 }

@@ -1,11 +1,23 @@
 #include "detect/classifier.h"
 
+#include <inttypes.h>
+
+#include "learn/explain/drift.h"
+
 enum { MOST_LISTED = 8 };
+
+/* Drift is judged on about the last DRIFT_ROWS.  Once it has had that many, a batch adds only a few. */
+enum { DRIFT_ROWS = 2048, DRIFT_ROWS_A_BATCH = 4 };
+
+/* One busy device can give all of a scope's rows for hours, so only values that training hardly had count there. */
+static const struct fog_drift_rules drift_of_activity = {.crowding = 500, .limit = 0.25, .least_rows = 200},
+                                    drift_of_flows = {.crowding = 50, .limit = 0.25, .least_rows = 200};
 
 struct input {
     size_t place; /* In the row, or FOG_NONE. */
     bool is_category;
     float *codes; /* The model's code for each of the row's. */
+    size_t n_codes;
     float values[FOG_CLASSIFIER_BATCH];
 };
 
@@ -16,6 +28,10 @@ struct fog_classifier {
     float *probabilities;
     float leans[FOG_CLASSIFIER_BATCH];
     struct fog_arena scratch;
+    unsigned witness;
+    uint64_t scored;
+    struct fog_drift *drift;
+    struct fog_explainer *explainer; /* Made when it is first needed. */
 };
 
 /* A number cannot stand in for a category, nor a category for a number. */
@@ -44,10 +60,13 @@ size_t fog_columns_lacking(const struct fog_model *model, const struct fog_featu
     return lacking;
 }
 
-struct fog_classifier *fog_classifier_new(const struct fog_model *model, const struct fog_feature_column *columns,
-                                          size_t count)
+struct fog_classifier *fog_classifier_new(const struct fog_model *model, unsigned witness)
 {
+    struct fog_feature_column columns[FOG_MOST_FEATURES];
+    size_t count = fog_witness_columns(witness, columns);
     struct fog_classifier *classifier = fog_alloc(1, sizeof *classifier);
+    classifier->witness = witness;
+    classifier->drift = fog_drift_new(model, witness == FOG_WITNESS_FLOW ? drift_of_flows : drift_of_activity);
     classifier->model = model;
     classifier->inputs = fog_alloc(model->n_inputs, sizeof *classifier->inputs);
     classifier->columns = fog_alloc(model->n_inputs, sizeof(const float *));
@@ -58,12 +77,11 @@ struct fog_classifier *fog_classifier_new(const struct fog_model *model, const s
         input->place = place_of(&model->inputs[i], columns, count);
         const char *const *texts = input->place == FOG_NONE ? NULL : columns[input->place].categories;
         input->is_category = texts;
-        size_t n_codes = 0;
-        while (texts && texts[n_codes]) {
-            n_codes++;
+        while (texts && texts[input->n_codes]) {
+            input->n_codes++;
         }
-        input->codes = fog_alloc(n_codes, sizeof *input->codes);
-        for (size_t code = 0; code < n_codes; code++) {
+        input->codes = fog_alloc(input->n_codes, sizeof *input->codes);
+        for (size_t code = 0; code < input->n_codes; code++) {
             input->codes[code] = fog_model_code(&model->inputs[i], texts[code]);
         }
     }
@@ -78,6 +96,8 @@ void fog_classifier_free(struct fog_classifier *classifier)
     for (size_t i = 0; i < classifier->model->n_inputs; i++) {
         free(classifier->inputs[i].codes);
     }
+    fog_explainer_free(classifier->explainer);
+    fog_drift_free(classifier->drift);
     fog_arena_free(&classifier->scratch);
     free(classifier->probabilities);
     free(classifier->columns);
@@ -85,12 +105,27 @@ void fog_classifier_free(struct fog_classifier *classifier)
     free(classifier);
 }
 
+static float encode(const struct input *input, const float *values)
+{
+    float value = input->place == FOG_NONE ? NAN : values[input->place];
+    return input->is_category && !isnan(value) ? input->codes[(size_t)value] : value;
+}
+
+static float decode(const struct input *input, float value)
+{
+    for (size_t code = 0; code < input->n_codes; code++) {
+        if (input->codes[code] == value) {
+            return (float)code;
+        }
+    }
+    return input->is_category ? NAN : value;
+}
+
 void fog_classifier_set(struct fog_classifier *classifier, size_t place, const float *values, float lean)
 {
     classifier->leans[place] = lean;
     for (struct input *input = classifier->inputs; input < classifier->inputs + classifier->model->n_inputs; input++) {
-        float value = input->place == FOG_NONE ? NAN : values[input->place];
-        input->values[place] = input->is_category && !isnan(value) ? input->codes[(size_t)value] : value;
+        input->values[place] = encode(input, values);
     }
 }
 
@@ -109,6 +144,16 @@ static size_t decide(const struct fog_model *model, const float *probabilities, 
     return fog_model_decide(model, leaning);
 }
 
+static void note_drift(struct fog_classifier *classifier, size_t count)
+{
+    size_t step = classifier->scored < DRIFT_ROWS ? 1 : 1 + count / DRIFT_ROWS_A_BATCH;
+    for (size_t row = 0; row < count; row += step) {
+        fog_drift_add(classifier->drift, classifier->columns, row);
+    }
+    fog_drift_fade(classifier->drift, DRIFT_ROWS);
+    classifier->scored += count;
+}
+
 void fog_classifier_run(struct fog_classifier *classifier, size_t count, struct fog_opinion *opinions)
 {
     const struct fog_model *model = classifier->model;
@@ -120,6 +165,39 @@ void fog_classifier_run(struct fog_classifier *classifier, size_t count, struct 
         opinions[row] = (struct fog_opinion){
             .kind = decided == classes->benign ? NULL : classes->names[decided],
             .probability = fog_attack_probability(probabilities, classes->count, classes->benign),
+            .class = decided,
         };
     }
+    note_drift(classifier, count);
+}
+
+struct fog_evidence fog_classifier_explain(struct fog_classifier *classifier, const struct fog_scored_row *row,
+                                           size_t class)
+{
+    const struct fog_model *model = classifier->model;
+    classifier->explainer = classifier->explainer ? classifier->explainer : fog_explainer_new(model);
+    float *values = fog_alloc(model->n_inputs, sizeof *values);
+    for (size_t i = 0; i < model->n_inputs; i++) {
+        values[i] = encode(&classifier->inputs[i], row->values);
+    }
+    struct fog_drivers drivers = fog_explain_drivers(
+        classifier->explainer, values, fog_contrast_between(model, class, model->classes.benign), &classifier->scratch);
+    free(values);
+
+    struct fog_evidence evidence = {.row = *row};
+    for (const struct fog_driver *driver = drivers.items; driver < drivers.items + drivers.count; driver++) {
+        const struct input *input = &classifier->inputs[driver->input];
+        if (input->place != FOG_NONE) {
+            evidence.drivers[evidence.n_drivers++] = (struct fog_evidence_driver){
+                input->place, decode(input, model->profile.columns[driver->input].usual), driver->contribution};
+        }
+    }
+    return evidence;
+}
+
+json_t *fog_classifier_json(const struct fog_classifier *classifier)
+{
+    return json_pack("{ss ss so sI so}", "rows", fog_witness_rows(classifier->witness), "recipe",
+                     classifier->model->recipe, "digest", json_sprintf("%016" PRIx64, classifier->model->digest),
+                     "scored", (json_int_t)classifier->scored, "drift", fog_drift_json(classifier->drift));
 }

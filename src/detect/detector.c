@@ -184,6 +184,7 @@ void fog_detector_set_models(struct fog_detector *detector, const struct fog_mod
     if (detector->judges) {
         fog_judges_flush(detector->judges);
     }
+    fog_incidents_explain(detector->incidents);
     fog_judges_free(detector->judges);
     detector->reads_flows = for_flows;
     detector->judges = fog_judges_new(models, detector->incidents);
@@ -263,4 +264,9 @@ struct fog_flow_totals fog_detector_totals(const struct fog_detector *detector)
     totals.flows += detector->earlier.flows;
     totals.evicted += detector->earlier.evicted;
     return totals;
+}
+
+json_t *fog_detector_models(const struct fog_detector *detector)
+{
+    return fog_judges_models(detector->judges);
 }

@@ -47,3 +47,6 @@ void fog_detector_advance(struct fog_detector *detector, int64_t now);
 void fog_detector_finish(struct fog_detector *detector);
 
 struct fog_flow_totals fog_detector_totals(const struct fog_detector *detector);
+/* What runs: [{"rows", "recipe", "digest", "scored", "drift": as fog_drift_json()}], with "vertical" for a vertical's
+ * own model.  The caller owns it. */
+json_t *fog_detector_models(const struct fog_detector *detector);

@@ -17,18 +17,18 @@ struct fog_flow_judge {
         struct fog_tally tally;
         bool is_verified, is_late;
         uint32_t network;
+        struct fog_flow_sample sample;
     } flows[FOG_CLASSIFIER_BATCH];
+    float rows[FOG_CLASSIFIER_BATCH][FOG_FLOW_COLUMNS];
     size_t count;
 };
 
 struct fog_flow_judge *fog_flow_judge_new(const struct fog_model *model, struct fog_incidents *incidents)
 {
     struct fog_flow_judge *judge = fog_alloc(1, sizeof *judge);
-    struct fog_feature_column columns[FOG_FLOW_COLUMNS];
-    fog_flow_columns(columns);
     judge->model = model;
     judge->reads_kdd = fog_model_reads_kdd(model);
-    judge->classifier = fog_classifier_new(model, columns, FOG_FLOW_COLUMNS);
+    judge->classifier = fog_classifier_new(model, FOG_WITNESS_FLOW);
     judge->incidents = incidents;
     return judge;
 }
@@ -57,7 +57,7 @@ static void name_doubts(struct fog_flow_judge *judge, unsigned lacks)
 void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flow, const struct fog_flow_detail *detail,
                         float lean)
 {
-    float values[FOG_FLOW_COLUMNS];
+    float *values = judge->rows[judge->count];
     if (!fog_flow_column_values(flow, detail, judge->reads_kdd, values)) {
         return;
     }
@@ -75,6 +75,7 @@ void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flo
         flow->signs & FOG_SIGN_VERIFIED,
         flow->lacks,
         fog_tuple_network(&flow->tuple),
+        fog_flow_sample_of(flow),
     };
     if (judge->count == FOG_CLASSIFIER_BATCH) {
         fog_flow_judge_flush(judge);
@@ -103,10 +104,21 @@ void fog_flow_judge_flush(struct fog_flow_judge *judge)
             .proof = {.flows = 1, .verified = flow->is_verified},
             .tally = flow->tally,
             .reasons = "the model put each of these flows in this class",
+            .samples = &flow->sample,
+            .n_samples = 1,
+            .classifier = judge->classifier,
+            .features = judge->rows[i],
+            .n_features = judge->reads_kdd ? FOG_FLOW_COLUMNS : FOG_FLOW_FEATURES,
+            .class = opinions[i].class,
         };
         fog_party_add(&verdict.attackers, &flow->address[FOG_ACTOR], 1);
         fog_party_add(&verdict.victims, &flow->address[FOG_TARGET], 1);
         fog_incidents_add(judge->incidents, &verdict);
     }
     judge->count = 0;
+}
+
+const struct fog_classifier *fog_flow_judge_classifier(const struct fog_flow_judge *judge)
+{
+    return judge->classifier;
 }

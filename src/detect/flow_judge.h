@@ -14,3 +14,5 @@ void fog_flow_judge_free(struct fog_flow_judge *judge);
 void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flow, const struct fog_flow_detail *detail,
                         float lean);
 void fog_flow_judge_flush(struct fog_flow_judge *judge);
+
+const struct fog_classifier *fog_flow_judge_classifier(const struct fog_flow_judge *judge);

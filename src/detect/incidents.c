@@ -26,7 +26,16 @@ struct lead {
     bool is_large_enough;   /* For its vertical. */
     uint32_t topic;
     unsigned reasons_witness;
-    float told_seconds;
+    float told_seconds[FOG_N_WITNESSES]; /* The most so far. */
+    float told_peak;
+    /* The model's strongest verdict. */
+    struct strongest {
+        float confidence;
+        uint32_t packets;
+        struct fog_classifier *classifier; /* NULL once it is explained. */
+        size_t class;
+        struct fog_scored_row row;
+    } strongest;
     int64_t closes;
 };
 
@@ -105,6 +114,22 @@ static bool stands(const struct fog_incidents *incidents, const struct lead *lea
     return stands;
 }
 
+static void explain(struct lead *lead)
+{
+    struct strongest *strongest = &lead->strongest;
+    if (strongest->classifier) {
+        lead->incident.evidence = fog_classifier_explain(strongest->classifier, &strongest->row, strongest->class);
+        strongest->classifier = NULL;
+    }
+}
+
+void fog_incidents_explain(struct fog_incidents *incidents)
+{
+    for (size_t i = 0; i < incidents->count; i++) {
+        explain(&incidents->leads[i]);
+    }
+}
+
 static struct fog_incident incident_of(const struct lead *lead)
 {
     struct fog_incident incident = lead->incident;
@@ -126,6 +151,9 @@ static void announce(const struct fog_incidents *incidents, struct lead *lead, c
     }
     bool is_new = !lead->incident.is_open;
     lead->incident.is_open = true;
+    if (is_new) {
+        explain(lead);
+    }
     struct fog_incident incident = incident_of(lead);
     if (is_new && reader->opened) {
         reader->opened(reader->context, &incident);
@@ -135,9 +163,10 @@ static void announce(const struct fog_incidents *incidents, struct lead *lead, c
     }
 }
 
-static void close_lead(const struct fog_incidents *incidents, const struct lead *lead)
+static void close_lead(const struct fog_incidents *incidents, struct lead *lead)
 {
     if (stands(incidents, lead)) {
+        explain(lead);
         struct fog_incident incident = incident_of(lead);
         incident.is_open = false;
         if (lead->incident.is_open || !incidents->reader.opened) {
@@ -227,26 +256,68 @@ static struct lead *open_lead(struct fog_incidents *incidents, const struct fog_
         .attacker_mac = verdict->attacker_mac,
         .destination = verdict->destination,
         .first = verdict->tally.first,
+        .network = verdict->network,
     };
+    snprintf(lead->incident.domain, sizeof lead->incident.domain, "%s", verdict->domain ? verdict->domain : "");
     return lead;
 }
 
-/* The reasons come from the witness that has seen most, and from its verdict that covers the longest time. */
+/* The reasons quote the highest peak.  Failing that they come from the witness that has seen most, and from its verdict
+ * that covers the longest time. */
 static void update_reasons(struct lead *lead, const struct fog_verdict *verdict)
 {
-    bool is_better = verdict->witness == lead->reasons_witness
-                         ? verdict->told_seconds >= lead->told_seconds
-                         : lead->seen[verdict->witness].packets >= lead->seen[lead->reasons_witness].packets;
-    if (!is_better) {
+    float *longest = &lead->told_seconds[verdict->witness];
+    bool tells_more = verdict->told_seconds >= *longest &&
+                      lead->seen[verdict->witness].packets >= lead->seen[lead->reasons_witness].packets;
+    *longest = FOG_MAX(*longest, verdict->told_seconds);
+    if (verdict->told_peak == lead->told_peak ? !tells_more : verdict->told_peak < lead->told_peak) {
         return;
     }
     lead->reasons_witness = verdict->witness;
-    lead->told_seconds = verdict->told_seconds;
+    lead->told_peak = verdict->told_peak;
     const char *line = verdict->reasons;
     for (size_t i = 0; i < FOG_MOST_REASONS; i++) {
         size_t length = strcspn(line, "\n");
-        snprintf(lead->incident.reasons[i], FOG_REASON_TEXT, "%.*s", (int)length, line);
+        *(char *)mempcpy(lead->incident.reasons[i], line, FOG_MIN(length, FOG_REASON_TEXT - 1)) = '\0';
         line += length + (line[length] != '\0');
+    }
+}
+
+/* Of verdicts that are as sure as a model can be, the strongest is the one on most packets. */
+static void keep_strongest(struct strongest *kept, const struct fog_verdict *verdict)
+{
+    float confidence = FOG_MIN(verdict->probability, MOST_CONFIDENCE);
+    if (verdict->classifier &&
+        (confidence == kept->confidence ? verdict->tally.packets >= kept->packets : confidence > kept->confidence)) {
+        *kept = (struct strongest){confidence, verdict->tally.packets, verdict->classifier, verdict->class,
+                                   .row = {verdict->witness, verdict->n_features}};
+        memcpy(kept->row.values, verdict->features, verdict->n_features * sizeof *verdict->features);
+    }
+}
+
+/* The first few stay, and are brought up to date. */
+static void keep_sample(struct fog_incident *incident, const struct fog_flow_sample *sample)
+{
+    size_t place = 0;
+    while (place < incident->n_samples && !fog_flow_sample_same(&incident->samples[place], sample)) {
+        place++;
+    }
+    if (place < FOG_MOST_SAMPLES && sample->packets >= incident->samples[place].packets) {
+        incident->samples[place] = *sample;
+        incident->n_samples = FOG_MAX(incident->n_samples, place + 1);
+    }
+}
+
+static void keep_particulars(struct lead *lead, const struct fog_verdict *verdict)
+{
+    struct fog_incident *incident = &lead->incident;
+    keep_strongest(&lead->strongest, verdict);
+    for (size_t i = 0; i < verdict->n_samples; i++) {
+        keep_sample(incident, &verdict->samples[i]);
+    }
+    incident->network = verdict->network == incident->network ? incident->network : 0;
+    if (!verdict->domain || strcmp(verdict->domain, incident->domain) != 0) {
+        incident->domain[0] = '\0';
     }
 }
 
@@ -291,6 +362,7 @@ static void join(struct lead *lead, const struct fog_verdict *verdict, struct fo
     lead->is_large_enough |= seen->packets >= bar.least_packets;
     add_evidence(lead, verdict, bar.lean);
     update_reasons(lead, verdict);
+    keep_particulars(lead, verdict);
 }
 
 void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict)

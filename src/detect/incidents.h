@@ -6,7 +6,7 @@
 #include "detect/verdict.h"
 #include "detect/vertical.h"
 
-enum { FOG_MOST_REASONS = 2, FOG_REASON_TEXT = 160 };
+enum { FOG_MOST_REASONS = 5, FOG_REASON_TEXT = 160, FOG_MOST_SAMPLES = 4 };
 
 struct fog_incident {
     uint64_t id; /* Fixed from the start, and the same whenever the same traffic is scanned. */
@@ -19,7 +19,13 @@ struct fog_incident {
     uint64_t flows, packets, bytes;
     float confidence;
     char vertical[FOG_VERTICAL_NAME];                /* Empty for none. */
-    char reasons[FOG_MOST_REASONS][FOG_REASON_TEXT]; /* Unused ones are empty. */
+    char reasons[FOG_MOST_REASONS][FOG_REASON_TEXT]; /* Unused ones are empty.  The drivers' lines follow them. */
+    struct fog_evidence evidence;                    /* As of its opening, until it closes. */
+    struct fog_flow_sample samples[FOG_MOST_SAMPLES];
+    size_t n_samples;
+    /* Each is zero unless all of its verdicts agree. */
+    uint32_t network;
+    char domain[sizeof((struct fog_dns){0}).domain];
 };
 
 typedef void fog_incident_handler(void *context, const struct fog_incident *incident);
@@ -41,5 +47,7 @@ void fog_incidents_free(struct fog_incidents *incidents);
 void fog_incidents_set_verticals(struct fog_incidents *incidents, struct fog_verticals verticals);
 
 void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict);
+/* Verdicts are explained only when an incident is told of.  Call this before their classifiers are freed. */
+void fog_incidents_explain(struct fog_incidents *incidents);
 /* Closes those that have been quiet for long enough at 'now'.  INT64_MAX closes all. */
 void fog_incidents_advance(struct fog_incidents *incidents, int64_t now);

@@ -73,3 +73,26 @@ void fog_judges_flush(struct fog_judges *judges)
         }
     }
 }
+
+static void list_model(json_t *list, const struct fog_classifier *classifier, const char *vertical)
+{
+    if (classifier) {
+        json_t *model = fog_classifier_json(classifier);
+        json_object_update_new(model, json_pack("{ss*}", "vertical", vertical));
+        json_array_append_new(list, model);
+    }
+}
+
+json_t *fog_judges_models(const struct fog_judges *judges)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i <= judges->verticals.count; i++) {
+        const struct fog_panel *panel = &judges->panels[i];
+        const char *vertical = i ? judges->verticals.items[i - 1].name : NULL;
+        for (size_t scope = 0; panel->of_activity && scope < FOG_N_SCOPES; scope++) {
+            list_model(list, fog_activity_judge_classifier(panel->of_activity, scope), vertical);
+        }
+        list_model(list, panel->of_flows ? fog_flow_judge_classifier(panel->of_flows) : NULL, vertical);
+    }
+    return list;
+}

@@ -21,3 +21,6 @@ void fog_judges_add_rows(struct fog_judges *judges, struct fog_activity_row *row
 /* Flows wait for a batch to fill, or for a flush. */
 void fog_judges_add_flow(struct fog_judges *judges, const struct fog_flow *flow, const struct fog_flow_detail *detail);
 void fog_judges_flush(struct fog_judges *judges);
+
+/* As fog_detector_models() gives them. */
+json_t *fog_judges_models(const struct fog_judges *judges);

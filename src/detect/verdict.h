@@ -1,10 +1,8 @@
 /* One finding of a model or a rule.  Verdicts add up to incidents. */
 #pragma once
 
+#include "detect/classifier.h"
 #include "traffic/activity/subject.h"
-
-/* What a verdict was read from: one of fog_scopes, or one of these.  Two witnesses can see the same packets. */
-enum { FOG_WITNESS_ARP = FOG_N_SCOPES, FOG_WITNESS_FLOW, FOG_N_WITNESSES };
 
 /* The attackers, or the victims. */
 struct fog_party {
@@ -27,7 +25,15 @@ struct fog_verdict {
     struct fog_proof proof;
     struct fog_tally tally;
     const char *reasons; /* Lines of plain words. */
-    float told_seconds;  /* How much of the attack they cover. */
+    float told_seconds;  /* How much of the attack they cover... */
+    float told_peak;     /* ...and the peak that they quote, if they do. */
+    const char *domain;  /* That all of its packets look up, or NULL. */
+    const struct fog_flow_sample *samples;
+    size_t n_samples;
+    /* Where a model decided: the row that it scored, of the witness's columns, and the class. */
+    struct fog_classifier *classifier;
+    const float *features;
+    size_t n_features, class;
 };
 
 void fog_party_add(struct fog_party *party, const struct fog_address *address, uint32_t weight);

@@ -79,7 +79,7 @@ static void pass_model(struct fog_model *model, struct fog_archive *archive)
     if (fog_archive_loading(archive) && !archive->damaged) {
         fog_model_find_inputs(model);
     }
-    fog_profile_pass(&model->profile, shape, model->column_of_input, model->n_inputs, archive);
+    fog_model_profile_pass(&model->profile, shape, model->column_of_input, model->n_inputs, archive);
 }
 
 size_t fog_model_to_bytes(const struct fog_model *model, struct fog_buffer *out)

@@ -23,7 +23,7 @@ struct fog_model {
     struct fog_bloom seen; /* The hashes of their inputs; empty unless it was asked to remember them. */
     /* With 'false_alarms' above 0, a row is an attack when the attack classes together exceed 'threshold'. */
     float false_alarms, threshold;
-    struct fog_profile profile;
+    struct fog_model_profile profile;
     uint64_t digest; /* The checksum of the file that it was loaded from. */
 
     struct fog_model_column *columns; /* Those that it was offered. */

@@ -225,7 +225,7 @@ static bool fit(struct fog_model *model, const struct fog_task *task, struct fog
     model->recipe = keep_text(model, fog_buffer_text(&text));
     fog_buffer_free(&text);
     fog_model_find_inputs(model);
-    model->profile = fog_profile_of(&offered, model->column_of_input, model->n_inputs, &model->arena);
+    model->profile = fog_model_profile_of(&offered, model->column_of_input, model->n_inputs, &model->arena);
     if (training->remember_rows) {
         remember_rows(model, offered.frame, scratch);
     }

@@ -80,5 +80,6 @@ void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *inc
         for (size_t i = 0; i < FOG_MOST_REASONS && incident->reasons[i][0]; i++) {
             fog_buffer_printf(out, "    %s\n", incident->reasons[i]);
         }
+        fog_evidence_lines(&incident->evidence, "    ", out);
     }
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "learn/explain/drift.h"
 #include "report/grid.h"
 
 struct heading {
@@ -91,6 +92,19 @@ static void print_audit(const json_t *audit)
         puts("No identical rows differ in their label.");
     }
     print_warnings(audit);
+}
+
+static void print_drift(const json_t *drift)
+{
+    struct fog_buffer names = {0};
+    fog_drift_name_columns(drift, &names);
+    if (names.size) {
+        printf("Drift: the rows have left the training distribution, in %s.\n", fog_buffer_text(&names));
+    } else {
+        puts(strcmp(text(drift, "state"), "steady") == 0 ? "Drift: none; the rows are like the training rows."
+                                                         : "Drift: too few rows to tell.");
+    }
+    fog_buffer_free(&names);
 }
 
 void fog_print_model(const json_t *model)
@@ -210,6 +224,7 @@ void fog_print_evaluation(const json_t *evaluation)
     putchar('\n');
     print_confusion(evaluation);
     print_audit(at(evaluation, "audit"));
+    print_drift(at(evaluation, "drift"));
 }
 
 static void print_differences(const json_t *differences)

@@ -35,8 +35,7 @@ json_t *fog_eve_health(json_t *metrics, const char *host)
 
 char *fog_eve_text(const json_t *record)
 {
-    /* An alert's only fraction is its confidence. */
-    return json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(json_object_get(record, "alert") ? 2 : 12));
+    return json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(12));
 }
 
 const char *fog_eve_type(const json_t *record)

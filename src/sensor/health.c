@@ -1,6 +1,65 @@
 #include "sensor/health.h"
 
 #include "base/phrase.h"
+#include "learn/explain/drift.h"
+
+/* Such as "ports", or "lights/ports" for a vertical's own. */
+static const char *name_model(const json_t *model, struct fog_buffer *name)
+{
+    const char *vertical = json_string_value(json_object_get(model, "vertical"));
+    name->size = 0;
+    fog_buffer_printf(name, "%s%s%s", vertical ? vertical : "", vertical ? "/" : "",
+                      json_string_value(json_object_get(model, "rows")));
+    return fog_buffer_text(name);
+}
+
+static const json_t *drifted_columns(const json_t *model)
+{
+    return json_object_get(json_object_get(model, "drift"), "columns");
+}
+
+static void measure_drift(const json_t *models, struct fog_metrics *metrics)
+{
+    struct fog_buffer name = {0};
+    const json_t *model, *column;
+    size_t m, c;
+    json_array_foreach (models, m, model) {
+        fog_metrics_add_labelled(metrics, "model_drifted", "1 while a model's input is unlike its training rows.",
+                                 "model", name_model(model, &name), json_array_size(drifted_columns(model)) > 0);
+    }
+    json_array_foreach (models, m, model) {
+        json_array_foreach (drifted_columns(model), c, column) {
+            name_model(model, &name);
+            fog_buffer_printf(&name, "/%s", json_string_value(json_object_get(column, "name")));
+            fog_metrics_add_labelled(metrics, "drift_distance",
+                                     "The share of a drifted column's rows that are new to its model.", "column",
+                                     fog_buffer_text(&name), json_number_value(json_object_get(column, "distance")));
+        }
+    }
+    fog_buffer_free(&name);
+}
+
+static void warn_of_drift(struct fog_sensor *sensor, const json_t *models)
+{
+    struct fog_buffer name = {0}, columns = {0};
+    const json_t *model;
+    size_t m;
+    json_array_foreach (models, m, model) {
+        const json_t *digest = json_object_get(model, "digest");
+        if (json_array_size(drifted_columns(model)) &&
+            !json_equal(json_object_get(sensor->drift_told, name_model(model, &name)), digest)) {
+            sensor->drift_told = sensor->drift_told ? sensor->drift_told : json_object();
+            json_object_set_new(sensor->drift_told, fog_buffer_text(&name), json_deep_copy(digest));
+            columns.size = 0;
+            fog_drift_name_columns(json_object_get(model, "drift"), &columns);
+            fog_warn("drift: the input of the model '%s' has left its training distribution, in %s; "
+                     "its verdicts are less sure than they seem",
+                     fog_buffer_text(&name), fog_buffer_text(&columns));
+        }
+    }
+    fog_buffer_free(&name);
+    fog_buffer_free(&columns);
+}
 
 void fog_sensor_publish_metrics(struct fog_sensor *sensor)
 {
@@ -17,6 +76,10 @@ void fog_sensor_publish_metrics(struct fog_sensor *sensor)
                     fog_seconds(fog_clock_live() - sensor->through));
     fog_metrics_add_delays(&metrics, "detection_delay_seconds", "From an incident's first packet until it opened.",
                            &sensor->responder.delays);
+    json_t *models = fog_detector_models(sensor->detector);
+    warn_of_drift(sensor, models);
+    measure_drift(models, &metrics);
+    json_decref(models);
     fog_blocker_measure(sensor->responder.blocker, &metrics);
     fog_reporter_publish(sensor->responder.reporter, &metrics);
 }

@@ -1,4 +1,5 @@
-/* What the sensor tells of its own work: metrics, warnings of dropped packets, and the totals at the end. */
+/* What the sensor tells of its own work: metrics, warnings of dropped packets and of drift, and the totals at the end.
+ */
 #pragma once
 
 #include "sensor/parts.h"

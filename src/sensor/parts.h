@@ -19,4 +19,5 @@ struct fog_sensor {
     int64_t stop_time; /* 0 until a signal says so. */
     int64_t next_chores, next_drop_warning;
     uint64_t drops_told;
+    json_t *drift_told; /* By a model's name, the digest of the one that was warned of. */
 };

@@ -177,6 +177,7 @@ static void stop(struct fog_sensor *sensor)
     if (sensor->detector) {
         fog_sensor_tell_totals(sensor, &totals);
     }
+    json_decref(sensor->drift_told);
     fog_detector_free(sensor->detector);
     fog_responder_free(&sensor->responder);
     fog_sensor_free_models(sensor->models);

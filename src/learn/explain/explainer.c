@@ -29,19 +29,23 @@ void fog_explainer_free(struct fog_explainer *explainer)
     }
 }
 
+struct fog_contrast fog_contrast_between(const struct fog_model *model, size_t class, size_t rival)
+{
+    struct fog_contrast contrast = {class, rival, 0};
+    for (size_t r = 0; r < FOG_REFERENCES; r++) {
+        size_t own = model->profile.reference_classes[r];
+        contrast.references |= (uint64_t)(rival == model->classes.benign ? own == rival : own != class) << r;
+    }
+    return contrast;
+}
+
 struct fog_contrast fog_contrast_of(const struct fog_model *model, const float *probs)
 {
     size_t class = fog_model_decide(model, probs), benign = model->classes.benign, runner_up = class;
     for (size_t k = 0; k < model->classes.count; k++) {
         runner_up = k != class && (runner_up == class || probs[k] > probs[runner_up]) ? k : runner_up;
     }
-    bool is_attack = benign != FOG_NONE && class != benign;
-    struct fog_contrast contrast = {class, is_attack ? benign : runner_up, 0};
-    for (size_t r = 0; r < FOG_REFERENCES; r++) {
-        size_t own = model->profile.reference_classes[r];
-        contrast.references |= (uint64_t)(is_attack ? own == benign : own != class) << r;
-    }
-    return contrast;
+    return fog_contrast_between(model, class, benign != FOG_NONE && class != benign ? benign : runner_up);
 }
 
 void fog_explain(const struct fog_explainer *explainer, const float *row, struct fog_contrast contrast,
@@ -57,18 +61,17 @@ void fog_explain(const struct fog_explainer *explainer, const float *row, struct
     fog_arena_rewind(scratch, before);
 }
 
-struct fog_drivers fog_explain_drivers(const struct fog_explainer *explainer, const float *row, const float *probs,
-                                       struct fog_arena *scratch)
+struct fog_drivers fog_explain_drivers(const struct fog_explainer *explainer, const float *row,
+                                       struct fog_contrast contrast, struct fog_arena *scratch)
 {
     const struct fog_model *model = explainer->model;
     struct fog_arena before = *scratch;
-    struct fog_contrast contrast = fog_contrast_of(model, probs);
     double *contributions = fog_arena_take(scratch, model->n_inputs, sizeof *contributions);
     fog_explain(explainer, row, contrast, scratch, contributions);
 
     /* The usual value can count for an attack, as some benign rows differ from it.  But it tells a reader nothing. */
     for (size_t i = 0; i < model->n_inputs; i++) {
-        bool is_attack = model->classes.benign != FOG_NONE && contrast.class != model->classes.benign;
+        bool is_attack = contrast.rival == model->classes.benign;
         bool is_usual = fog_same_value(row[i], model->profile.columns[i].usual);
         contributions[i] = (is_attack && is_usual) || !isfinite((float)contributions[i]) ? 0 : contributions[i];
     }
@@ -106,7 +109,8 @@ struct fog_drivers *fog_explain_all(const struct fog_explainer *explainer, struc
             for (size_t i = 0; i < model->n_inputs; i++) {
                 values[i] = inputs.columns[i][row];
             }
-            drivers[row] = fog_explain_drivers(explainer, values, probs + row * model->classes.count, &scratch);
+            struct fog_contrast contrast = fog_contrast_of(model, probs + row * model->classes.count);
+            drivers[row] = fog_explain_drivers(explainer, values, contrast, &scratch);
         }
         fog_arena_free(&scratch);
     }

@@ -28,15 +28,16 @@ struct fog_explainer;
 struct fog_explainer *fog_explainer_new(const struct fog_model *model);
 void fog_explainer_free(struct fog_explainer *explainer);
 
-/* An attack is set against the benign class and its rows.  Any other class is set against the runner-up, and the rows
- * of all other classes. */
+/* Against the benign class, the references are the benign ones.  Otherwise they are those of all other classes. */
+struct fog_contrast fog_contrast_between(const struct fog_model *model, size_t class, size_t rival);
+/* For the class that the model decides on.  An attack's rival is the benign class, and any other's the runner-up. */
 struct fog_contrast fog_contrast_of(const struct fog_model *model, const float *probs);
 /* 'row' and 'contributions' have a number for each of the model's inputs. */
 void fog_explain(const struct fog_explainer *explainer, const float *row, struct fog_contrast contrast,
                  struct fog_arena *scratch, double *contributions);
-/* The inputs that did most for the class that the model decides on from the row's 'probs'. */
-struct fog_drivers fog_explain_drivers(const struct fog_explainer *explainer, const float *row, const float *probs,
-                                       struct fog_arena *scratch);
-/* Likewise for each row of a frame of the model's inputs, on all threads. */
+/* The inputs that did most for the class. */
+struct fog_drivers fog_explain_drivers(const struct fog_explainer *explainer, const float *row,
+                                       struct fog_contrast contrast, struct fog_arena *scratch);
+/* Likewise for the decision on each row of a frame of the model's inputs, on all threads. */
 struct fog_drivers *fog_explain_all(const struct fog_explainer *explainer, struct fog_frame inputs, const float *probs,
                                     struct fog_arena *arena);

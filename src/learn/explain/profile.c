@@ -142,13 +142,13 @@ static void describe(struct fog_column_profile *column, const float *values, siz
     }
 }
 
-struct fog_profile fog_profile_of(const struct fog_rows *rows, const size_t *column_of_input, size_t n_inputs,
-                                  struct fog_arena *arena)
+struct fog_model_profile fog_model_profile_of(const struct fog_rows *rows, const size_t *column_of_input,
+                                              size_t n_inputs, struct fog_arena *arena)
 {
     struct fog_arena shared = {0};
     struct picks picks = pick_rows(rows, &shared);
-    struct fog_profile profile = {fog_arena_alloc(arena, n_inputs, sizeof *profile.columns), picks.all.count,
-                                  fog_arena_take(arena, FOG_REFERENCES, sizeof(uint32_t))};
+    struct fog_model_profile profile = {fog_arena_alloc(arena, n_inputs, sizeof *profile.columns), picks.all.count,
+                                        fog_arena_take(arena, FOG_REFERENCES, sizeof(uint32_t))};
     for (size_t r = 0; r < FOG_REFERENCES; r++) {
         profile.reference_classes[r] = rows->labels[picks.references.indexes[r]];
     }
@@ -199,8 +199,8 @@ static void pass_column(struct fog_column_profile *column, size_t levels, struct
     }
 }
 
-void fog_profile_pass(struct fog_profile *profile, struct fog_shape shape, const size_t *column_of_input,
-                      size_t n_inputs, struct fog_archive *archive)
+void fog_model_profile_pass(struct fog_model_profile *profile, struct fog_shape shape, const size_t *column_of_input,
+                            size_t n_inputs, struct fog_archive *archive)
 {
     size_t parameters = archive->parameters; /* No prediction depends on these numbers. */
     fog_archive_count(archive, &profile->n_sampled, MOST_SAMPLED);
@@ -215,9 +215,9 @@ void fog_profile_pass(struct fog_profile *profile, struct fog_shape shape, const
     archive->parameters = parameters;
 }
 
-size_t fog_profile_band(const struct fog_column_profile *column, float value)
+FOG_VECTORISED size_t fog_model_profile_band(const struct fog_column_profile *column, float value)
 {
-    size_t below = 0;
+    uint32_t below = 0;
     for (size_t i = 0; i < column->n_edges; i++) {
         below += column->edges[i] < value;
     }

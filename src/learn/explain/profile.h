@@ -20,19 +20,19 @@ struct fog_column_profile {
 };
 
 /* The reference rows are training rows that a verdict is contrasted with: half benign and half of the other classes. */
-struct fog_profile {
+struct fog_model_profile {
     struct fog_column_profile *columns; /* By input. */
     size_t n_sampled;                   /* The rows behind the shares. */
     uint32_t *reference_classes;
 };
 
 /* 'column_of_input' names the columns of 'rows' to describe. */
-struct fog_profile fog_profile_of(const struct fog_rows *rows, const size_t *column_of_input, size_t n_inputs,
-                                  struct fog_arena *arena);
-void fog_profile_pass(struct fog_profile *profile, struct fog_shape shape, const size_t *column_of_input,
-                      size_t n_inputs, struct fog_archive *archive);
+struct fog_model_profile fog_model_profile_of(const struct fog_rows *rows, const size_t *column_of_input,
+                                              size_t n_inputs, struct fog_arena *arena);
+void fog_model_profile_pass(struct fog_model_profile *profile, struct fog_shape shape, const size_t *column_of_input,
+                            size_t n_inputs, struct fog_archive *archive);
 
-size_t fog_profile_band(const struct fog_column_profile *column, float value);
+size_t fog_model_profile_band(const struct fog_column_profile *column, float value);
 
 static inline bool fog_same_value(float a, float b)
 {

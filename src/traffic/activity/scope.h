@@ -90,6 +90,8 @@ struct fog_scope {
     bool (*ordinary_counts)(const struct fog_window *window);
     /* Writes a line or two of plain words on why the window looks like 'kind'. */
     void (*explain)(const struct fog_window *window, const char *kind, struct fog_buffer *lines);
+    /* Optional.  For a kind whose words are about a peak and not about a stretch of time: that peak.  Or else 0. */
+    float (*told_peak)(const struct fog_window *window, const char *kind);
     /* Optional.  What the subject is about, in printable ASCII, where addresses and a port do not say it all. */
     const char *(*topic)(const struct fog_window *window);
 };

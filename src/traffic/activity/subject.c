@@ -18,9 +18,19 @@ size_t fog_subject_size_without_long(const struct fog_scope *scope)
     return sizeof(struct fog_subject) + aligned(scope->memory_size) + window_size(scope);
 }
 
-size_t fog_subject_size(const struct fog_scope *scope)
+static size_t samples_offset(const struct fog_scope *scope)
 {
     return fog_subject_size_without_long(scope) + window_size(scope);
+}
+
+size_t fog_subject_size(const struct fog_scope *scope)
+{
+    return samples_offset(scope) + FOG_SUBJECT_SAMPLES * sizeof(struct fog_flow_sample);
+}
+
+const struct fog_flow_sample *fog_subject_samples(const struct fog_subject *subject, const struct fog_scope *scope)
+{
+    return (const struct fog_flow_sample *)((const char *)subject + samples_offset(scope));
 }
 
 static struct fog_window window_of(struct fog_subject *subject, const struct fog_scope *scope, enum fog_length length)
@@ -100,6 +110,7 @@ static void note_destination(struct fog_subject *subject, const struct fog_event
         subject->destination = destination;
         subject->peers = (struct fog_peers){0};
         subject->proof = (struct fog_proof){0};
+        subject->n_samples = 0;
     }
 }
 
@@ -112,6 +123,37 @@ static void note_proof(struct fog_proof *proof, const struct fog_event *event)
         proof->flows++;
     }
     proof->verified += !event->packet && fog_flow_change(flow, FOG_FLOW_VERIFIED) > 0;
+}
+
+/* A flow is noted each time that the window's packets double.  That is seldom, and leaves flows from the thick of an
+ * attack, however long before its verdict it ended.  Ordinary flows matter only where they are the load. */
+static bool is_worth_noting(const struct fog_tally tallies[2], enum fog_standing standing, uint32_t added)
+{
+    enum { LEAST_ORDINARY = 64 };
+    uint32_t after = tallies[standing].packets, before = after - added;
+    return (before ^ after) > before &&
+           (standing == FOG_SUSPECT || after >= FOG_MAX(tallies[FOG_SUSPECT].packets, LEAST_ORDINARY));
+}
+
+static void note_sample(struct fog_subject *subject, const struct fog_scope *scope, const struct fog_event *event,
+                        enum fog_standing standing)
+{
+    struct fog_flow_sample *samples = (struct fog_flow_sample *)((char *)subject + samples_offset(scope));
+    struct fog_flow_sample sample = fog_flow_sample_of(event->flow);
+    sample.is_ordinary = standing == FOG_ORDINARY;
+    for (int side = FOG_CLIENT; event->packet && side <= FOG_SERVER; side++) { /* No report has counted these yet. */
+        sample.packets += event->flow->news.packets[side];
+        sample.bytes += event->flow->news.bytes[side];
+    }
+    size_t count = subject->has_old_samples ? 0 : subject->n_samples;
+    if (count && fog_flow_sample_same(&samples[count - 1], &sample)) {
+        count--;
+    } else if (count == FOG_SUBJECT_SAMPLES) {
+        memmove(samples, samples + 1, --count * sizeof *samples);
+    }
+    samples[count] = sample;
+    subject->n_samples = count + 1;
+    subject->has_old_samples = false;
 }
 
 static void worsen(struct fog_sight *sight, struct fog_sight other)
@@ -135,6 +177,9 @@ void fog_subject_add(struct fog_subject *subject, const struct fog_scope *scope,
     note_proof(&subject->proof, event);
     struct fog_tally tally = tally_of(event);
     fog_tally_add(&subject->tally[FOG_SHORT][standing], &tally);
+    if (is_worth_noting(subject->tally[FOG_SHORT], standing, tally.packets)) {
+        note_sample(subject, scope, event, standing);
+    }
     if ((scope->any_actor || scope->any_target) && tally.last) {
         const struct fog_address *peer = &event->flow->tuple.address[scope->any_actor ? event->actor : !event->actor];
         fog_peers_add(&subject->peers, peer, peer_weight[standing] * (1 + FOG_MIN(tally.packets / 16, 1024)));
@@ -172,6 +217,7 @@ void fog_subject_clear(struct fog_subject *subject, const struct fog_scope *scop
     memset(window_of(subject, scope, length).sum, 0, window_size(scope));
     memset(subject->tally[length], 0, sizeof subject->tally[length]);
     subject->sight[length] = (struct fog_sight){0};
+    subject->has_old_samples |= length == FOG_SHORT;
     if (length == FOG_LONG) {
         subject->long_first = subject->long_last = 0;
         subject->flagged[FOG_LONG] = false;

@@ -3,6 +3,9 @@
 
 #include "traffic/activity/peers.h"
 #include "traffic/activity/scope.h"
+#include "traffic/flow/sample.h"
+
+enum { FOG_SUBJECT_SAMPLES = 2 };
 
 enum fog_length { FOG_SHORT, FOG_LONG };
 
@@ -27,6 +30,8 @@ struct fog_subject {
     struct fog_proof proof;
     uint32_t next_look; /* The packets at which the short window is judged early. */
     bool flagged[2];    /* Whether the last short window, and any part of the long one, was judged an attack. */
+    uint8_t n_samples;
+    bool has_old_samples; /* They are of an earlier short window. */
     struct fog_sight sight[2];
     int64_t due;
     int64_t lag; /* How late its latest event was told of.  Only records come late. */
@@ -35,7 +40,7 @@ struct fog_subject {
     /* By length and standing.  The long window's hold only what no incident has counted yet. */
     struct fog_tally tally[2][2];
     struct fog_peers peers; /* The many actors or targets. */
-    int64_t data[];         /* The scope's memory, then the two windows. */
+    int64_t data[];         /* The scope's memory, the two windows, and the samples. */
 };
 
 size_t fog_subject_size(const struct fog_scope *scope);
@@ -43,6 +48,9 @@ size_t fog_subject_size(const struct fog_scope *scope);
 size_t fog_subject_size_without_long(const struct fog_scope *scope);
 struct fog_window fog_subject_window(struct fog_subject *subject, const struct fog_scope *scope,
                                      enum fog_length length);
+
+/* Flows of the latest short window that had any to note. */
+const struct fog_flow_sample *fog_subject_samples(const struct fog_subject *subject, const struct fog_scope *scope);
 
 /* All that its short window holds. */
 struct fog_tally fog_subject_recent(const struct fog_subject *subject);

@@ -275,6 +275,11 @@ static void explain_outcome(const struct fog_window *window, struct fog_buffer *
     }
 }
 
+static float told_peak(const struct fog_window *window, const char *kind)
+{
+    return strcmp(kind, "slow-dos") == 0 ? window->peak[FOG_HELD] : 0;
+}
+
 static void explain_load(const struct fog_window *window, const char *kind, float sources, struct fog_buffer *lines)
 {
     if (strcmp(kind, "slow-dos") == 0) {
@@ -308,7 +313,7 @@ static void explain_from_all(const struct fog_window *window, const char *kind, 
 
 #define LOAD_SCOPE                                                                                                     \
     .of_flows = true, .long_window = FOG_MINUTE, .n_sums = N_SUMS, .n_peaks = FOG_N_HOLDS, .concern = concern,         \
-    .goes_on = goes_on, .has_evidence = has_evidence, .ordinary_counts = ordinary_counts
+    .goes_on = goes_on, .has_evidence = has_evidence, .ordinary_counts = ordinary_counts, .told_peak = told_peak
 
 const struct fog_scope fog_scope_client = {
     LOAD_SCOPE,
