@@ -9,6 +9,8 @@ target_link_libraries(test_support PUBLIC libfogbell lab PkgConfig::CMOCKA)
 
 add_executable(craft tools/craft.c)
 target_link_libraries(craft PRIVATE test_support)
+add_executable(link_console tools/link_console.c)
+target_link_libraries(link_console PRIVATE libfogbell)
 
 if(TARGET fogbell_shared)
     add_executable(example ../examples/embed.c)

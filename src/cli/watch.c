@@ -11,6 +11,7 @@
 #include "report/alert_line.h"
 #include "respond/reporter.h"
 #include "sensor/sensor.h"
+#include "wire/fleet/broker.h"
 
 struct printer {
     bool json, has_failed;
@@ -66,7 +67,8 @@ static int check(const struct fog_config *config)
 {
     struct fog_error err;
     struct fog_models models;
-    bool ok = fog_config_open_models(config, &models, &err);
+    bool ok = fog_config_open_models(config, &models, &err) &&
+              (!config->fleet.broker || fog_broker_init(&(struct fog_broker){0}, &config->fleet, config->name, &err));
     fog_models_free(&models);
     if (!ok) {
         return cli_fail(&err);

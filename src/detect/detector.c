@@ -247,6 +247,11 @@ void fog_detector_advance(struct fog_detector *detector, int64_t now)
     fog_intake_advance(&detector->intake, detector->flows, now);
 }
 
+void fog_detector_close_incident(struct fog_detector *detector, uint64_t id)
+{
+    fog_incidents_close(detector->incidents, id);
+}
+
 void fog_detector_finish(struct fog_detector *detector)
 {
     if (detector->twins) {

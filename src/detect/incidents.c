@@ -198,6 +198,16 @@ void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
     incidents->count = kept;
 }
 
+void fog_incidents_close(struct fog_incidents *incidents, uint64_t id)
+{
+    for (size_t i = 0; i < incidents->count; i++) {
+        if (incidents->leads[i].incident.id == id) {
+            incidents->leads[i].closes = incidents->next_close = INT64_MIN;
+        }
+    }
+    fog_incidents_advance(incidents, INT64_MIN);
+}
+
 static bool are_same_one(const struct fog_party *a, const struct fog_party *b)
 {
     return a->busiest.count == 1 && b->busiest.count == 1 && includes_busiest_of(a, b);

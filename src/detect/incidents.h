@@ -49,5 +49,7 @@ void fog_incidents_set_verticals(struct fog_incidents *incidents, struct fog_ver
 void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict);
 /* Verdicts are explained only when an incident is told of.  Call this before their classifiers are freed. */
 void fog_incidents_explain(struct fog_incidents *incidents);
+/* Closes one now, if it is open.  More of the same is then another incident. */
+void fog_incidents_close(struct fog_incidents *incidents, uint64_t id);
 /* Closes those that have been quiet for long enough at 'now'.  INT64_MAX closes all. */
 void fog_incidents_advance(struct fog_incidents *incidents, int64_t now);

@@ -58,6 +58,11 @@ bool fog_eve_is_test(const json_t *record)
     return alert_number(record, "signature_id") == TEST_SIGNATURE;
 }
 
+uint64_t fog_eve_incident_id(const char *id)
+{
+    return strlen(id) == 32 ? strtoull(id + 16, NULL, 16) : 0;
+}
+
 void fog_eve_interrupt(json_t *alert)
 {
     json_t *details = json_object_get(alert, "fogbell");

@@ -14,6 +14,8 @@ struct fog_reporter {
     struct fog_arena memory; /* Of the suppressions. */
     struct fog_suppression *suppressions;
     size_t n_suppressions;
+    struct fog_pattern *patterns;
+    size_t n_patterns;
     json_t *suppressed; /* A count for each suppression's name. */
     json_t *open;       /* For each open incident's key, whether it was reported. */
 };
@@ -75,6 +77,7 @@ void fog_reporter_close(struct fog_reporter *reporter)
         fog_prometheus_close(reporter->prometheus);
         fog_keeper_close(reporter->keeper);
         fog_arena_free(&reporter->memory);
+        free(reporter->patterns);
         json_decref(reporter->suppressed);
         json_decref(reporter->open);
         free(reporter);
@@ -87,13 +90,25 @@ void fog_reporter_reload(struct fog_reporter *reporter, const struct fog_reporte
     fog_keeper_reload(reporter->keeper, settings);
 }
 
-static const struct fog_suppression *suppression_of(const struct fog_reporter *reporter,
-                                                    const struct fog_incident *incident)
+void fog_reporter_set_patterns(struct fog_reporter *reporter, struct fog_pattern *patterns, size_t count)
+{
+    free(reporter->patterns);
+    reporter->patterns = patterns;
+    reporter->n_patterns = count;
+}
+
+/* The name that it is counted under, or NULL. */
+static const char *suppression_of(const struct fog_reporter *reporter, const struct fog_incident *incident)
 {
     int64_t now = fog_clock_wall();
     for (size_t i = 0; i < reporter->n_suppressions; i++) {
         if (fog_suppression_covers(&reporter->suppressions[i], incident, now)) {
-            return &reporter->suppressions[i];
+            return reporter->suppressions[i].name;
+        }
+    }
+    for (size_t i = 0; i < reporter->n_patterns; i++) {
+        if (fog_pattern_covers(&reporter->patterns[i], incident)) {
+            return "marked false";
         }
     }
     return NULL;
@@ -104,11 +119,11 @@ static bool admit(struct fog_reporter *reporter, const struct fog_incident *inci
 {
     struct key key = key_of(incident);
     const json_t *earlier = json_object_get(reporter->open, key.text);
-    const struct fog_suppression *suppression = suppression_of(reporter, incident);
+    const char *suppression = suppression_of(reporter, incident);
     /* A suppression that ends after the traffic did must not bring the incident out when it closes. */
     bool is_reported = incident->is_open || !earlier ? !suppression || json_is_true(earlier) : json_is_true(earlier);
     if (suppression && !earlier) {
-        count_suppressed(reporter, suppression->name, 1);
+        count_suppressed(reporter, suppression, 1);
     }
     if (incident->is_open) {
         json_object_set_new(reporter->open, key.text, json_boolean(is_reported));

@@ -8,6 +8,7 @@
 #include "respond/eve.h"
 #include "respond/metrics.h"
 #include "respond/outputs/output.h"
+#include "respond/pattern.h"
 #include "respond/store.h"
 #include "respond/suppression.h"
 
@@ -39,6 +40,9 @@ struct fog_reporter *fog_reporter_open(const struct fog_reporter_setup *setup,
 void fog_reporter_close(struct fog_reporter *reporter);
 /* The outputs must have passed fog_output_check().  Each keeps its position, by name. */
 void fog_reporter_reload(struct fog_reporter *reporter, const struct fog_reporter_settings *settings);
+
+/* Takes over 'patterns', which it suppresses from now on, in place of any earlier ones. */
+void fog_reporter_set_patterns(struct fog_reporter *reporter, struct fog_pattern *patterns, size_t count);
 
 /* Takes over 'record', the EVE alert of 'incident' as it opens or closes, and counts it if it is suppressed.  An
  * incident that is reported open is always reported closed.  'incident' is NULL for fog_test_alert(). */

@@ -49,7 +49,7 @@ struct fog_store {
     struct fog_buffer path;
     pthread_mutex_t lock;
     sqlite3 *db; /* NULL until the disk has had room to open it. */
-    bool lacks_room;
+    bool lacks_room, must_exist;
     _Atomic int64_t newest;
 };
 
@@ -120,6 +120,9 @@ static bool check_or_create(struct fog_store *store, struct fog_error *err)
         !read_number(store, "SELECT count(*) FROM sqlite_master", &n_tables, err)) {
         return false;
     }
+    if (!n_tables && store->must_exist) {
+        return fog_fail_at(err, store->path.bytes, 0, "no sensor has set this store up yet");
+    }
     if (n_tables && application != APPLICATION) {
         return fog_fail_at(err, store->path.bytes, 0, "this database is not an incident store");
     }
@@ -159,7 +162,7 @@ static bool connect_file(struct fog_store *store, struct fog_error *err)
     }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, allow_relative_paths);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    int flags = SQLITE_OPEN_READWRITE | (store->must_exist ? 0 : SQLITE_OPEN_CREATE);
     bool ok = sqlite.sqlite3_open_v2(store->path.bytes, &store->db, flags, with_relative_paths.zName) == SQLITE_OK
                   ? check_or_create(store, err)
                   : explain(store, err);
@@ -178,14 +181,15 @@ static bool run_alone(struct fog_store *store, struct query query, struct fog_er
     return ok;
 }
 
-struct fog_store *fog_store_open(const char *state_folder, struct fog_error *err)
+static struct fog_store *open_store(const char *state_folder, bool must_exist, struct fog_error *err)
 {
     if (!load_sqlite(err)) {
         return NULL;
     }
     struct fog_store *store = fog_alloc(1, sizeof *store);
+    store->must_exist = must_exist;
     pthread_mutex_init(&store->lock, NULL);
-    fog_buffer_printf(&store->path, "%s/incidents.db", state_folder);
+    fog_buffer_printf(&store->path, "%s/" FOG_STORE_FILE, state_folder);
     if (!connect_file(store, err)) {
         if (!store->lacks_room) {
             fog_store_close(store);
@@ -194,6 +198,16 @@ struct fog_store *fog_store_open(const char *state_folder, struct fog_error *err
         fog_warn("%s", err->message);
     }
     return store;
+}
+
+struct fog_store *fog_store_open(const char *state_folder, struct fog_error *err)
+{
+    return open_store(state_folder, false, err);
+}
+
+struct fog_store *fog_store_join(const char *state_folder, struct fog_error *err)
+{
+    return open_store(state_folder, true, err);
 }
 
 void fog_store_close(struct fog_store *store)

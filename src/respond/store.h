@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 
+#define FOG_STORE_FILE "incidents.db"
+
 struct fog_retention {
     uint64_t most_records; /* 0 for 100,000. */
     int64_t most_age;      /* 0 for any. */
@@ -17,6 +19,8 @@ struct fog_store;
 /* Fails on a file that is not a store of ours, or is a newer one.  On a full disk it warns, and each later call tries
  * again. */
 struct fog_store *fog_store_open(const char *state_folder, struct fog_error *err);
+/* For a reader beside the sensor: it makes no store. */
+struct fog_store *fog_store_join(const char *state_folder, struct fog_error *err);
 void fog_store_close(struct fog_store *store);
 
 /* Stores an array of alert records, all or none.  On success they are on the disk. */

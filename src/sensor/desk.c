@@ -4,9 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sensor/control.h"
+#include "respond/blocking/requests.h"
 #include "sensor/state.h"
 #include "sensor/warden/warden.h"
+#include "wire/control.h"
 
 #define PATIENCE (5 * FOG_SECOND)
 
@@ -102,7 +103,7 @@ json_t *fog_desk_ask(const struct fog_config_origin *origin, struct fog_config *
         fog_error_set_at(err, folder, 0, "%s", errno == ENOENT ? "no sensor has kept its state here" : strerror(errno));
         return NULL;
     }
-    struct desk desk = {fog_control_connect(), NULL};
+    struct desk desk = {fog_control_connect("."), NULL};
     if (desk.sensor >= 0) {
         json_t *answer = ask_until_settled(&desk, request, err);
         close(desk.sensor);

@@ -81,6 +81,11 @@ void fog_sensor_publish_metrics(struct fog_sensor *sensor)
     measure_drift(models, &metrics);
     json_decref(models);
     fog_blocker_measure(sensor->responder.blocker, &metrics);
+    fog_metrics_add(&metrics, "commands_total", "Commands taken from consoles.", (double)sensor->n_commands);
+    fog_metrics_add(&metrics, "commands_refused_total", "Commands that were unsigned, replayed, late or for another.",
+                    (double)sensor->n_refused);
+    json_decref(sensor->metrics);
+    sensor->metrics = json_incref(metrics.values);
     fog_reporter_publish(sensor->responder.reporter, &metrics);
 }
 

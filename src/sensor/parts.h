@@ -1,6 +1,7 @@
 /* A running sensor.  sensor.c starts, turns and stops it; setup.c applies its configuration; health.c measures it. */
 #pragma once
 
+#include "sensor/fleet/errands.h"
 #include "sensor/responder.h"
 #include "sensor/sources.h"
 
@@ -20,4 +21,13 @@ struct fog_sensor {
     int64_t next_chores, next_drop_warning;
     uint64_t drops_told;
     json_t *drift_told; /* By a model's name, the digest of the one that was warned of. */
+    json_t *metrics;    /* The latest, which no longer change. */
+
+    /* For consoles; see fleet/fleet.h. */
+    struct fog_errands errands;
+    struct fog_orders *orders;
+    struct fog_uplink *uplink; /* NULL without a broker. */
+    json_t *book;              /* Replaced whole, and only while the orders' thread waits. */
+    json_t *refusals;
+    uint64_t n_commands, n_refused;
 };

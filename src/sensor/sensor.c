@@ -6,11 +6,12 @@
 #include <unistd.h>
 
 #include "respond/blocking/openflow.h"
-#include "sensor/control.h"
+#include "sensor/fleet/fleet.h"
 #include "sensor/health.h"
 #include "sensor/memory.h"
 #include "sensor/setup.h"
 #include "sensor/state.h"
+#include "wire/control.h"
 
 enum {
     LONGEST_WAIT = 100 /* ms */
@@ -55,9 +56,6 @@ static bool take_turn(struct fog_sensor *sensor, struct fog_error *err)
     sensor->through = fog_sources_run(&sensor->sources, now, &sink);
     fog_detector_advance(sensor->detector, sensor->through);
     fog_responder_flush(&sensor->responder);
-    if (waits[CONTROL].revents) {
-        fog_control_serve(sensor->control, sensor->responder.blocker);
-    }
     fog_blocker_run(sensor->responder.blocker);
     if (now >= sensor->next_chores) {
         sensor->next_chores = now + FOG_SECOND;
@@ -65,6 +63,7 @@ static bool take_turn(struct fog_sensor *sensor, struct fog_error *err)
         fog_sensor_warn_of_drops(sensor, now);
         fog_sensor_publish_metrics(sensor);
     }
+    fog_fleet_run(sensor, waits[CONTROL].revents);
     if (waits[SIGNALS].revents) {
         take_signal(sensor);
     }
@@ -131,7 +130,7 @@ static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, s
     struct fog_enforcer *enforcer = NULL;
     if (!fog_account_find(config->user, &account, err) ||
         !(sensor->warden = fog_warden_start(sensor->origin, config, &account, err)) ||
-        !(sensor->models = fog_sensor_load_models(config, err)) ||
+        !(sensor->models = fog_sensor_load_models(config, NULL, err)) ||
         !fog_sources_apply(&sensor->sources, config, sensor->warden, err) || !enter_state(sensor, &account, err) ||
         !find_enforcer(sensor, &enforcer, err)) {
         return false;
@@ -154,6 +153,9 @@ static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, s
     struct fog_listener listener = fog_responder_listener(responder);
     sensor->detector = fog_detector_new(sensor->models, fog_memory_for_detector(config), &listener);
     fog_sensor_update_home(sensor);
+    if (!fog_fleet_start(sensor, err)) {
+        return false;
+    }
     fog_sensor_announce(sensor, "");
     return true;
 }
@@ -173,11 +175,13 @@ static void stop(struct fog_sensor *sensor)
     if (sensor->responder.reporter) {
         fog_reporter_close(sensor->responder.reporter);
     }
+    fog_fleet_stop(sensor);
     fog_warden_stop(sensor->warden);
     if (sensor->detector) {
         fog_sensor_tell_totals(sensor, &totals);
     }
     json_decref(sensor->drift_told);
+    json_decref(sensor->metrics);
     fog_detector_free(sensor->detector);
     fog_responder_free(&sensor->responder);
     fog_sensor_free_models(sensor->models);
@@ -197,7 +201,8 @@ bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *c
                                 .first_config = config,
                                 .signals = catch_signals(),
                                 .state_lock = -1,
-                                .control = -1};
+                                .control = -1,
+                                .errands = FOG_NO_ERRANDS};
     struct fog_reporter_setup setup = {.state_folder = ".", .echo = echo, .context = context};
     bool ok = start(&sensor, &setup, err);
     while (ok && !is_done(&sensor)) {

@@ -1,6 +1,7 @@
 #include "sensor/setup.h"
 
 #include "respond/blocking/openflow.h"
+#include "sensor/fleet/book.h"
 #include "traffic/live/host.h"
 
 void fog_sensor_free_models(struct fog_models *models)
@@ -11,14 +12,45 @@ void fog_sensor_free_models(struct fog_models *models)
     }
 }
 
-struct fog_models *fog_sensor_load_models(struct fog_config *config, struct fog_error *err)
+static bool open_set(struct fog_models *models, const json_t *installed, const struct fog_texts *configured,
+                     struct fog_error *err)
+{
+    size_t count = json_array_size(installed);
+    const char **paths = fog_alloc(count, sizeof *paths);
+    for (size_t i = 0; i < count; i++) {
+        const char *path = json_string_value(json_array_get(installed, i));
+        paths[i] = path ? path : "";
+    }
+    bool ok = fog_models_open(models, count ? paths : configured->items, count ? count : configured->count, err);
+    free(paths);
+    return ok;
+}
+
+struct fog_models *fog_sensor_load_models(const struct fog_config *config, const json_t *book, struct fog_error *err)
 {
     struct fog_models *models = fog_alloc(1, sizeof *models);
-    if (!fog_config_open_models(config, models, err)) {
+    bool ok = open_set(models, fog_book_models(book, NULL), &config->models, err) &&
+              fog_models_add_verticals(models, (struct fog_verticals){config->verticals, config->n_verticals}, err);
+    for (size_t i = 0; ok && i < config->n_verticals; i++) {
+        const json_t *installed = fog_book_models(book, config->verticals[i].name);
+        if (installed) {
+            fog_models_free(&models->of_vertical[i]);
+            ok = open_set(&models->of_vertical[i], installed, &config->verticals[i].models, err);
+        }
+    }
+    if (!ok) {
         fog_sensor_free_models(models);
         return NULL;
     }
     return models;
+}
+
+void fog_sensor_use_models(struct fog_sensor *sensor, struct fog_models *models)
+{
+    fog_detector_set_models(sensor->detector, models);
+    fog_responder_flush(&sensor->responder);
+    fog_sensor_free_models(sensor->models);
+    sensor->models = models;
 }
 
 static void add_to_home(void *context, const struct fog_host_address *found)
@@ -67,15 +99,27 @@ static bool differ(const char *a, const char *b)
     return a && b ? strcmp(a, b) != 0 : a != b;
 }
 
+static bool fleets_differ(const struct fog_fleet_settings *a, const struct fog_fleet_settings *b)
+{
+    return differ(a->broker, b->broker) || differ(a->user, b->user) || differ(a->password, b->password) ||
+           differ(a->ca_file, b->ca_file) || differ(a->certificate_file, b->certificate_file) ||
+           differ(a->key_file, b->key_file) || differ(a->console_key, b->console_key) ||
+           a->health_every != b->health_every;
+}
+
 static void warn_of_fixed_settings(const struct fog_config *first, const struct fog_config *config)
 {
     const struct {
         const char *name;
         bool has_changed;
     } fixed[] = {
-        {"name", differ(first->name, config->name)},       {"state", differ(first->state, config->state)},
-        {"user", differ(first->user, config->user)},       {"metrics", differ(first->metrics, config->metrics)},
-        {"memory", first->megabytes != config->megabytes}, {"enforcer", first->enforcer != config->enforcer},
+        {"name", differ(first->name, config->name)},
+        {"state", differ(first->state, config->state)},
+        {"user", differ(first->user, config->user)},
+        {"metrics", differ(first->metrics, config->metrics)},
+        {"memory", first->megabytes != config->megabytes},
+        {"enforcer", first->enforcer != config->enforcer},
+        {"[fleet]", fleets_differ(&first->fleet, &config->fleet)},
     };
     for (size_t i = 0; i < FOG_COUNT(fixed); i++) {
         if (fixed[i].has_changed) {
@@ -86,10 +130,7 @@ static void warn_of_fixed_settings(const struct fog_config *first, const struct 
 
 static void adopt(struct fog_sensor *sensor, struct fog_config *config, struct fog_models *models)
 {
-    fog_detector_set_models(sensor->detector, models);
-    fog_responder_flush(&sensor->responder);
-    fog_sensor_free_models(sensor->models);
-    sensor->models = models;
+    fog_sensor_use_models(sensor, models);
     fog_blocker_configure(sensor->responder.blocker, &config->blocking);
     struct fog_reporter_settings settings = fog_sensor_reporter_settings(config);
     fog_reporter_reload(sensor->responder.reporter, &settings);
@@ -113,7 +154,7 @@ void fog_sensor_reload(struct fog_sensor *sensor)
         return;
     }
     struct fog_config *config = fog_config_load(sensor->origin, true, &err);
-    struct fog_models *models = config ? fog_sensor_load_models(config, &err) : NULL;
+    struct fog_models *models = config ? fog_sensor_load_models(config, sensor->book, &err) : NULL;
     if (models && fog_sources_apply(&sensor->sources, config, sensor->warden, &err)) {
         adopt(sensor, config, models);
         return;

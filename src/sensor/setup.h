@@ -3,7 +3,10 @@
 
 #include "sensor/parts.h"
 
-struct fog_models *fog_sensor_load_models(struct fog_config *config, struct fog_error *err);
+/* The configuration's, or in their place those that 'book' has installed.  'book' may be NULL. */
+struct fog_models *fog_sensor_load_models(const struct fog_config *config, const json_t *book, struct fog_error *err);
+/* Takes them over.  No traffic is lost, and open incidents stay open. */
+void fog_sensor_use_models(struct fog_sensor *sensor, struct fog_models *models);
 void fog_sensor_free_models(struct fog_models *models);
 
 struct fog_reporter_settings fog_sensor_reporter_settings(const struct fog_config *config);

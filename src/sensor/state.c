@@ -9,14 +9,15 @@
 
 #include "respond/blocking/ledger.h"
 #include "sensor/config/config.h"
-#include "sensor/control.h"
+#include "sensor/fleet/book.h"
+#include "wire/control.h"
 
 #define SUBFOLDER "fogbell-state"
 
 static bool is_ours(const char *name)
 {
     return strncmp(name, "incidents.db", strlen("incidents.db")) == 0 || strcmp(name, FOG_LEDGER_FILE) == 0 ||
-           strcmp(name, FOG_CONTROL_SOCKET) == 0;
+           strcmp(name, FOG_CONTROL_SOCKET) == 0 || fog_book_owns(name);
 }
 
 /* A folder such as /tmp must not be handed to the sensor's user. */

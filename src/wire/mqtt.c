@@ -15,11 +15,17 @@
     F(mosquitto_lib_init) F(mosquitto_new) F(mosquitto_destroy) F(mosquitto_int_option) F(mosquitto_username_pw_set)   \
     F(mosquitto_tls_set) F(mosquitto_connect_bind_async) F(mosquitto_disconnect) F(mosquitto_loop)                     \
     F(mosquitto_connect_callback_set) F(mosquitto_publish_v5_callback_set) F(mosquitto_log_callback_set)               \
-    F(mosquitto_publish) F(mosquitto_strerror) F(mosquitto_reason_string)
+    F(mosquitto_publish) F(mosquitto_strerror) F(mosquitto_reason_string) F(mosquitto_subscribe)                       \
+    F(mosquitto_subscribe_callback_set) F(mosquitto_message_callback_set)
 /* clang-format on */
 FOG_LAZY_LIBRARY(library, "libmosquitto.so.1", MOSQUITTO_FUNCTIONS)
 
-enum { KEEP_ALIVE_SECONDS = 60, NO_ANSWER = -1 };
+enum {
+    KEEP_ALIVE_SECONDS = 60,
+    NO_ANSWER = -1,
+    SLOWEST_LINK = 8000,     /* Bytes a second. */
+    LARGEST_INBOX = 64 << 20 /* Bytes.  More are dropped, as QoS 0 allows. */
+};
 
 struct fog_mqtt {
     struct mosquitto *client;
@@ -27,6 +33,8 @@ struct fog_mqtt {
     int64_t patience;
     int answer;             /* The reason code for the latest request. */
     struct fog_error cause; /* The library's first complaint, which is the one that explains a failure of TLS. */
+    struct fog_mqtt_message *oldest, *newest;
+    size_t inbox_size;
 };
 
 static void on_connect(struct mosquitto *client, void *context, int reason)
@@ -40,6 +48,43 @@ static void on_publish(struct mosquitto *client, void *context, int id, int reas
 {
     (void)id, (void)properties;
     on_connect(client, context, reason);
+}
+
+static void on_subscribe(struct mosquitto *client, void *context, int id, int count, const int *reasons)
+{
+    (void)id;
+    on_connect(client, context, count ? reasons[0] : MQTT_RC_UNSPECIFIED);
+}
+
+static size_t size_of(const char *topic, size_t payload_size)
+{
+    return sizeof(struct fog_mqtt_message) + strlen(topic) + 1 + payload_size;
+}
+
+static void on_message(struct mosquitto *client, void *context, const struct mosquitto_message *received)
+{
+    (void)client;
+    struct fog_mqtt *mqtt = context;
+    size_t payload_size = (size_t)received->payloadlen, size = size_of(received->topic, payload_size);
+    if (!payload_size || mqtt->inbox_size + size > LARGEST_INBOX) {
+        return;
+    }
+    struct fog_mqtt_message *message = fog_alloc(1, size);
+    char *payload = stpcpy(message->topic, received->topic) + 1;
+    message->payload = (struct fog_span){memcpy(payload, received->payload, payload_size), payload_size};
+    *(mqtt->oldest ? &mqtt->newest->next : &mqtt->oldest) = message;
+    mqtt->newest = message;
+    mqtt->inbox_size += size;
+}
+
+static struct fog_mqtt_message *take_message(struct fog_mqtt *mqtt)
+{
+    struct fog_mqtt_message *message = mqtt->oldest;
+    if (message) {
+        mqtt->oldest = message->next;
+        mqtt->inbox_size -= size_of(message->topic, message->payload.size);
+    }
+    return message;
 }
 
 static void on_log(struct mosquitto *client, void *context, int level, const char *message)
@@ -62,9 +107,9 @@ static bool succeeds(const struct fog_mqtt *mqtt, int status, struct fog_error *
     return status == MOSQ_ERR_SUCCESS || fail(mqtt, library.mosquitto_strerror(status), err);
 }
 
-static bool await_answer(struct fog_mqtt *mqtt, struct fog_error *err)
+static bool await_answer(struct fog_mqtt *mqtt, size_t bytes_sent, struct fog_error *err)
 {
-    int64_t deadline = fog_clock_steady() + mqtt->patience;
+    int64_t deadline = fog_clock_steady() + mqtt->patience + (int64_t)(bytes_sent / SLOWEST_LINK) * FOG_SECOND;
     mqtt->answer = NO_ANSWER;
     int status = MOSQ_ERR_SUCCESS;
     while (mqtt->answer == NO_ANSWER && status == MOSQ_ERR_SUCCESS) {
@@ -77,6 +122,22 @@ static bool await_answer(struct fog_mqtt *mqtt, struct fog_error *err)
         return fail(mqtt, library.mosquitto_reason_string(mqtt->answer), err);
     }
     return succeeds(mqtt, status, err);
+}
+
+bool fog_mqtt_parse(const char *text, struct fog_mqtt_broker *broker, const char **topic, struct fog_error *err)
+{
+    broker->has_tls = strncmp(text, "mqtts://", strlen("mqtts://")) == 0;
+    if (!broker->has_tls && strncmp(text, "mqtt://", strlen("mqtt://")) != 0) {
+        return fog_fail(err, "a broker's address starts with mqtts:// or mqtt://");
+    }
+    const char *start = strstr(text, "//") + 2, *end = strchrnul(start, '/');
+    *topic = *end && end[1] ? end + 1 : "fogbell";
+    if (memchr(start, '@', (size_t)(end - start))) {
+        return fog_fail(err, "give the broker's user and password as settings of their own");
+    }
+    return (!strpbrk(*topic, "+#") || fog_fail(err, "the topic '%s' has a wildcard", *topic)) &&
+           fog_endpoint_parse((struct fog_span){start, (size_t)(end - start)}, broker->has_tls ? 8883 : 1883,
+                              &broker->endpoint, err);
 }
 
 static void start_library(void)
@@ -134,16 +195,20 @@ static bool start_session(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *b
     char from[NI_MAXHOST];
     /* Before version 5, a broker acknowledges even the messages that it does not allow. */
     library.mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5);
+    library.mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, true);
     library.mosquitto_connect_callback_set(client, on_connect);
     library.mosquitto_publish_v5_callback_set(client, on_publish);
+    library.mosquitto_subscribe_callback_set(client, on_subscribe);
+    library.mosquitto_message_callback_set(client, on_message);
     library.mosquitto_log_callback_set(client, on_log);
     return succeeds(mqtt, library.mosquitto_username_pw_set(client, broker->user, broker->password), err) &&
            (!broker->has_tls || use_tls(mqtt, broker, err)) && find_way(mqtt, from, err) &&
            succeeds(mqtt,
                     library.mosquitto_connect_bind_async(client, mqtt->endpoint.host, mqtt->endpoint.port,
-                                                         KEEP_ALIVE_SECONDS, from),
+                                                         broker->keep_alive ? broker->keep_alive : KEEP_ALIVE_SECONDS,
+                                                         from),
                     err) &&
-           await_answer(mqtt, err);
+           await_answer(mqtt, 0, err);
 }
 
 struct fog_mqtt *fog_mqtt_connect(const struct fog_mqtt_broker *broker, int64_t patience, struct fog_error *err)
@@ -166,15 +231,30 @@ void fog_mqtt_close(struct fog_mqtt *mqtt)
     if (mqtt) {
         library.mosquitto_disconnect(mqtt->client);
         library.mosquitto_destroy(mqtt->client);
+        while (mqtt->oldest) {
+            free(take_message(mqtt));
+        }
         free(mqtt);
     }
 }
 
-bool fog_mqtt_publish(struct fog_mqtt *mqtt, const char *topic, const char *text, bool is_retained,
+bool fog_mqtt_publish(struct fog_mqtt *mqtt, const char *topic, struct fog_span payload, bool is_retained,
                       struct fog_error *err)
 {
-    int status = library.mosquitto_publish(mqtt->client, NULL, topic, (int)strlen(text), text, 1, is_retained);
-    return succeeds(mqtt, status, err) && await_answer(mqtt, err);
+    int status = library.mosquitto_publish(mqtt->client, NULL, topic, (int)payload.size, payload.bytes, 1, is_retained);
+    return succeeds(mqtt, status, err) && await_answer(mqtt, payload.size, err);
+}
+
+bool fog_mqtt_subscribe(struct fog_mqtt *mqtt, const char *topic, struct fog_error *err)
+{
+    return succeeds(mqtt, library.mosquitto_subscribe(mqtt->client, NULL, topic, 0), err) && await_answer(mqtt, 0, err);
+}
+
+bool fog_mqtt_receive(struct fog_mqtt *mqtt, struct fog_mqtt_message **message, struct fog_error *err)
+{
+    bool ok = mqtt->oldest || succeeds(mqtt, library.mosquitto_loop(mqtt->client, 100, 1), err);
+    *message = ok ? take_message(mqtt) : NULL;
+    return ok;
 }
 
 bool fog_mqtt_tend(struct fog_mqtt *mqtt, struct fog_error *err)

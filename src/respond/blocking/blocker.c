@@ -168,6 +168,15 @@ size_t fog_blocker_release(struct fog_blocker *blocker, const struct fog_prefix 
     return count;
 }
 
+void fog_blocker_pardon(struct fog_blocker *blocker, uint64_t incident)
+{
+    FOG_EACH_BLOCK (block, &blocker->ledger) {
+        if (block->ends > fog_clock_steady() && block->kind[0] && block->incident == incident) {
+            release(blocker, block, "marked false");
+        }
+    }
+}
+
 void fog_blocker_pause(struct fog_blocker *blocker, int64_t duration)
 {
     blocker->ledger.paused_until = duration ? fog_clock_steady() + duration : 0;

@@ -43,6 +43,8 @@ void fog_blocker_announce(const struct fog_blocker *blocker, const struct fog_bl
 bool fog_blocker_add(struct fog_blocker *blocker, const struct fog_rule *rule, int64_t duration, struct fog_error *err);
 /* Ends the blocks whose source, or else destination, lies in 'range'.  Returns how many. */
 size_t fog_blocker_release(struct fog_blocker *blocker, const struct fog_prefix *range);
+/* Ends the automatic blocks that last answered this incident. */
+void fog_blocker_pardon(struct fog_blocker *blocker, uint64_t incident);
 /* Lifts all blocks for so long, while their time runs on.  0 resumes. */
 void fog_blocker_pause(struct fog_blocker *blocker, int64_t duration);
 

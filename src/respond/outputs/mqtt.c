@@ -13,21 +13,13 @@ static bool parse(const struct fog_output_settings *settings, struct fog_mqtt_br
                   struct fog_error *err)
 {
     *broker = (struct fog_mqtt_broker){
-        .has_tls = settings->to[strlen("mqtt")] == 's',
         .user = settings->user,
         .password = settings->password,
         .ca_file = settings->ca_file,
         .certificate_file = settings->certificate_file,
         .key_file = settings->key_file,
     };
-    const char *start = strstr(settings->to, "//") + 2, *end = strchrnul(start, '/');
-    *topic = *end && end[1] ? end + 1 : "fogbell";
-    if (memchr(start, '@', (size_t)(end - start))) {
-        return fog_fail(err, "give the broker's user and password as settings of their own");
-    }
-    return (!strpbrk(*topic, "+#") || fog_fail(err, "the topic '%s' has a wildcard", *topic)) &&
-           fog_endpoint_parse((struct fog_span){start, (size_t)(end - start)}, broker->has_tls ? 8883 : 1883,
-                              &broker->endpoint, err);
+    return fog_mqtt_parse(settings->to, broker, topic, err);
 }
 
 static bool check(const struct fog_output_settings *settings, struct fog_error *err)
@@ -56,7 +48,7 @@ static enum fog_delivery publish(void *connection, const json_t *record, const c
     }
     fog_buffer_printf(&topic, "/%s", fog_eve_type(record));
     bool is_kept = strcmp(fog_eve_type(record), "health") == 0; /* A new subscriber learns at once who is there. */
-    bool ok = fog_mqtt_publish(link->client, fog_buffer_text(&topic), text, is_kept, err);
+    bool ok = fog_mqtt_publish(link->client, fog_buffer_text(&topic), fog_span_of(text), is_kept, err);
     fog_buffer_free(&topic);
     return ok ? FOG_DELIVERED : FOG_UNDELIVERED;
 }

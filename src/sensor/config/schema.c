@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "respond/blocking/rule.h"
 #include "traffic/live/tap.h"
+#include "wire/fleet/signature.h"
 
 const struct fog_config fog_config_defaults = {
     .megabytes = 64,
@@ -145,7 +146,7 @@ static const struct fog_key fleet_keys[] = {
     {KEY(fog_config, "ca_file", path, fleet.ca_file)},
     {KEY(fog_config, "certificate_file", path, fleet.certificate_file)},
     {KEY(fog_config, "key_file", path, fleet.key_file)},
-    {KEY(fog_config, "console_key", text, fleet.console_key)},
+    {KEY(fog_config, "console_key", text, fleet.console_key), .check = fog_key_check},
     {KEY(fog_config, "health_every", duration, fleet.health_every)},
     {0},
 };
