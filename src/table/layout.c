@@ -122,8 +122,12 @@ static struct line_survey survey(const struct fog_dialect *dialect, struct fog_s
 static size_t agreeing_lines(const struct fog_dialect *dialect, struct fog_span text, bool whole, size_t *width)
 {
     size_t widths[SAMPLE_LINES], n_lines = 0, most = 0;
+    if (!memchr(text.bytes, dialect->delimiter, text.size)) {
+        return 0;
+    }
     for (struct fog_span line; n_lines < SAMPLE_LINES && fog_next_line(dialect, &text, whole, &line);) {
-        struct line_survey found = survey(dialect, line);
+        bool parted = memchr(line.bytes, dialect->delimiter, line.size);
+        struct line_survey found = parted ? survey(dialect, line) : (struct line_survey){0};
         if (found.filled && found.fields > 1) {
             widths[n_lines++] = found.fields;
             size_t same = 0;

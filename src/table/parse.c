@@ -1,0 +1,227 @@
+#include "table/parse.h"
+
+enum {
+    TILE_LINES = 64, /* Cut together, and few enough to stay in the cache. */
+    CHUNK = 64,
+    KNOWN_BITS = 11,
+    KNOWN_BYTES = 16, /* The longest field that is remembered. */
+    EXACT_TENS = 22   /* The highest power of ten that a double holds. */
+};
+
+struct fog_known_field {
+    uint64_t head, tail; /* Its text, padded with zeros. */
+    uint32_t tag;        /* Its column and size; 0 in a free slot. */
+    float cell;
+};
+
+bool fog_line_is_blank(const struct fog_dialect *dialect, struct fog_span line)
+{
+    for (size_t i = 0; i < line.size; i++) {
+        char byte = line.bytes[i];
+        if (byte != dialect->delimiter && byte != ' ' && byte != '\t' && byte != '\x1a') {
+            return dialect->arff && byte == '%';
+        }
+    }
+    return true;
+}
+
+/* A bit for each of CHUNK bytes that is 'wanted'. */
+static inline uint64_t find_bytes(const char *text, char wanted)
+{
+    typedef char bytes __attribute__((vector_size(16)));
+    typedef uint64_t words __attribute__((vector_size(16)));
+    uint64_t found = 0;
+    for (size_t at = 0; at < CHUNK; at += sizeof(bytes)) {
+        bytes some;
+        memcpy(&some, text + at, sizeof some);
+        words weighed = (words)(some == wanted) & 0x8040201008040201U; /* The products below add these bytes up. */
+        found |= (weighed[0] * 0x0101010101010101U >> 56 | weighed[1] * 0x0101010101010101U >> 56 << 8) << at;
+    }
+    return found;
+}
+
+/* For a line without quotes, after which CHUNK more bytes may be read.  Returns how many fields it has. */
+static size_t cut_plain_line(struct fog_span line, char delimiter, uint32_t offset, uint32_t *starts)
+{
+    uint32_t *next = starts + 1;
+    for (size_t at = 0; at < line.size; at += CHUNK) {
+        uint64_t found =
+            find_bytes(line.bytes + at, delimiter) & UINT64_MAX >> (CHUNK - FOG_MIN(line.size - at, CHUNK));
+        for (; found; found &= found - 1) {
+            *next++ = offset + at + __builtin_ctzll(found) + 1;
+        }
+    }
+    *next = offset + line.size + 1;
+    return (size_t)(next - starts);
+}
+
+/* Writes where in the batch each field starts, and where one more would.  'starts' has room for a field at every byte.
+ * Returns false when the line has too few or too many. */
+static bool cut_line(const struct fog_batch *batch, struct fog_span line, bool may_read_past, uint32_t *starts)
+{
+    const struct fog_dialect *dialect = &batch->dialect;
+    const char *origin = batch->lines[0].text.bytes;
+    starts[0] = line.bytes - origin;
+    if (may_read_past && !memchr(line.bytes, '"', line.size) &&
+        !(dialect->arff && memchr(line.bytes, dialect->quote, line.size)) &&
+        cut_plain_line(line, dialect->delimiter, starts[0], starts) == batch->n_columns) {
+        return true;
+    }
+    struct fog_span rest = line;
+    for (size_t c = 1; c <= batch->n_columns; c++) {
+        if (!rest.bytes) {
+            return false;
+        }
+        bool escaped;
+        fog_next_field(dialect, &rest, &escaped);
+        starts[c] = rest.bytes ? (size_t)(rest.bytes - origin) : starts[0] + line.size + 1;
+    }
+    return fog_line_is_blank(dialect, rest);
+}
+
+static inline bool at_digit(const char *at, const char *end)
+{
+    return at < end && (unsigned char)(*at - '0') <= 9;
+}
+
+/* The usual number: digits, with perhaps a minus, a decimal mark and a small exponent. */
+static inline bool plain_number(struct fog_span field, char decimal, float *number)
+{
+    static const double tens[EXACT_TENS + 1] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                                1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const char *at = field.bytes, *end = at + field.size;
+    bool negative = at < end && *at == '-';
+    const char *start = at += negative, *full = start + FOG_MIN(end - start, 18); /* More digits might overflow. */
+    int64_t digits = 0, power = 0;
+    for (; at_digit(at, full); at++) {
+        digits = 10 * digits + (*at - '0');
+    }
+    if (at == start) {
+        return false;
+    }
+    if (at < full && *at == decimal) {
+        for (at++; at_digit(at, full); at++, power--) {
+            digits = 10 * digits + (*at - '0');
+        }
+        while (digits > 1000000000000 && at_digit(at, end)) { /* Far below what a float can tell. */
+            at++;
+        }
+    }
+    if (end - at == 4 && (at[0] | ' ') == 'e' && (at[1] == '-' || at[1] == '+') && at_digit(at + 2, end) &&
+        at_digit(at + 3, end)) {
+        power += (at[1] == '-' ? -1 : 1) * (10 * (at[2] - '0') + at[3] - '0');
+        at = end;
+    }
+    if (at < end || power < -EXACT_TENS || power > 18) {
+        return false;
+    }
+    float size = (float)(power < 0 ? (double)digits / tens[-power] : (double)digits * tens[power]);
+    *number = negative ? 0 - size : size;
+    return true;
+}
+
+/* Returns false when the cell cannot be known yet, or not at all. */
+static bool any_cell(const struct fog_batch *batch, struct fog_block *block, size_t line, size_t c, struct fog_span raw,
+                     float *cell)
+{
+    const struct fog_column *column = batch->columns[c];
+    bool escaped, as_text = column->reading == FOG_READ_TEXT;
+    struct fog_span field = fog_next_field(&batch->dialect, &raw, &escaped);
+    *cell = NAN;
+    if (!field.size ||
+        (field.size == 1 && (as_text ? batch->dialect.arff && *field.bytes == '?' : *field.bytes == '-'))) {
+        return true;
+    }
+    size_t word = escaped ? FOG_NONE : fog_words_find(&column->words, field.bytes, field.size);
+    if (word != FOG_NONE) {
+        *cell = fog_cell_of_word(word);
+        return true;
+    }
+    float number;
+    enum fog_field_kind kind = as_text ? FOG_FIELD_TEXT : fog_field_parse(&batch->dialect, field, &number);
+    if (kind == FOG_FIELD_NUMBER) {
+        *cell = number;
+    } else if (kind == FOG_FIELD_TEXT) {
+        block->words = fog_grow(block->words, &block->capacity, block->n_words + 1, sizeof *block->words);
+        block->words[block->n_words++] = (struct fog_new_word){field, line, c, escaped};
+    } else if (kind == FOG_FIELD_AMBIGUOUS && line < block->bad_line) {
+        block->bad_line = line;
+        block->ambiguous = field;
+    }
+    return kind == FOG_FIELD_NUMBER || kind == FOG_FIELD_MISSING;
+}
+
+/* Out of line, so that the loop of look-ups keeps its registers. */
+__attribute__((noinline)) static bool parse_field(const struct fog_batch *batch, struct fog_block *block, size_t line,
+                                                  size_t c, struct fog_span field, float *cell)
+{
+    return (batch->columns[c]->reading == FOG_READ_CELLS &&
+            plain_number(field, batch->dialect.decimal == ',' ? ',' : '.', cell)) ||
+           any_cell(batch, block, line, c, field, cell);
+}
+
+static inline uint64_t word_at(const char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static void parse_column(const struct fog_parser *parser, const struct fog_batch *batch, struct fog_block *block,
+                         size_t c, size_t first, size_t end, bool may_read_past)
+{
+    static const char ones[2 * KNOWN_BYTES] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
+    float *cells = batch->columns[c]->cells + batch->first_row;
+    const char *origin = batch->lines[0].text.bytes;
+    const uint32_t *starts = parser->starts + c;
+    struct fog_known_field *known = parser->known;
+    for (size_t line = first, stride = batch->n_columns + 1; line < end; line++, starts += stride) {
+        struct fog_span field = {origin + starts[0], starts[1] - starts[0] - 1};
+        if (field.size > KNOWN_BYTES || !may_read_past) {
+            parse_field(batch, block, line, c, field, &cells[line]);
+            continue;
+        }
+        const char *mask = ones + KNOWN_BYTES - field.size;
+        uint64_t head = word_at(field.bytes) & word_at(mask), tail = word_at(field.bytes + 8) & word_at(mask + 8);
+        uint32_t tag = c * (KNOWN_BYTES + 1) + field.size + 1;
+        struct fog_known_field *slot =
+            &known[((head + 3 * tail) * 0x9e3779b97f4a7c15U >> (64 - KNOWN_BITS) ^ c) % (1 << KNOWN_BITS)];
+        if (!((slot->head ^ head) | (slot->tail ^ tail) | (slot->tag ^ tag))) {
+            cells[line] = slot->cell;
+        } else if (parse_field(batch, block, line, c, field, &cells[line])) {
+            *slot = (struct fog_known_field){head, tail, tag, cells[line]};
+        }
+    }
+}
+
+void fog_parse_block(struct fog_parser *parser, const struct fog_batch *batch, struct fog_block *block)
+{
+    parser->known = parser->known ? parser->known : fog_alloc(1 << KNOWN_BITS, sizeof *parser->known);
+    block->bad_line = FOG_NONE;
+    for (size_t first = block->first, line; first < block->end && block->bad_line == FOG_NONE; first = line) {
+        size_t end = FOG_MIN(first + TILE_LINES, block->end);
+        struct fog_span last = batch->lines[end - 1].text;
+        bool may_read_past = batch->end - (last.bytes + last.size) >= CHUNK;
+        for (line = first; line < end; line++) {
+            struct fog_span text = batch->lines[line].text;
+            size_t before = (line - first) * (batch->n_columns + 1);
+            parser->starts =
+                fog_grow(parser->starts, &parser->capacity, before + text.size + 2, sizeof *parser->starts);
+            if (!cut_line(batch, text, may_read_past, parser->starts + before)) {
+                block->bad_line = line;
+                break;
+            }
+        }
+        for (size_t c = 0; c < batch->n_columns && line > first; c++) {
+            if (batch->columns[c]->reading != FOG_READ_NOTHING) {
+                parse_column(parser, batch, block, c, first, line, may_read_past);
+            }
+        }
+    }
+}
+
+void fog_parser_free(struct fog_parser *parser)
+{
+    free(parser->known);
+    free(parser->starts);
+}
