@@ -1,10 +1,10 @@
 #include "learn/nets/trainer.h"
 
-#include <omp.h>
 #include <stdio.h>
 
 #include "base/interrupt.h"
 #include "base/progress.h"
+#include "base/team.h"
 #include "learn/nets/matrix.h"
 #include "learn/stage.h"
 #include "table/split.h"
@@ -38,10 +38,9 @@ struct trainer {
 };
 
 static void run_shard(const struct trainer *trainer, struct shard *shard, const uint32_t *order, size_t count,
-                      bool learn)
+                      bool learn, struct fog_arena *scratch)
 {
     const struct fog_net *net = trainer->net;
-    struct fog_arena *scratch = &trainer->scratches[omp_get_thread_num()];
     size_t width = fog_extent_size(net->layers[0].in);
     fog_arena_rewind(scratch, (struct fog_arena){0});
     float *inputs = fog_arena_take(scratch, count * (width + 1), sizeof *inputs), *weights = inputs + count * width;
@@ -63,10 +62,10 @@ static void run_shard(const struct trainer *trainer, struct shard *shard, const 
 static double run_batch(const struct trainer *trainer, const uint32_t *order, size_t count, bool learn)
 {
     size_t n_shards = FOG_MIN(trainer->n_shards, count);
-#pragma omp parallel for schedule(dynamic) if (n_shards > 1)
-    for (size_t s = 0; s < n_shards; s++) {
+    FOG_SHARE (worker, s, n_shards, FOG_MIN(n_shards, fog_team_size())) {
         size_t first = s * count / n_shards;
-        run_shard(trainer, &trainer->shards[s], order + first, (s + 1) * count / n_shards - first, learn);
+        run_shard(trainer, &trainer->shards[s], order + first, (s + 1) * count / n_shards - first, learn,
+                  &trainer->scratches[worker]);
     }
     double loss = 0;
     for (size_t s = 0; s < n_shards; s++) {
@@ -87,9 +86,19 @@ FOG_VECTORISED static void adam(float *restrict parameters, float *restrict firs
     }
 }
 
-/* Updates one block of a layer's parameters, from the 'first' on. */
-static void update(const struct trainer *trainer, const struct fog_layer *layer, size_t first, float rate)
+static size_t blocks_of(const struct fog_layer *layer)
 {
+    return (layer->n_parameters + BLOCK - 1) / BLOCK;
+}
+
+/* Updates one block of parameters.  They are counted layer after layer. */
+static void update(const struct trainer *trainer, size_t block, double rate)
+{
+    const struct fog_layer *layer = trainer->net->layers;
+    for (; block >= blocks_of(layer); layer++) {
+        block -= blocks_of(layer);
+    }
+    size_t first = block * BLOCK;
     size_t at = layer->offset + first, end = FOG_MIN(first + BLOCK, layer->n_parameters);
     size_t n_penalised = FOG_MIN(FOG_MAX(layer->n_penalised, first), end) - first;
     size_t n_learned = FOG_MIN(FOG_MAX(layer->n_parameters - layer->n_tracked, first), end) - first;
@@ -99,7 +108,8 @@ static void update(const struct trainer *trainer, const struct fog_layer *layer,
         fog_add_scaled(sum, trainer->shards[s].gradient + at, 1, end - first);
     }
     fog_add_scaled(sum, parameters, (float)(trainer->schedule->l2 * (double)trainer->batch), n_penalised);
-    adam(parameters, trainer->first_moments + at, trainer->second_moments + at, sum, n_learned, rate);
+    adam(parameters, trainer->first_moments + at, trainer->second_moments + at, sum, n_learned,
+         (float)(layer->sparse ? SPARSE_HASTE * rate : rate));
     for (size_t i = n_learned; i < end - first; i++) {
         parameters[i] += (sum[i] / (float)trainer->n_shards - parameters[i]) / (float)FOG_MIN(trainer->step, 10);
     }
@@ -120,12 +130,12 @@ static double take_step(struct trainer *trainer)
     rate *= step / fmax(step, trainer->schedule->warm_up * (double)trainer->n_steps);
     rate *= sqrt(1 - pow(0.999, step)) / (1 - pow(0.9, step));
     const struct fog_net *net = trainer->net;
-#pragma omp parallel if (net->n_parameters > 16 * (size_t)BLOCK)
-    for (const struct fog_layer *layer = net->layers; layer < net->layers + net->n_layers; layer++) {
-#pragma omp for nowait
-        for (size_t first = 0; first < layer->n_parameters; first += BLOCK) {
-            update(trainer, layer, first, (float)(layer->sparse ? SPARSE_HASTE * rate : rate));
-        }
+    size_t n_blocks = 0;
+    for (size_t i = 0; i < net->n_layers; i++) {
+        n_blocks += blocks_of(&net->layers[i]);
+    }
+    FOG_SHARE (worker, block, n_blocks, net->n_parameters > 16 * (size_t)BLOCK ? fog_team_size() : 1) {
+        update(trainer, block, rate);
     }
     return loss / (double)trainer->batch;
 }
@@ -227,6 +237,7 @@ bool fog_net_train(struct fog_net *net, const struct fog_schedule *schedule, con
             layer->type->start(layer, net->parameters + layer->offset, &trainer.random);
         }
     }
+    FOG_TEAM
     run_rounds(&trainer, split.test, fitting);
     for (int thread = 0; thread < omp_get_max_threads(); thread++) {
         fog_arena_free(&trainer.scratches[thread]);

@@ -4,6 +4,7 @@
  * its error and with its weight raised to match, so that late rounds see few rows. */
 #include "base/progress.h"
 #include "base/random.h"
+#include "base/team.h"
 #include "learn/trees/ensemble.h"
 
 enum { ROUNDS, DEPTH, RATE, COLUMNS, MIN_LEAF, L2, MIN_GAIN, CAUTION, SAMPLE_BELOW, BALANCE, BINS };
@@ -23,6 +24,7 @@ struct booster {
     float *vectors;             /* Of the sampled rows.  Each block fills its share from the start, */
     struct fog_sample *samples; /* and likewise here. */
     size_t *n_sampled;          /* By block. */
+    float *probs;               /* For each thread: those of one block. */
 };
 
 /* Adds the last tree to a block's scores, and writes its probabilities in the same layout. */
@@ -92,17 +94,12 @@ static size_t sample_block(const struct booster *booster, size_t first, size_t c
 static size_t draw_samples(struct booster *booster, uint64_t seed)
 {
     size_t n_rows = booster->binned.n_rows, n_blocks = (n_rows + BLOCK - 1) / BLOCK, total = 0;
-#pragma omp parallel if (n_blocks > 4)
-    {
-        float *probs = fog_resize(NULL, booster->binned.n_classes * BLOCK, sizeof *probs);
-#pragma omp for schedule(dynamic, 4)
-        for (size_t b = 0; b < n_blocks; b++) {
-            size_t first = b * BLOCK, count = FOG_MIN(BLOCK, n_rows - first);
-            struct fog_random random = fog_random_start(seed, b + 1);
-            update_block(booster, first, count, probs);
-            booster->n_sampled[b] = sample_block(booster, first, count, probs, 0.999F * fog_random_unit(&random));
-        }
-        free(probs);
+    FOG_SHARE (worker, b, n_blocks, n_blocks > 4 ? fog_team_size() : 1) {
+        size_t first = b * BLOCK, count = FOG_MIN(BLOCK, n_rows - first);
+        float *probs = booster->probs + worker * booster->binned.n_classes * BLOCK;
+        struct fog_random random = fog_random_start(seed, b + 1);
+        update_block(booster, first, count, probs);
+        booster->n_sampled[b] = sample_block(booster, first, count, probs, 0.999F * fog_random_unit(&random));
     }
     for (size_t b = 0; b < n_blocks; total += booster->n_sampled[b++]) {
         memmove(booster->samples + total, booster->samples + b * BLOCK,
@@ -167,6 +164,7 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
         .scores = fog_arena_alloc(scratch, (n_rows + BLOCK) * stage->n_classes, sizeof(float)),
         .vectors = fog_arena_alloc(scratch, n_rows * width, sizeof(float)),
         .samples = fog_arena_take(scratch, n_rows, sizeof(struct fog_sample)),
+        .probs = fog_arena_take(scratch, omp_get_max_threads() * stage->n_classes * BLOCK, sizeof(float)),
         .n_sampled = fog_arena_take(scratch, n_rows / BLOCK + 1, sizeof(size_t)),
     };
     struct fog_growth growth = {
@@ -186,7 +184,9 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     ensemble->n_trees = (size_t)options[ROUNDS];
     ensemble->trees = fog_arena_take(fitting->arena, ensemble->n_trees, sizeof *ensemble->trees);
     struct fog_random random = fog_random_start(fitting->seed, 0);
+    FOG_TEAM
     for (size_t round = 0; round < ensemble->n_trees; round++) {
+        booster.grower.n_threads = fog_team_size();
         uint64_t seed = fog_random_bits(&random);
         size_t n_samples = draw_samples(&booster, seed);
         growth.min_gain = gain_needed(&booster, n_samples, total_weight, options);

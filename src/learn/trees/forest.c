@@ -1,6 +1,7 @@
 /* Trees whose leaves hold the shares of the classes: CART, C4.5 and Breiman's random forest. */
 #include "base/progress.h"
 #include "base/random.h"
+#include "base/team.h"
 #include "learn/trees/ensemble.h"
 
 enum { DEPTH, MIN_LEAF, BINS, CONFIDENCE };
@@ -78,7 +79,11 @@ static bool fit_one(struct fog_stage *stage, const struct fog_recipe *recipe, co
         .per_node = binned.n_features,
     };
     struct fog_grower grower = {.binned = &binned};
-    fog_grow_tree(&grower, &growth, samples, binned.n_rows, fitting->seed);
+    FOG_TEAM
+    {
+        grower.n_threads = fog_team_size();
+        fog_grow_tree(&grower, &growth, samples, binned.n_rows, fitting->seed);
+    }
     if (c45) {
         prune(&grower, recipe->options[CONFIDENCE], fitting->scratch);
     }

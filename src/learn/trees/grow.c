@@ -1,8 +1,7 @@
 #include "learn/trees/grow.h"
 
-#include <omp.h>
-
 #include "base/random.h"
+#include "base/team.h"
 
 enum {
     WORTH_THREADS = 8000, /* Samples times features. */
@@ -93,6 +92,11 @@ static const struct fog_cut *choose_cut(const struct bud *bud, enum fog_criterio
     return best;
 }
 
+static size_t workers_for(const struct fog_grower *grower, size_t work)
+{
+    return work > WORTH_THREADS ? grower->n_threads : 1;
+}
+
 static void search_level(struct fog_grower *grower, const struct fog_growth *growth, const struct bud *buds,
                          size_t n_buds, const struct fog_sample *samples)
 {
@@ -107,11 +111,10 @@ static void search_level(struct fog_grower *grower, const struct fog_growth *gro
             *next++ = (struct job){bud, first, FOG_MIN(FOG_FEATURES_AT_ONCE, bud->n_cuts - first)};
         }
     }
-#pragma omp parallel for schedule(dynamic, 1 + n_jobs / 128) num_threads(work > WORTH_THREADS ? grower->n_threads : 1)
-    for (size_t j = 0; j < n_jobs; j++) {
+    FOG_SHARE (worker, j, n_jobs, workers_for(grower, work)) {
         const struct fog_grown_node *node = &grower->nodes[jobs[j].bud->node];
         fog_find_cuts(&growth->rules, grower->binned, samples + node->first, node->count, node->sum,
-                      &grower->rooms[omp_get_thread_num()], jobs[j].bud->cuts + jobs[j].first, jobs[j].count);
+                      &grower->rooms[worker], jobs[j].bud->cuts + jobs[j].first, jobs[j].count);
     }
 }
 
@@ -159,8 +162,7 @@ static struct bud *split_level(struct fog_grower *grower, const struct fog_growt
             next[n_next++] = bud_after(bud, bud->node);
         }
     }
-#pragma omp parallel for schedule(dynamic, 1 + count / 128) num_threads(work > WORTH_THREADS ? grower->n_threads : 1)
-    for (size_t b = 0; b < count; b++) {
+    FOG_SHARE (worker, b, count, workers_for(grower, work)) {
         if (grower->nodes[buds[b].node].left) {
             share_out(grower, &growth->rules, &grower->nodes[buds[b].node], samples);
         }
@@ -179,7 +181,7 @@ static struct bud *split_level(struct fog_grower *grower, const struct fog_growt
 static void prepare(struct fog_grower *grower, size_t width)
 {
     if (!grower->rooms) {
-        grower->n_threads = omp_get_level() ? 1 : (size_t)omp_get_max_threads();
+        grower->n_threads = FOG_MAX(grower->n_threads, 1);
         grower->rooms = fog_arena_take(&grower->arena, grower->n_threads, sizeof *grower->rooms);
         for (size_t t = 0; t < grower->n_threads; t++) {
             grower->rooms[t] = fog_histograms_new(grower->binned->most_bins, width, &grower->arena);

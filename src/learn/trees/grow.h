@@ -24,16 +24,16 @@ struct fog_grown_node {
 /* Holds the last tree that it grew.  Start from {.binned = ...}, and keep the vectors' width the same. */
 struct fog_grower {
     const struct fog_binned *binned;
+    size_t n_threads; /* May be set to the size of the team, when it is used inside FOG_TEAM. */
     struct fog_grown_node *nodes;
     size_t n_nodes, capacity;
 
     struct fog_histograms *rooms; /* By thread. */
-    size_t n_threads;
     struct fog_sample *spare;
     struct fog_arena arena, tree_arena, level_arena;
 };
 
-/* Reorders 'samples', which name each row at most once.  Uses all threads, unless called from one of them. */
+/* Reorders 'samples', which name each row at most once. */
 void fog_grow_tree(struct fog_grower *grower, const struct fog_growth *growth, struct fog_sample *samples,
                    size_t n_samples, uint64_t seed);
 void fog_grower_free(struct fog_grower *grower);
