@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "base/buffer.h"
 #include "support/tables.h"
 #include "table/reader.h"
@@ -53,6 +55,32 @@ TEST(odd_cells_are_missing_or_numbers_and_no_row_is_lost)
     assert_string_equal(READ("v,w\n100,a\nInfinity,a\nNaN,a\n,a\n-1,a\n0xc0a8,a\n"),
                         "v|w\n100|a\n_|a\n_|a\n_|a\n-1|a\n49320|a\n");
     assert_string_equal(READ("v,w\n1,\"say \"\"hi\"\"\"\n2,5\" disk\n"), "v|w\n1|say \"hi\"\n2|5\" disk\n");
+}
+
+/* Far from a file's end, fields are cut and remembered by quicker means.  The same text must still depend on its
+ * column, and every way to write a number must give what strtod() does. */
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+TEST(the_bulk_of_a_file_reads_as_strtod_would)
+{
+    const char *formats[] = {"%.0f", "%.3f", "%.17g", "%.6e", "%.25f", "%+g"};
+    struct fog_buffer csv = {0};
+    fog_buffer_add_text(&csv, "few,many,label\n");
+    enum { ROWS = 3000 };
+    static float expected[ROWS];
+    for (int row = 0; row < ROWS; row++) {
+        char number[80];
+        snprintf(number, sizeof number, formats[row % FOG_COUNT(formats)], sin(row) * pow(10, row % 47 - 25));
+        expected[row] = (float)strtod(number, NULL);
+        fog_buffer_printf(&csv, "%d,%s,%d\n", row % 3, number, row % 3);
+    }
+    struct fog_task task = task_of(fog_buffer_text(&csv));
+    for (size_t row = 0; row < ROWS; row++) {
+        assert_true(task.table.columns[0].cells[row] == (float)(row % 3));
+        assert_true(task.table.columns[1].cells[row] == expected[row]);
+        assert_int_equal(fog_cell_word(task.table.columns[2].cells[row]), row % 3);
+    }
+    fog_task_free(&task);
+    fog_buffer_free(&csv);
 }
 
 TEST(names_are_trimmed_and_made_distinct)
@@ -122,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_reads_the_same_however_it_was_saved),
         cmocka_unit_test(odd_cells_are_missing_or_numbers_and_no_row_is_lost),
+        cmocka_unit_test(the_bulk_of_a_file_reads_as_strtod_would),
         cmocka_unit_test(names_are_trimmed_and_made_distinct),
         cmocka_unit_test(text_becomes_printable_utf8),
         cmocka_unit_test(what_cannot_be_read_is_named),
