@@ -6,6 +6,8 @@
 #include "base/host.h"
 
 static void (*warning_handler)(const char *message), (*note_handler)(const char *message);
+static void (*message_filter)(void *context, struct fog_error *message);
+static void *filter_context;
 
 void fog_error_set(struct fog_error *err, const char *format, ...)
 {
@@ -40,10 +42,29 @@ void fog_on_note(void (*handler)(const char *message))
     note_handler = handler;
 }
 
+void fog_filter_messages(void (*filter)(void *context, struct fog_error *message), void *context)
+{
+    message_filter = filter;
+    filter_context = context;
+}
+
+bool fog_messages_are_filtered(void)
+{
+    return message_filter != NULL;
+}
+
+void fog_error_filter(struct fog_error *err)
+{
+    if (message_filter) {
+        message_filter(filter_context, err);
+    }
+}
+
 FOG_PRINTF(2, 0) static void tell(bool is_warning, const char *format, va_list arguments)
 {
     struct fog_error told;
     vsnprintf(told.message, sizeof told.message, format, arguments);
+    fog_error_filter(&told);
     void (*handler)(const char *message) = is_warning ? warning_handler : note_handler;
     if (fog_host) {
         fog_host->tell(fog_host, is_warning, told.message);

@@ -25,3 +25,10 @@ void fog_warn(const char *format, ...) FOG_PRINTF(1, 2);
 /* Likewise for what a daemon logs of its ordinary work. */
 void fog_on_note(void (*handler)(const char *message));
 void fog_note(const char *format, ...) FOG_PRINTF(1, 2);
+
+/* Has 'filter' rewrite every warning and note, until NULL is set.  Set it while no other thread runs. */
+void fog_filter_messages(void (*filter)(void *context, struct fog_error *message), void *context);
+/* If so, a message must not quote the input, since the filter can only tell addresses. */
+bool fog_messages_are_filtered(void);
+/* For an error that is about to be printed. */
+void fog_error_filter(struct fog_error *err);

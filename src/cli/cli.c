@@ -161,6 +161,8 @@ int cli_usage_error(const struct cli_syntax *syntax, const char *format, ...)
 
 int cli_fail(const struct fog_error *err)
 {
-    fprintf(stderr, "fogbell: %s\n", err->message);
+    struct fog_error shown = *err;
+    fog_error_filter(&shown);
+    fprintf(stderr, "fogbell: %s\n", shown.message);
     return CLI_FAILED;
 }

@@ -2,17 +2,20 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "cli/cli.h"
+#include "cli/anonymizing.h"
 #include "cli/commands.h"
 #include "report/totals.h"
 #include "traffic/export/activity_csv.h"
 #include "traffic/export/record.h"
+#include "traffic/labels/labeller.h"
 
 enum { WRITE_SIZE = 64 << 10 };
 
 struct output {
     bool json;
     struct fog_activity_csv *activity; /* Set when those rows are wanted, and not flows. */
+    struct fog_labeller *labeller; /* These two are optional. */
+    struct fog_anonymizer *anonymizer;
     uint64_t community_seed;
     struct fog_buffer lines;
     int failure; /* An errno. */
@@ -26,13 +29,36 @@ static void write_lines(struct output *output)
     output->lines.size = 0;
 }
 
+static void end_row(struct output *output, const char *label)
+{
+    if (output->labeller) {
+        fog_buffer_add_char(&output->lines, ',');
+        fog_text_add_csv(&output->lines, label);
+    }
+    fog_buffer_add_char(&output->lines, '\n');
+}
+
 static void add_flow(void *context, const struct fog_flow *flow, const struct fog_flow_detail *detail)
 {
     struct output *output = context;
+    const char *label = output->labeller ? fog_label_flow(output->labeller, flow) : "";
+    if (!label) {
+        return;
+    }
+    struct fog_flow anonymous;
+    if (output->anonymizer) {
+        anonymous = *flow;
+        for (int side = FOG_CLIENT; side <= FOG_SERVER; side++) {
+            anonymous.tuple.address[side] = fog_anonymize_address(output->anonymizer, &flow->tuple.address[side]);
+        }
+        anonymous.mac = (struct fog_mac){0};
+        flow = &anonymous;
+    }
     if (output->json) {
         fog_export_eve(&output->lines, flow, (uint16_t)output->community_seed);
     } else {
         fog_export_csv(&output->lines, flow, detail, (uint16_t)output->community_seed);
+        end_row(output, label);
     }
     if (output->lines.size >= WRITE_SIZE) {
         write_lines(output);
@@ -43,8 +69,11 @@ static void add_activity(void *context, struct fog_activity_row *rows, size_t co
 {
     struct output *output = context;
     for (size_t i = 0; i < count; i++) {
-        fog_activity_csv_row(output->activity, &rows[i], &output->lines);
-        fog_buffer_add_char(&output->lines, '\n');
+        const char *label = output->labeller ? fog_label_activity(output->labeller, &rows[i]) : "";
+        if (label) {
+            fog_activity_csv_row(output->activity, &rows[i], &output->lines);
+            end_row(output, label);
+        }
     }
 }
 
@@ -67,9 +96,10 @@ static bool write_flows(struct fog_inputs *inputs, size_t budget, struct output 
         activity = fog_activity_new(FOG_ACTIVITY_BUDGET, add_activity, output);
         reader = fog_activity_reader(activity);
         fog_activity_csv_header(output->activity, &output->lines);
-        fog_buffer_add_char(&output->lines, '\n');
+        end_row(output, "label");
     } else if (!output->json) {
         fog_export_csv_header(&output->lines);
+        end_row(output, "label");
     }
     struct fog_flow_table *table = fog_flow_table_new(budget, &reader);
     struct fog_traffic_sink sink = {table, add_packets, add_slices};
@@ -87,6 +117,9 @@ static bool write_flows(struct fog_inputs *inputs, size_t budget, struct output 
         struct fog_input_totals totals = fog_inputs_totals(inputs);
         fog_report_totals(&output->lines, &totals, fog_flow_table_totals(table));
         fprintf(stderr, "%s\n", fog_buffer_text(&output->lines));
+        if (output->labeller) {
+            fog_labeller_report(output->labeller);
+        }
     }
     fog_flow_table_free(table);
     fog_activity_free(activity);
@@ -97,6 +130,8 @@ int cli_flows(int argc, char **argv)
 {
     struct output output = {0};
     bool wants_activity = false;
+    const char *labels = NULL;
+    struct cli_anonymizing anonymizing = {0};
     uint64_t megabytes = FOG_FLOW_TABLE_BUDGET >> 20;
     const struct cli_syntax syntax = {
         .name = "flows",
@@ -110,6 +145,8 @@ int cli_flows(int argc, char **argv)
             (struct cli_option[]){
                 {"activity", 0, NULL, "print the activity rows that the built-in models read, as CSV",
                  .flag = &wants_activity},
+                {"labels", 'l', "FILE", "add classes, from lines of SOURCE [DESTINATION] [START END] CLASS or a labelled Zeek log", .text = &labels},
+                CLI_ANONYMIZING_OPTIONS(anonymizing),
                 {"community-seed", 0, "N", "seed of the Community ID (default: 0)", .whole = &output.community_seed,
                  .most = UINT16_MAX},
                 {"table-size", 0, "MB", "memory for open flows; more keeps a busy link's flows whole",
@@ -123,19 +160,26 @@ int cli_flows(int argc, char **argv)
         return status;
     }
     output.json = common.json;
-    struct fog_activity_csv activity_csv;
-    if (wants_activity) {
-        if (common.json) {
-            return cli_usage_error(&syntax, "activity rows are CSV, so --activity does not go with --json");
-        }
-        fog_activity_csv_init(&activity_csv, fog_scopes, FOG_N_SCOPES);
-        output.activity = &activity_csv;
+    if (common.json && (wants_activity || labels)) {
+        return cli_usage_error(&syntax, "%s rows are CSV, so %s does not go with --json",
+                               wants_activity ? "activity" : "labelled", wants_activity ? "--activity" : "--labels");
     }
 
     struct fog_error err;
-    struct fog_inputs *inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
-    bool ok = inputs && write_flows(inputs, megabytes << 20, &output, &err);
+    struct fog_inputs *inputs = NULL;
+    bool ok = cli_anonymizing_start(&anonymizing, &output.anonymizer, &err) &&
+              (!labels || (output.labeller = fog_labeller_open(labels, wants_activity, &err))) &&
+              (inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err));
+    struct fog_activity_csv activity_csv;
+    if (wants_activity) {
+        fog_activity_csv_init(&activity_csv, fog_scopes, FOG_N_SCOPES);
+        activity_csv.anonymizer = output.anonymizer;
+        output.activity = &activity_csv;
+    }
+    status = ok && write_flows(inputs, megabytes << 20, &output, &err) ? CLI_OK : cli_fail(&err);
     fog_inputs_close(inputs);
+    fog_labeller_free(output.labeller);
+    fog_anonymizer_free(output.anonymizer);
     fog_buffer_free(&output.lines);
-    return ok ? CLI_OK : cli_fail(&err);
+    return status;
 }

@@ -56,7 +56,7 @@ void fog_judges_add_rows(struct fog_judges *judges, struct fog_activity_row *row
 void fog_judges_add_flow(struct fog_judges *judges, const struct fog_flow *flow, const struct fog_flow_detail *detail)
 {
     const struct fog_address *pair = flow->tuple.address;
-    unsigned actor = flow->packets[FOG_CLIENT] ? FOG_CLIENT : FOG_SERVER;
+    unsigned actor = fog_flow_actor(flow);
     const struct fog_vertical *vertical =
         fog_vertical_of(judges->verticals, &pair[actor], &pair[!actor], fog_tuple_network(&flow->tuple));
     struct fog_flow_judge *judge = panel_of(judges, vertical)->of_flows;

@@ -15,7 +15,7 @@ static bool starts_with(struct fog_span text, const char *start)
     return text.size >= strlen(start) && strncasecmp(text.bytes, start, strlen(start)) == 0;
 }
 
-static bool check_is_text(const char *path, struct fog_span head, struct fog_error *err)
+bool fog_layout_check_text(const char *path, struct fog_span head, struct fog_error *err)
 {
     static const struct {
         const char *magic, *what;
@@ -298,7 +298,7 @@ bool fog_layout_detect(const char *path, struct fog_span head, bool whole, struc
     while (starts_with(text, "\ufeff")) {
         text = (struct fog_span){text.bytes + 3, text.size - 3};
     }
-    bool ok = check_is_text(path, text, err) &&
+    bool ok = fog_layout_check_text(path, text, err) &&
               (is_arff(&layout->dialect, text) ? read_arff_header(path, &text, layout, err)
                                                : read_csv_header(path, &text, whole, layout, err));
     layout->skipped_bytes = head.size - text.size;

@@ -13,6 +13,8 @@ struct fog_layout {
     size_t skipped_lines;
 };
 
+/* Fails on a file that is no plain table, and says what it is. */
+bool fog_layout_check_text(const char *path, struct fog_span head, struct fog_error *err);
 /* 'whole' says that 'head' is all of the file.  The caller frees 'layout->names', also after a failure. */
 bool fog_layout_detect(const char *path, struct fog_span head, bool whole, struct fog_layout *layout,
                        struct fog_error *err);

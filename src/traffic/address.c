@@ -1,5 +1,6 @@
 #include "traffic/address.h"
 
+#include <netinet/ether.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -48,6 +49,18 @@ bool fog_address_parse(const char *text, struct fog_address *out)
 {
     *out = fog_address_v4(0);
     return inet_pton(AF_INET, text, out->bytes + 12) == 1 || inet_pton(AF_INET6, text, out->bytes) == 1;
+}
+
+bool fog_mac_parse(const char *text, struct fog_mac *mac)
+{
+    char colons[sizeof "00:00:00:00:00:00"];
+    if (strlen(text) != sizeof colons - 1) {
+        return false;
+    }
+    for (size_t i = 0; i < sizeof colons; i++) {
+        colons[i] = text[i] == '-' ? ':' : text[i];
+    }
+    return ether_aton_r(colons, (struct ether_addr *)mac);
 }
 
 const char *fog_address_text(const struct fog_address *address, char text[FOG_ADDRESS_TEXT])

@@ -101,6 +101,8 @@ static inline bool fog_prefix_covers(const struct fog_prefix *outer, const struc
 /* "10.0.0.0/24", "fd00::/64" or one address.  The bits past the prefix are cleared. */
 bool fog_prefix_parse(const char *text, struct fog_prefix *out);
 bool fog_address_parse(const char *text, struct fog_address *out);
+/* Six pairs of digits, with colons or hyphens between them. */
+bool fog_mac_parse(const char *text, struct fog_mac *mac);
 /* These return 'text'. */
 const char *fog_address_text(const struct fog_address *address, char text[FOG_ADDRESS_TEXT]);
 const char *fog_mac_text(const struct fog_mac *mac, char text[FOG_ADDRESS_TEXT]);

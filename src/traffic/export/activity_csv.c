@@ -27,18 +27,22 @@ void fog_activity_csv_header(const struct fog_activity_csv *csv, struct fog_buff
     }
 }
 
-static void add_subject(const struct fog_activity_row *row, struct fog_buffer *out)
+static void add_subject(struct fog_anonymizer *anonymizer, const struct fog_activity_row *row, struct fog_buffer *out)
 {
     const struct fog_scope *scope = row->scope;
     const struct fog_subject *subject = row->subject;
     char time[FOG_TIME_TEXT], address[FOG_ADDRESS_TEXT];
     fog_buffer_printf(out, "%s,%s,", scope->name, fog_time_text(row->first, time));
     fog_buffer_printf(out, "%s,", fog_time_text(row->last, time));
-    fog_buffer_printf(out, "%s,", scope->any_actor ? "" : fog_address_text(&subject->key.address[FOG_ACTOR], address));
-    fog_buffer_printf(out, "%s,",
-                      scope->any_target ? "" : fog_address_text(&subject->key.address[FOG_TARGET], address));
+    for (int role = FOG_ACTOR; role <= FOG_TARGET; role++) {
+        const struct fog_address *real = &subject->key.address[role];
+        struct fog_address shown = anonymizer ? fog_anonymize_address(anonymizer, real) : *real;
+        bool is_many = role == FOG_ACTOR ? scope->any_actor : scope->any_target;
+        fog_buffer_printf(out, "%s,", is_many ? "" : fog_address_text(&shown, address));
+    }
     if (scope->topic) {
-        fog_text_add_csv(out, scope->topic(&row->window));
+        const char *topic = scope->topic(&row->window);
+        fog_text_add_csv(out, anonymizer ? fog_anonymize_name(anonymizer, fog_span_of(topic)).text : topic);
     } else if (fog_destination_has_port(&subject->destination)) {
         fog_buffer_printf(out, "%u", subject->destination.port);
     }
@@ -48,7 +52,7 @@ void fog_activity_csv_row(const struct fog_activity_csv *csv, const struct fog_a
                           struct fog_buffer *out)
 {
     size_t scope = fog_scope_number(row->scope);
-    add_subject(row, out);
+    add_subject(csv->anonymizer, row, out);
     for (size_t column = 0; column < csv->n_columns; column++) {
         size_t place = csv->place[scope][column];
         float value = place ? row->features.values[place - 1] : NAN;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "traffic/activity/activity.h"
+#include "traffic/anonymize/anonymizer.h"
 
 struct fog_activity_csv {
+    struct fog_anonymizer *anonymizer; /* Optional. */
     size_t n_columns;
     struct fog_feature_column columns[FOG_N_SCOPES * FOG_MOST_FEATURES];
     /* For each scope and column: the place of that feature in the scope's rows plus one, or 0. */

@@ -14,7 +14,6 @@ void fog_export_csv_header(struct fog_buffer *out)
     for (size_t i = 0; i < FOG_FLOW_FEATURES; i++) {
         fog_buffer_printf(out, ",%s", fog_flow_features[i].name);
     }
-    fog_buffer_add_char(out, '\n');
 }
 
 /* Closes a cell whose text was just written at 'to'. */
@@ -77,6 +76,5 @@ void fog_export_csv(struct fog_buffer *out, const struct fog_flow *flow, const s
         *to++ = ',';
         to = write_feature(to, &fog_flow_features[i], row[i]);
     }
-    *to++ = '\n';
     out->size = (size_t)(to - out->bytes);
 }

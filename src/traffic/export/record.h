@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "traffic/flow/detail.h"
 
-/* Identifiers, then the features of traffic/flow_row. */
+/* Identifiers, then the features of traffic/flow_row.  Neither ends the line, so that the caller can add a label. */
 void fog_export_csv_header(struct fog_buffer *out);
 void fog_export_csv(struct fog_buffer *out, const struct fog_flow *flow, const struct fog_flow_detail *detail,
                     uint16_t community_seed);

@@ -108,6 +108,12 @@ static inline unsigned fog_flow_side(const struct fog_flow *flow, const struct f
            !fog_address_equal(&flow->tuple.address[FOG_CLIENT], &tuple->address[FOG_SOURCE]);
 }
 
+/* Who an ended flow is blamed on: its client, unless that sent nothing. */
+static inline unsigned fog_flow_actor(const struct fog_flow *flow)
+{
+    return flow->packets[FOG_CLIENT] ? FOG_CLIENT : FOG_SERVER;
+}
+
 static inline bool fog_flow_shows(const struct fog_flow *flow, enum fog_sign sign, unsigned side)
 {
     return flow->signs & sign << side;

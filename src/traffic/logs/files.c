@@ -31,28 +31,11 @@ static void add_record(void *sorter, const struct fog_record *record)
     fog_sorter_add(sorter, record);
 }
 
-static bool parse_all(struct fog_log_files *files, struct fog_log_parser *parser, struct fog_input *input,
-                      struct fog_error *err)
-{
-    size_t left = 0;
-    do {
-        struct fog_cursor text;
-        if (!fog_input_peek(input, left + 1, &text, err) || !fog_sorter_check(files->sorter, err)) {
-            return false;
-        }
-        size_t used =
-            fog_log_parse(parser, (struct fog_span){(const char *)text.next, text.left}, fog_input_ended(input));
-        fog_input_skip(input, used);
-        left = text.left - used;
-    } while (!fog_input_ended(input));
-    return true;
-}
-
 bool fog_log_files_read(struct fog_log_files *files, struct fog_input *input, struct fog_error *err)
 {
     const char *name = fog_input_name(input);
     struct fog_log_parser *parser = fog_log_parser_new(name, add_record, files->sorter);
-    bool ok = parse_all(files, parser, input, err);
+    bool ok = fog_log_parse_input(parser, input, err) && fog_sorter_check(files->sorter, err);
     struct fog_log_totals own = fog_log_parser_totals(parser);
     if (ok && !own.records && own.refused) {
         ok = fog_fail_at(err, name, 0, "none of its lines could be read as a flow");

@@ -15,6 +15,7 @@ struct fog_log_parser {
     void *context;
     struct fog_log_totals totals;
     size_t line;
+    const struct fog_log_row *row; /* That the handler has been given. */
     bool in_long_line;
 
     struct fog_words names;
@@ -95,6 +96,7 @@ static void refuse(struct fog_log_parser *parser, const char *cause)
 {
     if (++parser->totals.refused <= MOST_WARNINGS) {
         struct fog_buffer clean = {0};
+        cause = fog_messages_are_filtered() ? "the cause would quote it" : cause;
         fog_warn("%s:%zu: line refused: %s%s", parser->name, parser->line, fog_text_clean(fog_span_of(cause), &clean),
                  parser->totals.refused == MOST_WARNINGS ? "; further ones are only counted" : "");
         fog_buffer_free(&clean);
@@ -107,6 +109,7 @@ static void take_row(struct fog_log_parser *parser, const struct fog_log_row *ro
     struct fog_error err;
     if (fog_log_row_record(row, &record, &err)) {
         parser->totals.records++;
+        parser->row = row;
         parser->handler(parser->context, &record);
     } else {
         refuse(parser, err.message);
@@ -257,6 +260,27 @@ size_t fog_log_parse(struct fog_log_parser *parser, struct fog_span text, bool i
         used += size + (end != NULL);
     }
     return used;
+}
+
+bool fog_log_parse_input(struct fog_log_parser *parser, struct fog_input *input, struct fog_error *err)
+{
+    size_t left = 0;
+    do {
+        struct fog_cursor text;
+        if (!fog_input_peek(input, left + 1, &text, err)) {
+            return false;
+        }
+        size_t used =
+            fog_log_parse(parser, (struct fog_span){(const char *)text.next, text.left}, fog_input_ended(input));
+        fog_input_skip(input, used);
+        left = text.left - used;
+    } while (!fog_input_ended(input));
+    return true;
+}
+
+struct fog_log_label fog_log_parser_label(const struct fog_log_parser *parser)
+{
+    return (struct fog_log_label){fog_log_row_label(parser->row), parser->line};
 }
 
 void fog_log_parser_rewind(struct fog_log_parser *parser)

@@ -2,7 +2,7 @@
  * `fogbell flows`.  Each line is told by its content, so joined files and repeated headers need no care. */
 #pragma once
 
-#include "base/cursor.h"
+#include "base/input.h"
 #include "base/text.h"
 #include "traffic/record.h"
 
@@ -30,6 +30,16 @@ void fog_log_parser_free(struct fog_log_parser *parser);
 /* Reads the whole lines of 'text' and returns their size.  If 'is_last', what follows them is a line too.  Of a line
  * that is too long it takes all that there is. */
 size_t fog_log_parse(struct fog_log_parser *parser, struct fog_span text, bool is_last);
+/* Reads 'input' to its end. */
+bool fog_log_parse_input(struct fog_log_parser *parser, struct fog_input *input, struct fog_error *err);
+
+struct fog_log_label {
+    struct fog_span text; /* Empty for none. */
+    size_t line;
+};
+
+/* For the handler: the class that the log gives its record. */
+struct fog_log_label fog_log_parser_label(const struct fog_log_parser *parser);
 
 /* Numbers the lines from 1 again, for a file that was emptied. */
 void fog_log_parser_rewind(struct fog_log_parser *parser);

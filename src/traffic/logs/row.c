@@ -37,6 +37,9 @@ const char *const fog_log_field_names[] = {
     [FOG_LOG_ICMP_CODE] = "icmp_code",
     [FOG_LOG_TO_GROUP] = "to_group",
     [FOG_LOG_UNREACHABLE] = "unreachable",
+    [FOG_LOG_LABEL] = "label",
+    [FOG_LOG_LABEL_DETAIL] = "detailed-label,detailedlabel,detailed_label,det_label",
+    [FOG_LOG_JOINED_LABELS] = "tunnel_parents   label   detailed-label,tunnel_parents   label   det_label",
 };
 /* clang-format on */
 
@@ -257,6 +260,35 @@ static uint8_t service_of(const struct reading *reading)
 bool fog_log_has_flow_fields(uint64_t present)
 {
     return fog_log_has(present, FOG_LOG_PACKETS) || fog_log_has(present, FOG_LOG_STATE);
+}
+
+/* What follows the first three blanks in 'text', which is cut there. */
+static struct fog_span split_joined(struct fog_span *text)
+{
+    const char *blanks = text->size ? memmem(text->bytes, text->size, "   ", 3) : NULL;
+    if (!blanks) {
+        return (struct fog_span){0};
+    }
+    struct fog_span rest = {blanks, text->size - (size_t)(blanks - text->bytes)};
+    text->size -= rest.size;
+    return fog_span_trim(rest);
+}
+
+static struct fog_span span_of(const struct fog_log_row *row, enum fog_log_field field)
+{
+    return fog_log_has(row->present, field) ? row->values[field].text : (struct fog_span){0};
+}
+
+struct fog_span fog_log_row_label(const struct fog_log_row *row)
+{
+    struct fog_span label = span_of(row, FOG_LOG_LABEL), detail = span_of(row, FOG_LOG_LABEL_DETAIL);
+    struct fog_span joined = span_of(row, FOG_LOG_JOINED_LABELS);
+    if (joined.size) {
+        label = split_joined(&joined);
+        detail = split_joined(&label);
+    }
+    bool has_detail = !fog_text_same_name(detail, fog_span_of("-")) && !fog_text_same_name(detail, fog_span_of("(empty)"));
+    return has_detail && fog_text_same_name(label, fog_span_of("malicious")) ? detail : label;
 }
 
 bool fog_log_row_record(const struct fog_log_row *row, struct fog_record *record, struct fog_error *err)

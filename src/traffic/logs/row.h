@@ -32,6 +32,9 @@ enum fog_log_field {
     FOG_LOG_ICMP_CODE,
     FOG_LOG_TO_GROUP,
     FOG_LOG_UNREACHABLE,
+    FOG_LOG_LABEL,
+    FOG_LOG_LABEL_DETAIL,
+    FOG_LOG_JOINED_LABELS, /* IoT-23 adds both to Zeek's last field, with three blanks before each. */
     FOG_LOG_FIELDS
 };
 
@@ -54,5 +57,7 @@ static inline bool fog_log_has(uint64_t present, enum fog_log_field field)
 
 /* Whether a row with these fields is about a flow's traffic, unlike one of Zeek's other logs. */
 bool fog_log_has_flow_fields(uint64_t present);
+/* Its class: the detail of a malicious flow, or else the label.  Empty if it has none. */
+struct fog_span fog_log_row_label(const struct fog_log_row *row);
 /* Makes a complete record, or says which field is at fault. */
 bool fog_log_row_record(const struct fog_log_row *row, struct fog_record *record, struct fog_error *err);

@@ -1,0 +1,199 @@
+#include "traffic/anonymize/anonymizer.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/lazy_library.h"
+
+#define CRYPTO_FUNCTIONS(F)                                                                                            \
+    F(EVP_CIPHER_CTX_new) F(EVP_CIPHER_CTX_free) F(EVP_aes_128_ecb) F(EVP_EncryptInit_ex) F(EVP_EncryptUpdate)         \
+    F(EVP_sha256) F(HMAC) F(SHA256)
+FOG_LAZY_LIBRARY(crypto, "libcrypto.so.3", CRYPTO_FUNCTIONS)
+
+enum { BLOCK = 16, LARGEST_KEY_FILE = 4096 };
+
+struct fog_anonymizer {
+    uint8_t key[FOG_ANONYMIZER_KEY]; /* AES's, and then the seed of the pad. */
+    uint8_t pad[BLOCK];
+    EVP_CIPHER_CTX *cipher;
+    pthread_mutex_t lock; /* On 'cipher'. */
+    bool filters_messages;
+};
+
+static bool random_key(uint8_t key[FOG_ANONYMIZER_KEY], struct fog_error *err)
+{
+    return getentropy(key, FOG_ANONYMIZER_KEY) == 0 || fog_fail(err, "cannot make a key: %s", strerror(errno));
+}
+
+/* Not through fog_file_read(), which would take some keys for compressed files. */
+static bool read_key(const char *path, uint8_t key[FOG_ANONYMIZER_KEY], struct fog_error *err)
+{
+    char bytes[LARGEST_KEY_FILE + 1];
+    int file = fog_file_open(path, O_RDONLY);
+    ssize_t size = file < 0 ? -1 : read(file, bytes, sizeof bytes);
+    if (size < 0) {
+        fog_error_set_at(err, path, 0, "cannot read the key: %s", strerror(errno));
+    }
+    close(file);
+    while (size > FOG_ANONYMIZER_KEY && size <= LARGEST_KEY_FILE && isspace((unsigned char)bytes[size - 1])) {
+        size--;
+    }
+    if (size < FOG_ANONYMIZER_KEY || size > LARGEST_KEY_FILE) {
+        return size >= 0 && fog_fail_at(err, path, 0, "a key has 32 to 4,096 bytes; 'head -c 32 /dev/urandom' makes one");
+    }
+    if (size == FOG_ANONYMIZER_KEY) {
+        memcpy(key, bytes, FOG_ANONYMIZER_KEY);
+    } else {
+        crypto.SHA256((const uint8_t *)bytes, (size_t)size, key);
+    }
+    return true;
+}
+
+bool fog_anonymizer_make_key(const char *path, struct fog_error *err)
+{
+    uint8_t key[FOG_ANONYMIZER_KEY];
+    if (access(path, F_OK) == 0) {
+        return true;
+    }
+    mode_t mask = umask(077);
+    bool ok = random_key(key, err) && fog_file_write(path, &(struct fog_buffer){(char *)key, sizeof key, 0}, err);
+    umask(mask);
+    return ok;
+}
+
+static void encrypt_blocks(struct fog_anonymizer *anonymizer, uint8_t (*blocks)[BLOCK], int count)
+{
+    int size;
+    pthread_mutex_lock(&anonymizer->lock);
+    if (!crypto.EVP_EncryptUpdate(anonymizer->cipher, *blocks, &size, *blocks, count * BLOCK)) {
+        abort(); /* It cannot fail once it has its key, and going on would print real addresses. */
+    }
+    pthread_mutex_unlock(&anonymizer->lock);
+}
+
+struct fog_anonymizer *fog_anonymizer_open(const char *key_path, struct fog_error *err)
+{
+    struct fog_anonymizer *anonymizer = fog_alloc(1, sizeof *anonymizer);
+    pthread_mutex_init(&anonymizer->lock, NULL);
+    if (!load_crypto(err) || !(key_path ? read_key(key_path, anonymizer->key, err) : random_key(anonymizer->key, err))) {
+        free(anonymizer);
+        return NULL;
+    }
+    anonymizer->cipher = crypto.EVP_CIPHER_CTX_new();
+    if (!anonymizer->cipher ||
+        !crypto.EVP_EncryptInit_ex(anonymizer->cipher, crypto.EVP_aes_128_ecb(), NULL, anonymizer->key, NULL)) {
+        fog_error_set(err, "this system's OpenSSL does not offer AES");
+        fog_anonymizer_free(anonymizer);
+        return NULL;
+    }
+    memcpy(anonymizer->pad, anonymizer->key + BLOCK, BLOCK);
+    encrypt_blocks(anonymizer, &anonymizer->pad, 1);
+    return anonymizer;
+}
+
+void fog_anonymizer_free(struct fog_anonymizer *anonymizer)
+{
+    if (anonymizer) {
+        if (anonymizer->filters_messages) {
+            fog_filter_messages(NULL, NULL);
+        }
+        crypto.EVP_CIPHER_CTX_free(anonymizer->cipher);
+        explicit_bzero(anonymizer, sizeof *anonymizer);
+        free(anonymizer);
+    }
+}
+
+/* Each bit is flipped or not by a cipher of the bits before it, filled up from the pad. */
+struct fog_address fog_anonymize_address(struct fog_anonymizer *anonymizer, const struct fog_address *address)
+{
+    struct fog_address result = *address;
+    int n_bits = fog_address_is_v4(address) ? 32 : 128;
+    uint8_t *bytes = result.bytes + BLOCK - n_bits / 8, blocks[128][BLOCK], whole_bytes[BLOCK];
+    memcpy(whole_bytes, anonymizer->pad, BLOCK);
+    for (int at = 0; at < n_bits / 8; at++) {
+        for (int bit = 0; bit < 8; bit++) {
+            uint8_t *block = memcpy(blocks[8 * at + bit], whole_bytes, BLOCK), of_pad = 0xff >> bit;
+            block[at] = (bytes[at] & ~of_pad) | (anonymizer->pad[at] & of_pad);
+        }
+        whole_bytes[at] = bytes[at];
+    }
+    encrypt_blocks(anonymizer, blocks, n_bits);
+    for (int bit = 0; bit < n_bits; bit++) {
+        bytes[bit / 8] ^= (blocks[bit][0] & 0x80) >> bit % 8;
+    }
+    return result;
+}
+
+/* 'sort' keeps the tokens of names, MACs and ids apart. */
+static void sign(const struct fog_anonymizer *anonymizer, char sort, struct fog_span text,
+                 uint8_t digest[SHA256_DIGEST_LENGTH])
+{
+    struct fog_buffer message = {0};
+    fog_buffer_add_char(&message, sort);
+    for (size_t i = 0; i < text.size; i++) {
+        fog_buffer_add_char(&message, (char)tolower((unsigned char)text.bytes[i]));
+    }
+    if (!crypto.HMAC(crypto.EVP_sha256(), anonymizer->key, sizeof anonymizer->key, (const uint8_t *)message.bytes,
+                     message.size, digest, NULL)) {
+        abort();
+    }
+    fog_buffer_free(&message);
+}
+
+struct fog_mac fog_anonymize_mac(struct fog_anonymizer *anonymizer, const struct fog_mac *mac)
+{
+    char text[FOG_ADDRESS_TEXT];
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    sign(anonymizer, 'm', fog_span_of(fog_mac_text(mac, text)), digest);
+    struct fog_mac token;
+    memcpy(&token, digest, sizeof token);
+    token.bytes[0] = (token.bytes[0] & ~1) | 2; /* Locally administered, so that it names no vendor. */
+    return token;
+}
+
+static struct fog_token token_of(const struct fog_anonymizer *anonymizer, char sort, struct fog_span text,
+                                 const char *lead, int n_bytes)
+{
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    sign(anonymizer, sort, text, digest);
+    struct fog_token token;
+    char *to = stpcpy(token.text, lead);
+    for (int i = 0; i < n_bytes; i++) {
+        to += snprintf(to, 3, "%02x", digest[i]);
+    }
+    return token;
+}
+
+struct fog_token fog_anonymize_name(struct fog_anonymizer *anonymizer, struct fog_span name)
+{
+    return token_of(anonymizer, 'n', name, "name-", 6);
+}
+
+struct fog_token fog_anonymize_id(struct fog_anonymizer *anonymizer, const char *id)
+{
+    return token_of(anonymizer, 'i', fog_span_of(id), "", 16);
+}
+
+static void filter_message(void *anonymizer, struct fog_error *message)
+{
+    struct fog_buffer text = {0};
+    fog_anonymize_text(anonymizer, message->message, 0, &text);
+    fog_error_set(message, "%s", fog_buffer_text(&text));
+    fog_buffer_free(&text);
+}
+
+void fog_anonymize_messages(struct fog_anonymizer *anonymizer)
+{
+    anonymizer->filters_messages = true;
+    fog_filter_messages(filter_message, anonymizer);
+}
