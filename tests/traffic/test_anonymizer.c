@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <unistd.h>
 
 #include "support/testing.h"
 #include "traffic/anonymize/anonymizer.h"
@@ -10,13 +9,8 @@ static const uint8_t key[] = {21,  34,  23,  141, 51,  164, 207, 128, 19, 10, 91
 
 static struct fog_anonymizer *with_sample_key(void)
 {
-    char path[] = "/tmp/fogbell-key.XXXXXX";
-    int file = mkstemp(path);
-    assert_int_equal(write(file, key, sizeof key), sizeof key);
-    close(file);
     struct fog_error err;
-    struct fog_anonymizer *anonymizer = fog_anonymizer_open(path, &err);
-    unlink(path);
+    struct fog_anonymizer *anonymizer = fog_anonymizer_open(scratch_file(key, sizeof key), &err);
     assert_non_null(anonymizer);
     return anonymizer;
 }
@@ -74,4 +68,14 @@ TEST(a_record_gives_away_nothing_even_in_members_that_are_not_known)
     json_decref(result);
     json_decref(record);
     fog_anonymizer_free(anonymizer);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(addresses_match_the_published_vectors),
+        cmocka_unit_test(addresses_are_found_among_other_words),
+        cmocka_unit_test(a_record_gives_away_nothing_even_in_members_that_are_not_known),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

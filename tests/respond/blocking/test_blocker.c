@@ -291,6 +291,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(only_a_proven_stranger_is_dropped),
         CASE(doubtful_kinds_and_models_block_only_where_the_policy_names_them),
+        CASE(a_vertical_amends_the_policy),
         CASE(the_controller_is_spared_even_inside_a_range),
         CASE(a_repeat_offender_gets_twice_as_long_up_to_the_longest_even_across_restarts),
         CASE(an_attack_that_goes_on_renews_its_block_but_forged_packets_do_not_renew_a_drop),
