@@ -89,3 +89,14 @@ bool fog_file_check_writable(const char *path, struct fog_error *err)
     free(copy);
     return !cause || fog_fail_at(err, path, 0, "cannot write: %s", strerror(cause));
 }
+
+void fog_file_make_parents(const char *whole_path)
+{
+    char *path = fog_strdup(whole_path);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) && slash[1];) {
+        *slash = '\0';
+        mkdir(path, 0755);
+        *slash = '/';
+    }
+    free(path);
+}

@@ -14,3 +14,5 @@ bool fog_file_read(const char *path, size_t most, struct fog_buffer *out, struct
 bool fog_file_write(const char *path, const struct fog_buffer *contents, struct fog_error *err);
 /* Fails where fog_file_write() is sure to, so that a long job can stop before it starts.  NULL passes. */
 bool fog_file_check_writable(const char *path, struct fog_error *err);
+/* Makes the folders that lead to a path, as far as it can. */
+void fog_file_make_parents(const char *whole_path);

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/settings.h"
-#include "detect/detector.h"
+#include "detect/scanning.h"
 #include "report/incident_table.h"
 #include "report/totals.h"
 #include "respond/eve_alert.h"
@@ -62,16 +62,6 @@ static void print_findings(const struct findings *found, struct fog_input_totals
     fog_buffer_free(&text);
 }
 
-static void add_packets(void *detector, const struct fog_packet *packets, size_t count)
-{
-    fog_detector_add(detector, packets, count);
-}
-
-static void add_slices(void *detector, const struct fog_record *slices, size_t count)
-{
-    fog_detector_add_slices(detector, slices, count);
-}
-
 /* What was found before a fault in the input is printed all the same. */
 static bool scan(struct fog_inputs *inputs, const struct fog_config *config, const struct fog_models *models, bool json,
                  struct fog_error *err)
@@ -82,12 +72,7 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
     struct fog_home home = {0};
     fog_config_set_home(config, &home);
     fog_detector_set_home(detector, &home);
-    struct fog_traffic_sink sink = {detector, add_packets, add_slices};
-    bool ok = true;
-    for (bool has_more = true; ok && has_more;) {
-        ok = fog_inputs_pass(inputs, &sink, &has_more, err);
-    }
-    fog_detector_finish(detector);
+    bool ok = fog_detector_scan(detector, inputs, err);
     if (ok || found.count) {
         print_findings(&found, fog_inputs_totals(inputs), fog_detector_totals(detector), json);
     }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "respond/blocking/ledger.h"
 #include "sensor/config/config.h"
 #include "sensor/fleet/book.h"
@@ -27,7 +28,7 @@ static bool serves_others(const char *folder)
     bool has_ours = false, has_others = false, has_subfolder = false;
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         const char *name = entry->d_name;
-        has_ours |= is_ours(name);
+        has_ours |= is_ours(name) || strcmp(name, FOG_CONSOLE_FOLDER) == 0;
         has_subfolder |= strcmp(name, SUBFOLDER) == 0;
         has_others |= strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, "lost+found") != 0;
     }
@@ -47,17 +48,6 @@ const char *fog_state_folder(const char *state, struct fog_arena *arena)
                                                  : fog_path_from(arena, home, ".local/state/fogbell");
     }
     return serves_others(state) ? fog_path_from(arena, state, SUBFOLDER) : state;
-}
-
-static void make_folders(const char *folder)
-{
-    char *path = fog_strdup(folder);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')) && slash[1];) {
-        *slash = '\0';
-        mkdir(path, 0755);
-        *slash = '/';
-    }
-    free(path);
 }
 
 /* A sensor that has just been killed, or `fogbell blocks`, holds it for a moment. */
@@ -91,7 +81,7 @@ static bool hand_over(const struct fog_account *account)
 
 int fog_state_enter(const char *folder, const struct fog_account *account, struct fog_error *err)
 {
-    make_folders(folder);
+    fog_file_make_parents(folder);
     int held = mkdir(folder, 0750) == 0 || errno == EEXIST ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (held >= 0 && lock(held) && fchdir(held) == 0 && (geteuid() != 0 || hand_over(account))) {
         return held;

@@ -5,6 +5,9 @@
 #include "base/arena.h"
 #include "sensor/warden/account.h"
 
+/* Within it, and never handed to the sensor's user. */
+#define FOG_CONSOLE_FOLDER "fogbell-console"
+
 /* The folder for the setting 'state', which may be NULL. */
 const char *fog_state_folder(const char *state, struct fog_arena *arena);
 
