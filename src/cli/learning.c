@@ -94,6 +94,23 @@ json_t *cli_describe_data(const struct fog_task *task, struct fog_subset subset)
     return data;
 }
 
+bool cli_write_report(const char *command, const struct cli_common *common, json_t *result, const char *path,
+                      json_t *extra, struct fog_error *err)
+{
+    json_t *inputs = json_array();
+    struct fog_buffer name = {0};
+    for (size_t i = 0; i < common->operands.count; i++) {
+        json_array_append_new(inputs,
+                              json_string(fog_text_clean(fog_span_of(basename(common->operands.items[i])), &name)));
+    }
+    fog_buffer_free(&name);
+    json_t *page = json_pack("{sssosO}", "command", command, "inputs", inputs, "result", result);
+    json_object_update(page, extra);
+    bool ok = fog_page_write(path, page, err);
+    json_decref(page);
+    return ok;
+}
+
 bool cli_deliver(const char *command, const struct cli_common *common, json_t *result, void (*print)(const json_t *),
                  const char *report, json_t *extra, struct fog_error *err)
 {
@@ -105,20 +122,7 @@ bool cli_deliver(const char *command, const struct cli_common *common, json_t *r
     } else {
         print(result);
     }
-    bool ok = true;
-    if (report) {
-        json_t *inputs = json_array();
-        struct fog_buffer name = {0};
-        for (size_t i = 0; i < common->operands.count; i++) {
-            json_array_append_new(inputs,
-                                  json_string(fog_text_clean(fog_span_of(basename(common->operands.items[i])), &name)));
-        }
-        fog_buffer_free(&name);
-        json_t *page = json_pack("{sssosO}", "command", command, "inputs", inputs, "result", result);
-        json_object_update(page, extra);
-        ok = fog_page_write(report, page, err);
-        json_decref(page);
-    }
+    bool ok = !report || cli_write_report(command, common, result, report, extra, err);
     json_decref(extra);
     json_decref(result);
     return ok;

@@ -39,7 +39,9 @@ json_t *cli_provenance(const struct fog_task *task, const struct cli_common *com
 /* What a report shows of the data: {"table", "survey"}. */
 json_t *cli_describe_data(const struct fog_task *task, struct fog_subset subset);
 
-/* Prints 'result' as JSON or with 'print'.  For a 'report' path, writes a page of it and of 'extra', which may be NULL.
- * Frees both. */
+/* Writes a page of 'result' and of 'extra', which may be NULL. */
+bool cli_write_report(const char *command, const struct cli_common *common, json_t *result, const char *path,
+                      json_t *extra, struct fog_error *err);
+/* Prints 'result' as JSON or with 'print', and writes that page if there is a 'report' path.  Frees both. */
 bool cli_deliver(const char *command, const struct cli_common *common, json_t *result, void (*print)(const json_t *),
                  const char *report, json_t *extra, struct fog_error *err);

@@ -6,6 +6,7 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/learning.h"
 #include "cli/settings.h"
 #include "detect/scanning.h"
 #include "report/incident_table.h"
@@ -15,6 +16,7 @@
 struct findings {
     struct fog_incident *incidents;
     size_t count, capacity;
+    struct fog_volume volume; /* Only for a report. */
 };
 
 /* They close nearly in the order of their starts, so a new one belongs near the end. */
@@ -29,19 +31,25 @@ static void keep(void *context, const struct fog_incident *incident)
     found->incidents[place] = *incident;
 }
 
-static void print_alerts(const struct findings *found)
+static json_t *alert_of(const struct findings *found, size_t which)
 {
     char name[HOST_NAME_MAX + 1] = "";
     gethostname(name, sizeof name - 1);
     struct fog_buffer host = {0};
     fog_text_clean(fog_span_of(name), &host);
+    json_t *alert = fog_eve_alert(&found->incidents[which], fog_buffer_text(&host));
+    fog_buffer_free(&host);
+    return alert;
+}
+
+static void print_alerts(const struct findings *found)
+{
     for (size_t i = 0; i < found->count; i++) {
-        json_t *alert = fog_eve_alert(&found->incidents[i], fog_buffer_text(&host));
+        json_t *alert = alert_of(found, i);
         json_dumpf(alert, stdout, JSON_COMPACT | JSON_REAL_PRECISION(12));
         putchar('\n');
         json_decref(alert);
     }
-    fog_buffer_free(&host);
 }
 
 static void print_findings(const struct findings *found, struct fog_input_totals inputs, struct fog_flow_totals flows,
@@ -62,19 +70,40 @@ static void print_findings(const struct findings *found, struct fog_input_totals
     fog_buffer_free(&text);
 }
 
+static bool write_report(const struct findings *found, const struct fog_detector *detector,
+                         struct fog_input_totals inputs, const struct cli_common *common, const char *path,
+                         bool is_cut_short, struct fog_error *err)
+{
+    json_t *alerts = json_array();
+    for (size_t i = 0; i < found->count; i++) {
+        json_array_append_new(alerts, alert_of(found, i));
+    }
+    struct fog_buffer totals = {0};
+    fog_report_totals(&totals, &inputs, fog_detector_totals(detector));
+    json_t *result = json_pack("{so so* so ss ss sb}", "alerts", alerts, "volume", fog_volume_json(&found->volume),
+                               "models", fog_detector_models(detector), "totals", fog_buffer_text(&totals), "version",
+                               FOG_VERSION, "cut_short", is_cut_short);
+    bool ok = cli_write_report("scan", common, result, path, NULL, err);
+    json_decref(result);
+    fog_buffer_free(&totals);
+    return ok;
+}
+
 /* What was found before a fault in the input is printed all the same. */
-static bool scan(struct fog_inputs *inputs, const struct fog_config *config, const struct fog_models *models, bool json,
-                 struct fog_error *err)
+static bool scan(struct fog_inputs *inputs, const struct fog_config *config, const struct fog_models *models,
+                 const struct cli_common *common, const char *report, struct fog_error *err)
 {
     struct findings found = {0};
     struct fog_detector *detector =
         fog_detector_new(models, FOG_DETECTOR_BUDGET, &(struct fog_listener){&found, .closed = keep});
+    fog_detector_count_volume(detector, report ? &found.volume : NULL);
     struct fog_home home = {0};
     fog_config_set_home(config, &home);
     fog_detector_set_home(detector, &home);
     bool ok = fog_detector_scan(detector, inputs, err);
     if (ok || found.count) {
-        print_findings(&found, fog_inputs_totals(inputs), fog_detector_totals(detector), json);
+        print_findings(&found, fog_inputs_totals(inputs), fog_detector_totals(detector), common->json);
+        ok &= !report || write_report(&found, detector, fog_inputs_totals(inputs), common, report, !ok, err);
     }
     fog_detector_free(detector);
     free(found.incidents);
@@ -84,7 +113,7 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
 int cli_scan(int argc, char **argv)
 {
     struct cli_list model_paths;
-    const char *config_path = NULL;
+    const char *config_path = NULL, *report = NULL;
     const struct cli_syntax syntax = {
         .name = "scan",
         .operands = "INPUT...",
@@ -101,6 +130,8 @@ int cli_scan(int argc, char **argv)
                  .list = &model_paths},
                 {"config", 'c', "FILE", "use the models, verticals and home_net of a sensor's configuration",
                  .text = &config_path},
+                {"report", 0, "FILE.html", "write a page with a timeline and each incident's evidence",
+                 .text = &report},
                 {0},
             },
     };
@@ -125,10 +156,10 @@ int cli_scan(int argc, char **argv)
     struct fog_error err;
     struct fog_models models;
     struct fog_inputs *inputs = NULL;
-    if (fog_config_open_models(config, &models, &err)) {
+    if (fog_config_open_models(config, &models, &err) && cli_check_output(report, &common, &err)) {
         inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
     }
-    bool ok = inputs && scan(inputs, config, &models, common.json, &err);
+    bool ok = inputs && scan(inputs, config, &models, &common, report, &err);
     fog_inputs_close(inputs);
     fog_models_free(&models);
     fog_config_free(config);

@@ -80,6 +80,7 @@ static void give_verdict(struct fog_activity_judge *judge, const struct fog_acti
     const struct fog_scope *scope = row->scope;
     judge->reasons.size = 0;
     scope->explain(&row->story, opinion.kind, &judge->reasons);
+    float peak = scope->told_peak ? scope->told_peak(&row->story, opinion.kind) : 0;
     struct fog_flow_sample samples[FOG_SUBJECT_SAMPLES];
     struct fog_verdict verdict = {
         .kind = opinion.kind,
@@ -97,7 +98,7 @@ static void give_verdict(struct fog_activity_judge *judge, const struct fog_acti
         .tally = row->tally,
         .reasons = fog_buffer_text(&judge->reasons),
         .told_seconds = row->story.span,
-        .told_peak = scope->told_peak ? scope->told_peak(&row->story, opinion.kind) : 0,
+        .told_size = peak > 0 ? peak : row->story_packets,
         .domain = scope->topic ? scope->topic(&row->story) : NULL,
         .samples = samples,
         .classifier = judge->classifiers[fog_scope_number(scope)],

@@ -14,6 +14,7 @@ struct fog_detector {
     struct fog_standing_table *standing; /* NULL unless offences are wanted. */
     struct fog_flow_totals earlier;      /* Of the flow tables that other models needed. */
     struct fog_intake intake;
+    struct fog_volume *volume; /* Or NULL. */
     struct fog_flow_table *flows;
     struct fog_incidents *incidents;
     struct fog_arp_watch *arp;
@@ -219,8 +220,16 @@ void fog_detector_set_home(struct fog_detector *detector, const struct fog_home 
     }
 }
 
+void fog_detector_count_volume(struct fog_detector *detector, struct fog_volume *volume)
+{
+    detector->volume = volume;
+}
+
 void fog_detector_add(struct fog_detector *detector, const struct fog_packet *packets, size_t count)
 {
+    for (size_t i = 0; detector->volume && i < count; i++) {
+        fog_volume_add(detector->volume, packets[i].time, 1);
+    }
     if (detector->twins) {
         fog_twins_add(detector->twins, packets, count);
     } else {
@@ -235,6 +244,9 @@ void fog_detector_add_records(struct fog_detector *detector, const struct fog_re
 
 void fog_detector_add_slices(struct fog_detector *detector, const struct fog_record *slices, size_t count)
 {
+    for (size_t i = 0; detector->volume && i < count; i++) {
+        fog_volume_add(detector->volume, slices[i].first, slices[i].packets[0] + slices[i].packets[1]);
+    }
     fog_flow_table_add_slices(detector->flows, slices, count);
 }
 

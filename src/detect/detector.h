@@ -8,6 +8,7 @@
 
 #include "detect/models.h"
 #include "detect/offence.h"
+#include "detect/volume.h"
 #include "traffic/activity/activity.h"
 #include "traffic/flow/table.h"
 #include "traffic/home.h"
@@ -33,6 +34,8 @@ void fog_detector_free(struct fog_detector *detector);
 
 /* Open incidents stay open. */
 void fog_detector_set_models(struct fog_detector *detector, const struct fog_models *models);
+/* From now on it counts packets and slices in 'volume', which must outlast it. */
+void fog_detector_count_volume(struct fog_detector *detector, struct fog_volume *volume);
 /* Copies 'home'. */
 void fog_detector_set_home(struct fog_detector *detector, const struct fog_home *home);
 

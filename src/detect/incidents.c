@@ -27,7 +27,7 @@ struct lead {
     uint32_t topic;
     unsigned reasons_witness;
     float told_seconds[FOG_N_WITNESSES]; /* The most so far. */
-    float told_peak;
+    float told_size;
     /* The model's strongest verdict. */
     struct strongest {
         float confidence;
@@ -272,19 +272,19 @@ static struct lead *open_lead(struct fog_incidents *incidents, const struct fog_
     return lead;
 }
 
-/* The reasons quote the highest peak.  Failing that they come from the witness that has seen most, and from its verdict
- * that covers the longest time. */
+/* The reasons are those that tell of most.  Failing that they come from the witness that has seen most, and from its
+ * verdict that covers the longest time. */
 static void update_reasons(struct lead *lead, const struct fog_verdict *verdict)
 {
     float *longest = &lead->told_seconds[verdict->witness];
     bool tells_more = verdict->told_seconds >= *longest &&
                       lead->seen[verdict->witness].packets >= lead->seen[lead->reasons_witness].packets;
     *longest = FOG_MAX(*longest, verdict->told_seconds);
-    if (verdict->told_peak == lead->told_peak ? !tells_more : verdict->told_peak < lead->told_peak) {
+    if (verdict->told_size == lead->told_size ? !tells_more : verdict->told_size < lead->told_size) {
         return;
     }
     lead->reasons_witness = verdict->witness;
-    lead->told_peak = verdict->told_peak;
+    lead->told_size = verdict->told_size;
     const char *line = verdict->reasons;
     for (size_t i = 0; i < FOG_MOST_REASONS; i++) {
         size_t length = strcspn(line, "\n");

@@ -26,7 +26,7 @@ struct fog_verdict {
     struct fog_tally tally;
     const char *reasons; /* Lines of plain words. */
     float told_seconds;  /* How much of the attack they cover... */
-    float told_peak;     /* ...and the peak that they quote, if they do. */
+    float told_size;     /* ...and its packets, or the peak that they quote; or 0. */
     const char *domain;  /* That all of its packets look up, or NULL. */
     const struct fog_flow_sample *samples;
     size_t n_samples;

@@ -5,5 +5,6 @@
 
 #include "base/error.h"
 
-/* 'data' is {"command", "inputs", "result"}, and whatever else page/report.js has a section for. */
+/* 'data' is {"command", "inputs", "result"}, and whatever else page/report.js has a section for.  The command
+ * "scan" is drawn by page/scan.js. */
 bool fog_page_write(const char *path, const json_t *data, struct fog_error *err);

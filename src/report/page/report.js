@@ -1,7 +1,6 @@
 // Draws a section for each kind of data that the page holds.
 "use strict";
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const result = data.result;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
@@ -26,6 +25,19 @@ function showAudit(parent, audit) {
   for (const { column, reason } of audit.unfair_columns) {
     add(parent, "p", "warning", `Column “${column}” (${reason}) is used, so scores will not hold on other data.`);
   }
+}
+
+function showDrift(parent, { state, columns }) {
+  if (!columns.length) {
+    add(parent, "p", "", state === "steady" ? "None: the rows are like the training rows." : "Too few rows to tell.");
+    return;
+  }
+  add(parent, "p", "warning", "The rows have left the training distribution, so scores from training will not hold on them.");
+  const cards = add(parent, "div", "cards");
+  const farthest = columns.slice(0, 20);
+  bars(cards, "The columns that drifted most", "Total variation distance", farthest.map((one) => one.name),
+    [{ data: farthest.map((one) => one.distance) }], { max: 1 });
+  table(cards, "Drifted columns", [["Column"], ["Distance", 3]], columns.map((one) => [one.name, one.distance]), false);
 }
 
 function showSummary(cards, results) {
@@ -150,6 +162,9 @@ if (result.results) {
 }
 if (result.audit) {
   showAudit(section("Audit"), result.audit);
+}
+if (result.drift) {
+  showDrift(section("Drift"), result.drift);
 }
 result.results?.forEach(showContender);
 if (result.recipe || result.model) {

@@ -1,4 +1,4 @@
-// Tables and plots, each in a card with a button that saves it.  Text enters the page only as text nodes.
+// Tables and plots, each in a card with a button that saves it.
 "use strict";
 
 const PRINT_SCALE = 3; // Pixels to a point, so that a saved plot has about 300 dpi.
@@ -13,10 +13,6 @@ Chart.register({
     ctx.fillRect(0, 0, width, height);
   },
 });
-
-function add(parent, tag, className = "", text = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
-}
 
 // 'save' is given a function that takes the Blob.
 function card(parent, title, extension, wide, save) {

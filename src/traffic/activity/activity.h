@@ -19,6 +19,7 @@ struct fog_activity_row {
     enum fog_length length;
     struct fog_window window;
     struct fog_window story; /* The window that tells most of an attack here. */
+    float story_packets;
     int64_t first, last;
     struct fog_tally tally; /* What an attack here would be made of, less what earlier flagged rows held. */
     struct fog_features features;

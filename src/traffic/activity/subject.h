@@ -37,6 +37,7 @@ struct fog_subject {
     int64_t lag; /* How late its latest event was told of.  Only records come late. */
     int64_t long_first, long_last;
     int64_t story_first; /* When the attack that the long window tells of began. */
+    float story_packets; /* Of that attack, in the rows flagged so far. */
     /* By length and standing.  The long window's hold only what no incident has counted yet. */
     struct fog_tally tally[2][2];
     struct fog_peers peers; /* The many actors or targets. */

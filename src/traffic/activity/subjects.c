@@ -52,7 +52,9 @@ static bool make_row(struct fog_activity_row *row, const struct fog_scope *scope
     /* The victim's usual traffic may have opened the window earlier, and may go on after. */
     if (!subject->flagged[FOG_LONG]) {
         subject->story_first = row->tally.first;
+        subject->story_packets = 0;
     }
+    row->story_packets = subject->story_packets + (float)row->tally.packets;
     row->story.span = (float)fog_seconds(row->tally.last - subject->story_first);
     const struct fog_tally *latest = subject->tally[FOG_SHORT];
     row->last = FOG_MAX(latest[FOG_SUSPECT].last, latest[FOG_ORDINARY].last);
@@ -83,7 +85,9 @@ static void judge_windows(struct fog_subjects *table, struct review *reviews, si
         table->shared->judge(table->shared->context, table->shared->rows, n_rows);
     }
     for (size_t i = 0; i < n_rows; i++) {
-        asked[i]->flagged[length] = table->shared->rows[i].flagged;
+        const struct fog_activity_row *row = &table->shared->rows[i];
+        asked[i]->flagged[length] = row->flagged;
+        asked[i]->subject->story_packets += row->flagged ? (float)row->tally.packets : 0;
     }
 }
 
@@ -220,6 +224,7 @@ static void look_early(struct fog_subjects *table, struct fog_subject *subject)
     row->is_early = true;
     table->shared->judge(table->shared->context, row, 1);
     if (row->flagged) {
+        subject->story_packets = row->story_packets;
         struct review review = {subject, .goes_on = true, .flagged[FOG_SHORT] = true};
         review.long_is_longer = fog_subject_merge(subject, scope);
         conclude(table, &review);
