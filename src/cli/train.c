@@ -1,14 +1,17 @@
 /* fogbell train: fits a recipe to tables and saves the model. */
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
+#include "detect/dialect/dialect.h"
 #include "learn/recipe.h"
 #include "report/scores.h"
 
 struct request {
     const char *output, *recipe, *report;
-    bool forget_rows;
+    bool forget_rows, is_live;
     struct fog_task_options task;
     struct fog_training training;
     struct cli_common common;
@@ -36,11 +39,36 @@ static const char *describe_recipes(struct fog_buffer *help)
     return fog_buffer_text(help);
 }
 
+static void list_columns(const struct fog_task *task, const char *lead, const char *reason)
+{
+    struct fog_buffer names = {0};
+    size_t count = 0;
+    for (size_t c = 0; c < task->table.n_columns; c++) {
+        const char *own = task->left_out[c];
+        if (own && reason ? strcmp(own, reason) == 0 : own == reason) {
+            fog_buffer_printf(&names, "%s %s", count++ ? "," : ":", task->table.columns[c].name);
+        }
+    }
+    fprintf(stderr, "fogbell: --live %s (%zu)%s\n", lead, count, fog_buffer_text(&names));
+    fog_buffer_free(&names);
+}
+
+static bool keep_live(struct fog_task *task, struct fog_error *err)
+{
+    if (!fog_task_keep_live(task, err)) {
+        return false;
+    }
+    list_columns(task, "keeps the columns that the sensor can compute", NULL);
+    list_columns(task, "drops the others", FOG_NOT_LIVE);
+    return true;
+}
+
 static bool train(const struct request *request, struct fog_error *err)
 {
     struct fog_task task;
     int64_t start = fog_clock_steady();
-    bool ok = cli_read_task(&task, request->common.operands, &request->task, err);
+    bool ok = cli_read_task(&task, request->common.operands, &request->task, err) &&
+              (!request->is_live || keep_live(&task, err));
     double read = cli_seconds_since(start);
     fog_interrupt_allow();
     struct fog_model *model = ok ? fog_train(&task, fog_table_all(&task.table), &request->training, err) : NULL;
@@ -89,6 +117,8 @@ int cli_train(int argc, char **argv)
         {"recipe", 'r', "RECIPE", "what to fit (default: 'default')", .text = &request.recipe},
         CLI_TASK_OPTIONS(request.task),
         CLI_TRAINING_OPTIONS(request.training),
+        {"live", 0, NULL, "keep only the columns of a known dataset that the sensor can compute",
+         .flag = &request.is_live},
         {"forget-rows", 0, NULL, "keep no hashes of the rows: a smaller model, which 'eval' cannot check for copies",
          .flag = &request.forget_rows},
         CLI_REPORT_OPTION(request.report),

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
+#include "detect/dialect/dialect.h"
 #include "learn/explain/drift.h"
 
 enum { MOST_LISTED = 8 };
@@ -28,7 +30,7 @@ struct fog_classifier {
     float *probabilities;
     float leans[FOG_CLASSIFIER_BATCH];
     struct fog_arena scratch;
-    unsigned witness;
+    unsigned witness, dialect;
     uint64_t scored;
     struct fog_drift *drift;
     struct fog_explainer *explainer; /* Made when it is first needed. */
@@ -38,7 +40,8 @@ struct fog_classifier {
 static size_t place_of(const struct fog_model_column *wanted, const struct fog_feature_column *columns, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(columns[i].name, wanted->name) == 0 && !columns[i].categories == !wanted->n_categories) {
+        if (fog_text_same_name(fog_span_of(columns[i].name), fog_span_of(wanted->name)) &&
+            !columns[i].categories == !wanted->n_categories) {
             return i;
         }
     }
@@ -63,9 +66,11 @@ size_t fog_columns_lacking(const struct fog_model *model, const struct fog_featu
 struct fog_classifier *fog_classifier_new(const struct fog_model *model, unsigned witness)
 {
     struct fog_feature_column columns[FOG_MOST_FEATURES];
-    size_t count = fog_witness_columns(witness, columns);
+    unsigned dialect = witness == FOG_WITNESS_FLOW ? fog_dialect_of_model(model) : FOG_OWN_DIALECT;
+    size_t count = fog_witness_columns(witness, dialect, columns);
     struct fog_classifier *classifier = fog_alloc(1, sizeof *classifier);
     classifier->witness = witness;
+    classifier->dialect = dialect;
     classifier->drift = fog_drift_new(model, witness == FOG_WITNESS_FLOW ? drift_of_flows : drift_of_activity);
     classifier->model = model;
     classifier->inputs = fog_alloc(model->n_inputs, sizeof *classifier->inputs);
@@ -185,6 +190,7 @@ struct fog_evidence fog_classifier_explain(struct fog_classifier *classifier, co
     free(values);
 
     struct fog_evidence evidence = {.row = *row};
+    evidence.row.dialect = classifier->dialect;
     for (const struct fog_driver *driver = drivers.items; driver < drivers.items + drivers.count; driver++) {
         const struct input *input = &classifier->inputs[driver->input];
         if (input->place != FOG_NONE) {

@@ -1,14 +1,15 @@
 #include "detect/flow_judge.h"
 
 #include "detect/classifier.h"
-#include "detect/flow_columns.h"
+#include "detect/dialect/dialect.h"
 #include "traffic/flow/table.h"
 
 struct fog_flow_judge {
     const struct fog_model *model;
-    bool reads_kdd;
-    uint64_t lacks_met;                   /* A bit for each set of enum fog_lack. */
-    const char *doubts[FOG_FLOW_COLUMNS]; /* The latest given, by the model's input. */
+    unsigned dialect;
+    size_t n_features;
+    uint64_t lacks_met;                    /* A bit for each set of enum fog_lack. */
+    const char *doubts[FOG_MOST_FEATURES]; /* The latest given, by the model's input. */
     struct fog_classifier *classifier;
     struct fog_incidents *incidents;
     struct waiting_flow {
@@ -19,7 +20,7 @@ struct fog_flow_judge {
         uint32_t network;
         struct fog_flow_sample sample;
     } flows[FOG_CLASSIFIER_BATCH];
-    float rows[FOG_CLASSIFIER_BATCH][FOG_FLOW_COLUMNS];
+    float rows[FOG_CLASSIFIER_BATCH][FOG_MOST_FEATURES];
     size_t count;
 };
 
@@ -27,7 +28,7 @@ struct fog_flow_judge *fog_flow_judge_new(const struct fog_model *model, struct 
 {
     struct fog_flow_judge *judge = fog_alloc(1, sizeof *judge);
     judge->model = model;
-    judge->reads_kdd = fog_model_reads_kdd(model);
+    judge->dialect = fog_dialect_of_model(model);
     judge->classifier = fog_classifier_new(model, FOG_WITNESS_FLOW);
     judge->incidents = incidents;
     return judge;
@@ -45,8 +46,8 @@ void fog_flow_judge_free(struct fog_flow_judge *judge)
 static void name_doubts(struct fog_flow_judge *judge, unsigned lacks)
 {
     judge->lacks_met |= UINT64_C(1) << lacks;
-    for (size_t i = 0; i < FOG_MIN(judge->model->n_inputs, FOG_FLOW_COLUMNS); i++) {
-        const char *name = judge->model->inputs[i].name, *doubt = fog_flow_column_doubt(name, lacks);
+    for (size_t i = 0; i < FOG_MIN(judge->model->n_inputs, FOG_MOST_FEATURES); i++) {
+        const char *name = judge->model->inputs[i].name, *doubt = fog_dialect_doubt(judge->dialect, name, lacks);
         if (doubt && doubt != judge->doubts[i]) {
             fog_warn("the model's column '%s' %s", name, doubt);
             judge->doubts[i] = doubt;
@@ -58,15 +59,17 @@ void fog_flow_judge_add(struct fog_flow_judge *judge, const struct fog_flow *flo
                         float lean)
 {
     float *values = judge->rows[judge->count];
-    if (!fog_flow_column_values(flow, detail, judge->reads_kdd, values)) {
+    size_t n_features = fog_dialect_values(judge->dialect, flow, detail, values);
+    if (!n_features) {
         return;
     }
+    judge->n_features = n_features;
     if (!(judge->lacks_met >> flow->lacks & 1)) {
         name_doubts(judge, flow->lacks);
     }
     fog_classifier_set(judge->classifier, judge->count, values, lean);
 
-    unsigned actor = flow->packets[FOG_CLIENT] ? FOG_CLIENT : FOG_SERVER;
+    unsigned actor = fog_flow_actor(flow);
     judge->flows[judge->count++] = (struct waiting_flow){
         {flow->tuple.address[actor], flow->tuple.address[!actor]},
         fog_destination_of(flow, actor),
@@ -108,7 +111,7 @@ void fog_flow_judge_flush(struct fog_flow_judge *judge)
             .n_samples = 1,
             .classifier = judge->classifier,
             .features = judge->rows[i],
-            .n_features = judge->reads_kdd ? FOG_FLOW_COLUMNS : FOG_FLOW_FEATURES,
+            .n_features = judge->n_features,
             .class = opinions[i].class,
         };
         fog_party_add(&verdict.attackers, &flow->address[FOG_ACTOR], 1);

@@ -7,12 +7,14 @@
 /* Evidence is log-odds.  One verdict of 90% is enough; weaker ones add what they have above even odds. */
 #define LEAST_EVIDENCE 0.1F
 #define ENOUGH_EVIDENCE 2.19F
+/* Among thousands of flows a model is wrong about some, so it takes three small ones. */
+#define SMALL_FLOW_EVIDENCE 0.75F
 #define MOST_CONFIDENCE 0.99F /* A model is never as sure as it says on a network that it has not seen. */
 
 /* Verdicts come some seconds after the packets that they are about. */
 #define VERDICT_DELAY FOG_MINUTE
 
-enum { MOST_OPEN = 1024 };
+enum { MOST_OPEN = 1024, SMALL_FLOW_PACKETS = 100 };
 
 struct lead {
     struct fog_incident incident;
@@ -335,6 +337,9 @@ static void add_evidence(struct lead *lead, const struct fog_verdict *verdict, f
 {
     /* A model tuned to a false-alarm rate can decide on an attack at less than even odds. */
     float odds = FOG_MAX(logf(verdict->probability / FOG_MAX(1 - verdict->probability, 1e-6F)) + lean, LEAST_EVIDENCE);
+    if (verdict->witness == FOG_WITNESS_FLOW && verdict->tally.packets < SMALL_FLOW_PACKETS && lean <= 0) {
+        odds = FOG_MIN(odds, SMALL_FLOW_EVIDENCE);
+    }
     if (verdict->overlaps) {
         lead->long_evidence = FOG_MAX(lead->long_evidence, odds);
     } else {

@@ -29,7 +29,8 @@ void fog_judges_free(struct fog_judges *judges)
 
 static const struct fog_panel *panel_of(const struct fog_judges *judges, const struct fog_vertical *vertical)
 {
-    return &judges->panels[vertical && vertical->models.count ? 1 + (vertical - judges->verticals.items) : 0];
+    const struct fog_panel *own = vertical ? &judges->panels[1 + (vertical - judges->verticals.items)] : NULL;
+    return own && own->of_activity ? own : judges->panels;
 }
 
 static const struct fog_vertical *vertical_of_row(const struct fog_judges *judges, const struct fog_activity_row *row)

@@ -24,7 +24,7 @@ struct fog_kind fog_kind_named(const char *name)
         }
     }
     uint32_t id = 9100000 + fog_hash(name, strlen(name), 0) % 900000;
-    struct fog_kind kind = {"", id, "Potentially Bad Traffic", 2, .quiet_gap = 10 * FOG_MINUTE};
+    struct fog_kind kind = {"", id, "Potentially Bad Traffic", 2, .quiet_gap = FOG_HOUR};
     size_t length = strnlen(name, sizeof kind.name - 1);
     while (length && (name[length] & 0xc0) == 0x80) { /* Not in the middle of a UTF-8 character. */
         length--;

@@ -2,37 +2,62 @@
 
 #include "base/embedded.h"
 #include "detect/classifier.h"
-#include "detect/flow_columns.h"
+#include "detect/dialect/dialect.h"
 
 /* The files of models/. */
 extern const struct fog_embedded_file fog_built_in_models[];
 
-/* Gives 'model' to each scope that can feed it.  One that was trained on all scopes' rows together goes to them all. */
-static bool assign_to_scopes(struct fog_models *models, const struct fog_model *model,
-                             const struct fog_feature_column *of_flows, struct fog_buffer *lacking)
+static size_t count_offered(const struct fog_model *model, const struct fog_feature_column *columns, size_t count)
 {
-    struct fog_feature_column all[FOG_N_SCOPES * FOG_MOST_FEATURES];
-    bool fits[FOG_N_SCOPES], fits_one = false;
-    size_t n_all = 0;
-    for (size_t scope = 0; scope < FOG_N_SCOPES; scope++) {
-        size_t count = fog_scope_columns(fog_scopes[scope], all + n_all);
-        fits[scope] = !fog_columns_lacking(model, all + n_all, count, NULL);
-        fits_one |= fits[scope];
-        n_all += count;
+    size_t n_offered = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t c = 0; c < model->n_columns; c++) {
+            n_offered += strcmp(model->columns[c].name, columns[i].name) == 0;
+        }
     }
-    size_t n_lacking = fog_columns_lacking(model, all, n_all, NULL);
-    if (n_lacking) {
-        bool nearer_flows = fog_columns_lacking(model, of_flows, FOG_FLOW_COLUMNS, NULL) <= n_lacking;
-        fog_columns_lacking(model, nearer_flows ? of_flows : all, nearer_flows ? FOG_FLOW_COLUMNS : n_all, lacking);
-        return false;
+    return n_offered;
+}
+
+/* The columns of all scopes, one after the other. */
+struct scope_columns {
+    struct fog_feature_column all[FOG_N_SCOPES * FOG_MOST_FEATURES];
+    size_t start[FOG_N_SCOPES + 1];
+};
+
+/* A model of one scope's rows goes to each scope that can feed it.  One of several scopes' rows goes to those that it
+ * was trained on, which show in its table, since training leaves the empty columns of the others out. */
+static void assign_to_scopes(struct fog_models *models, const struct fog_model *model,
+                             const struct scope_columns *columns)
+{
+    bool can_feed[FOG_N_SCOPES], was_seen[FOG_N_SCOPES], is_of_one = false, has_seen_one = false;
+    for (size_t scope = 0; scope < FOG_N_SCOPES; scope++) {
+        const struct fog_feature_column *own = columns->all + columns->start[scope];
+        size_t count = columns->start[scope + 1] - columns->start[scope], n_offered = count_offered(model, own, count);
+        can_feed[scope] = !fog_columns_lacking(model, own, count, NULL);
+        was_seen[scope] = 4 * n_offered > 3 * count;
+        is_of_one |= n_offered == model->n_columns;
+        has_seen_one |= was_seen[scope];
     }
     for (size_t scope = 0; scope < FOG_N_SCOPES; scope++) {
         const struct fog_model **own = &models->of_scope[scope];
-        if ((fits[scope] || !fits_one) && (!*own || (*own)->n_inputs < model->n_inputs)) {
+        bool applies = is_of_one ? can_feed[scope] : was_seen[scope] || !has_seen_one;
+        if (applies && (!*own || (*own)->n_inputs < model->n_inputs)) {
             *own = model;
         }
     }
-    return true;
+}
+
+static bool refuse_columns(const struct fog_model *model, const struct fog_feature_column *columns, size_t count,
+                           const char *name, struct fog_error *err)
+{
+    struct fog_buffer lacking = {0};
+    fog_columns_lacking(model, columns, count, &lacking);
+    fog_error_set_at(err, name, 0,
+                     "this model reads columns that traffic cannot supply: %s; "
+                     "'fogbell train --live' leaves those of a known dataset out",
+                     fog_buffer_text(&lacking));
+    fog_buffer_free(&lacking);
+    return false;
 }
 
 static bool add_model(struct fog_models *models, struct fog_model *model, const char *name, struct fog_error *err)
@@ -43,15 +68,28 @@ static bool add_model(struct fog_models *models, struct fog_model *model, const 
     models->all = fog_resize(models->all, models->count + 1, sizeof(struct fog_model *));
     models->all[models->count++] = model;
 
-    struct fog_feature_column of_flows[FOG_FLOW_COLUMNS];
-    fog_flow_columns(of_flows);
-    bool reads_flows = !fog_columns_lacking(model, of_flows, FOG_FLOW_COLUMNS, NULL);
-    struct fog_buffer lacking = {0};
-    if (!reads_flows && !assign_to_scopes(models, model, of_flows, &lacking)) {
-        fog_error_set_at(err, name, 0, "this model reads columns that traffic cannot supply: %s",
-                         fog_buffer_text(&lacking));
-        fog_buffer_free(&lacking);
-        return false;
+    struct scope_columns of_scopes = {0};
+    for (size_t scope = 0, *start = of_scopes.start; scope < FOG_N_SCOPES; scope++) {
+        start[scope + 1] = start[scope] + fog_scope_columns(fog_scopes[scope], of_scopes.all + start[scope]);
+    }
+    size_t n_of_scopes = of_scopes.start[FOG_N_SCOPES];
+    size_t n_lacking = fog_columns_lacking(model, of_scopes.all, n_of_scopes, NULL);
+    /* Every scope's first column is the span of its window, which no flow has. */
+    bool reads_flows = false;
+    if (!count_offered(model, of_scopes.all, 1)) {
+        struct fog_feature_column of_flows[FOG_MOST_FEATURES];
+        size_t count = fog_dialect_columns(fog_dialect_of_model(model), of_flows);
+        size_t n_lacking_of_flows = fog_columns_lacking(model, of_flows, count, NULL);
+        reads_flows = n_lacking_of_flows <= n_lacking;
+        if (reads_flows && n_lacking_of_flows) {
+            return refuse_columns(model, of_flows, count, name, err);
+        }
+    }
+    if (!reads_flows) {
+        if (n_lacking) {
+            return refuse_columns(model, of_scopes.all, n_of_scopes, name, err);
+        }
+        assign_to_scopes(models, model, &of_scopes);
     }
     if (model->classes.benign == FOG_NONE) {
         return fog_fail_at(err, name, 0, "this model has no class for normal traffic; call that class 'benign'");

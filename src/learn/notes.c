@@ -49,7 +49,7 @@ void fog_note_task(const struct fog_task *task)
     for (size_t c = 0; c < table->n_columns; c++) {
         const struct fog_column *column = &table->columns[c];
         if (task->left_out[c]) {
-            if (c != task->target) {
+            if (c != task->target && strcmp(task->left_out[c], FOG_EMPTY_COLUMN) != 0) {
                 fog_buffer_printf(&left_out, "%s %s (%s)", left_out.size ? "," : "", column->name, task->left_out[c]);
             }
             continue;

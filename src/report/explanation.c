@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 #include "detect/classifier.h"
+#include "detect/dialect/dialect.h"
 
 static bool reads_rows_of(const struct fog_model *model, unsigned witness)
 {
     struct fog_feature_column columns[FOG_MOST_FEATURES];
-    size_t count = fog_witness_columns(witness, columns);
+    size_t count = fog_witness_columns(witness, fog_dialect_of_model(model), columns);
     return !fog_columns_lacking(model, columns, count, NULL);
 }
 

@@ -65,8 +65,15 @@ static const struct fog_dataset datasets[] = {
         .least_columns = 12,
         .labels = "normality",
     },
-    {.name = "fogbell flows", .signature = "src_ip,dest_ip,community_id", .labels = "label", .bookkeeping = "vlan,network,dest_port"},
-    {.name = "fogbell activity", .signature = "scope,subject", .labels = "label", .bookkeeping = "scope,subject"},
+    {.name = "fogbell flows",
+     .signature = "src_ip,dest_ip,community_id",
+     .labels = "label",
+     .bookkeeping = "vlan,network,dest_port"},
+    {.name = "fogbell activity",
+     .signature = "scope,subject",
+     .labels = "label",
+     .bookkeeping = "scope,subject",
+     .is_activity = true},
 };
 
 /* Columns of any table that let a model learn the test bed, or read the answer. */

@@ -14,6 +14,7 @@ struct fog_dataset {
     const char *bookkeeping; /* Further columns to leave out. */
     const char *families;    /* Pairs of a class and its labels: "dos: back land, probe: nmap". */
     const char *blank_label; /* The class of rows with no label. */
+    bool is_activity;        /* Its rows are of several scopes, and a scope with no rows leaves its columns empty. */
     bool dotted_labels;      /* They may end in a full stop that is no part of them. */
 };
 

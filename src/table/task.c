@@ -68,6 +68,9 @@ static void leave_out_unfair(struct fog_task *task)
             task->unfair[c] = reason;
         } else if (reason) {
             task->left_out[c] = reason;
+        } else if (!task->left_out[c] && task->table.dataset && task->table.dataset->is_activity &&
+                   task->table.columns[c].n_missing == task->table.n_rows) {
+            task->left_out[c] = FOG_EMPTY_COLUMN;
         }
     }
 }

@@ -16,6 +16,8 @@ struct fog_task_options {
     bool lenient;      /* Labels that cannot be classes are only warned of, and 'labels' is then NULL. */
 };
 
+#define FOG_EMPTY_COLUMN "empty" /* A reason to leave one out. */
+
 struct fog_task {
     struct fog_table table;
     size_t *file_ends;            /* How many rows the table had after each file. */

@@ -110,7 +110,7 @@ scan $X 10.0.0.9" ]]
     { echo "Init_Win_bytes_forward,duration,Label"; seq 100 | awk '{ print $1 "," $1 % 7 "," ($1 > 50 ? "DDoS" : "BENIGN") }'; } >a.csv
     fogbell train a.csv -o a.model
     run -1 --separate-stderr fogbell scan --model a.model "$BATS_FILE_TMPDIR/demo.pcap"
-    [[ $stderr == "fogbell: a.model: this model reads columns that traffic cannot supply: 'Init_Win_bytes_forward'" ]]
+    [[ $stderr == "fogbell: a.model: this model reads columns that traffic cannot supply: 'Init_Win_bytes_forward'; "*--live* ]]
 }
 
 @test "the built-in models are right on most scenes that they were not trained on" {

@@ -1,21 +1,16 @@
 #include "detect/evidence/evidence.h"
 
-#include "detect/flow_columns.h"
-
-_Static_assert((int)FOG_FLOW_COLUMNS <= (int)FOG_MOST_FEATURES, "a flow's row fits");
+#include "detect/dialect/dialect.h"
 
 const char *fog_witness_rows(unsigned witness)
 {
     return witness < FOG_N_SCOPES ? fog_scopes[witness]->name : "flows";
 }
 
-size_t fog_witness_columns(unsigned witness, struct fog_feature_column columns[FOG_MOST_FEATURES])
+size_t fog_witness_columns(unsigned witness, unsigned dialect, struct fog_feature_column columns[FOG_MOST_FEATURES])
 {
-    if (witness < FOG_N_SCOPES) {
-        return fog_scope_columns(fog_scopes[witness], columns);
-    }
-    fog_flow_columns(columns);
-    return FOG_FLOW_COLUMNS;
+    return witness < FOG_N_SCOPES ? fog_scope_columns(fog_scopes[witness], columns)
+                                  : fog_dialect_columns(dialect, columns);
 }
 
 static struct fog_feature_value value_in(const struct fog_feature_column *column, float number)
@@ -37,7 +32,7 @@ void fog_evidence_lines(const struct fog_evidence *evidence, const char *indent,
 {
     const struct fog_scored_row *row = &evidence->row;
     struct fog_feature_column columns[FOG_MOST_FEATURES];
-    size_t count = evidence->n_drivers ? fog_witness_columns(row->witness, columns) : 0;
+    size_t count = evidence->n_drivers ? fog_witness_columns(row->witness, row->dialect, columns) : 0;
     float span = count && strcmp(columns[0].name, "span") == 0 ? row->values[0] : NAN;
     for (size_t i = 0; i < evidence->n_drivers; i++) {
         struct fog_named_driver driver = named_driver(evidence, i, columns);
@@ -54,7 +49,7 @@ json_t *fog_evidence_json(const struct fog_evidence *evidence)
         return NULL;
     }
     struct fog_feature_column columns[FOG_MOST_FEATURES];
-    fog_witness_columns(row->witness, columns);
+    fog_witness_columns(row->witness, row->dialect, columns);
     json_t *features = json_object(), *drivers = json_array();
     for (size_t i = 0; i < row->count; i++) {
         json_object_set_new(features, columns[i].name, fog_feature_value_json(value_in(&columns[i], row->values[i])));

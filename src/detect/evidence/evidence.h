@@ -12,6 +12,7 @@ struct fog_scored_row {
     unsigned witness;
     unsigned count; /* 0 where no model decided. */
     float values[FOG_MOST_FEATURES];
+    unsigned dialect; /* Of a flow's row. */
 };
 
 struct fog_evidence {
@@ -25,7 +26,7 @@ struct fog_evidence {
 
 /* For a witness whose rows a model can read. */
 const char *fog_witness_rows(unsigned witness);
-size_t fog_witness_columns(unsigned witness, struct fog_feature_column columns[FOG_MOST_FEATURES]);
+size_t fog_witness_columns(unsigned witness, unsigned dialect, struct fog_feature_column columns[FOG_MOST_FEATURES]);
 
 /* Adds a line of plain words for each driver, after 'indent'. */
 void fog_evidence_lines(const struct fog_evidence *evidence, const char *indent, struct fog_buffer *out);
