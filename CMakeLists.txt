@@ -51,6 +51,11 @@ include(cmake/embed.cmake)
 file(GLOB built_in_models CONFIGURE_DEPENDS models/*.model)
 fog_embed(libfogbell fog_built_in_models ${built_in_models})
 
+find_file(IEEE_LIST oui.txt PATHS /usr/share/ieee-data REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+add_custom_command(OUTPUT vendors.txt COMMAND ${PROJECT_SOURCE_DIR}/cmake/vendors.sh ${IEEE_LIST} vendors.txt
+                   DEPENDS cmake/vendors.sh ${IEEE_LIST})
+fog_embed(libfogbell fog_vendor_list ${CMAKE_CURRENT_BINARY_DIR}/vendors.txt)
+
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 file(GLOB page_files CONFIGURE_DEPENDS src/report/page/*)
 fog_embed(libfogbell fog_page_files ${CHART_JS} ${page_files})

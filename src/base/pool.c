@@ -14,8 +14,7 @@ enum {
 
 void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
 {
-    /* The index is kept between a quarter and a half full. */
-    size_t capacity = FOG_MIN(budget / (slot_size + 4 * sizeof *pool->index), MOST_SLOTS);
+    size_t capacity = FOG_MIN(budget / fog_pool_bytes_per_slot(slot_size), MOST_SLOTS);
     size_t index_size = 2;
     while (index_size < 2 * capacity) {
         index_size *= 2;

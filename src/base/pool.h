@@ -40,6 +40,12 @@ struct fog_pool {
     uint64_t secret; /* A random seed for the owner's hashes, so that strangers cannot aim for collisions. */
 };
 
+/* The index is kept between a quarter and a half full. */
+static inline size_t fog_pool_bytes_per_slot(size_t slot_size)
+{
+    return slot_size + 4 * sizeof(struct fog_pool_entry);
+}
+
 /* Makes as many slots as fit in 'budget' bytes, with the index. */
 void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget);
 void fog_pool_free(struct fog_pool *pool);

@@ -4,8 +4,10 @@
 #include "base/input.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
+#include "detect/devices/describe.h"
 #include "learn/evaluation/audit.h"
 #include "report/capture.h"
+#include "report/devices.h"
 #include "report/scores.h"
 #include "traffic/capture/file.h"
 
@@ -32,6 +34,20 @@ static bool inspect_capture(const struct request *request, struct fog_error *err
     }
     json_t *result = fog_describe_capture(path, request->common.threads, err);
     return result && cli_deliver("inspect", &request->common, result, fog_print_capture, NULL, NULL, err);
+}
+
+static bool inspect_baseline(const struct request *request, struct fog_error *err)
+{
+    const char *path = request->common.operands.items[0];
+    if (request->report) {
+        return fog_fail_at(err, path, 0, "--report describes tables and models, and this is a baseline");
+    }
+    struct fog_home home = {0};
+    struct fog_baseline *baseline = fog_baseline_load(path, 0, &home, err);
+    bool ok = baseline && cli_deliver("inspect", &request->common, fog_describe_baseline(baseline), fog_print_profiles,
+                                      NULL, NULL, err);
+    fog_baseline_free(baseline);
+    return ok;
 }
 
 /* The share of the rows from 'first' on that have a copy before it. */
@@ -87,6 +103,7 @@ static const struct {
     bool (*inspect)(const struct request *request, struct fog_error *err);
 } kinds[] = {
     {fog_model_recognise, inspect_model},
+    {fog_baseline_recognise, inspect_baseline},
     {fog_capture_recognise, inspect_capture},
 };
 
@@ -119,7 +136,8 @@ int cli_inspect(int argc, char **argv)
     struct cli_syntax syntax = {
         "inspect",
         "FILE",
-        "Describes a capture, a model, or a table: its columns, its classes, and what in it could inflate a score.",
+        "Describes a capture, a model, a baseline, or a table: its columns, its classes, and what in it could inflate\n"
+        "a score.",
         1,
         1,
         options};

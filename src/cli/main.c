@@ -15,12 +15,13 @@ static const struct command {
     {"watch", cli_watch, "find attacks in live traffic, and block them"},
     {"blocks", cli_blocks, "show and change the sensor's blocks"},
     {"flows", cli_flows, "print the flows of captures, as CSV or EVE"},
+    {"baseline", cli_baseline, "learn what each device normally does"},
     {"train", cli_train, "fit a recipe to a table and save the model"},
     {"predict", cli_predict, "print the class of each row of a table"},
     {"eval", cli_eval, "score a model on a labelled table"},
     {"compare", cli_compare, "score recipes side by side"},
     {"select", cli_select, "rank or choose the features of a table"},
-    {"inspect", cli_inspect, "describe a capture, a table or a model"},
+    {"inspect", cli_inspect, "describe a capture, a table, a model or a baseline"},
     {0},
 };
 

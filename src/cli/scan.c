@@ -89,9 +89,29 @@ static bool write_report(const struct findings *found, const struct fog_detector
     return ok;
 }
 
+static void tell_of_learners(const struct fog_baseline *baseline)
+{
+    enum { MOST_NAMED = 5 };
+    struct fog_buffer names = {0};
+    size_t count = 0;
+    for (const struct fog_device *device = NULL; (device = fog_inventory_next(baseline->inventory, device));) {
+        char text[FOG_ADDRESS_TEXT];
+        if (device->n_addresses && device->profile && !device->profile->is_learned && count++ < MOST_NAMED) {
+            fog_buffer_printf(&names, "%s%s", count > 1 ? ", " : "",
+                              fog_address_text(fog_device_address(device), text));
+        }
+    }
+    if (count) {
+        fog_note("still learning %s device%s, which it calls neither normal nor anomalous: %s%s",
+                 fog_phrase_count((double)count).text, count == 1 ? "" : "s", fog_buffer_text(&names),
+                 count > MOST_NAMED ? ", ..." : "");
+    }
+    fog_buffer_free(&names);
+}
+
 /* What was found before a fault in the input is printed all the same. */
 static bool scan(struct fog_inputs *inputs, const struct fog_config *config, const struct fog_models *models,
-                 const struct cli_common *common, const char *report, struct fog_error *err)
+const struct cli_common *common, const char *baseline_path, const char *report, struct fog_error *err)
 {
     struct findings found = {0};
     struct fog_detector *detector =
@@ -100,7 +120,10 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
     struct fog_home home = {0};
     fog_config_set_home(config, &home);
     fog_detector_set_home(detector, &home);
-    bool ok = fog_detector_scan(detector, inputs, err);
+    struct fog_learning learning = {baseline_path, FOG_USUAL_LEARNING_TIME, 0};
+    bool ok =
+        (!baseline_path || fog_detector_learn(detector, &learning, err)) && fog_detector_scan(detector, inputs, err);
+    tell_of_learners(fog_detector_baseline(detector));
     if (ok || found.count) {
         print_findings(&found, fog_inputs_totals(inputs), fog_detector_totals(detector), common->json);
         ok &= !report || write_report(&found, detector, fog_inputs_totals(inputs), common, report, !ok, err);
@@ -113,7 +136,7 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
 int cli_scan(int argc, char **argv)
 {
     struct cli_list model_paths;
-    const char *config_path = NULL, *report = NULL;
+    const char *config_path = NULL, *baseline_path = NULL, *report = NULL;
     const struct cli_syntax syntax = {
         .name = "scan",
         .operands = "INPUT...",
@@ -128,6 +151,8 @@ int cli_scan(int argc, char **argv)
                 {"model", 'm', "FILE",
                  "a model trained on the output of 'flows', in place of the built-in ones; repeatable",
                  .list = &model_paths},
+                {"baseline", 0, "FILE", "also find what departs from this; see 'fogbell baseline'",
+                 .text = &baseline_path},
                 {"config", 'c', "FILE", "use the models, verticals and home_net of a sensor's configuration",
                  .text = &config_path},
                 {"report", 0, "FILE.html", "write a page with a timeline and each incident's evidence",
@@ -159,7 +184,7 @@ int cli_scan(int argc, char **argv)
     if (fog_config_open_models(config, &models, &err) && cli_check_output(report, &common, &err)) {
         inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
     }
-    bool ok = inputs && scan(inputs, config, &models, &common, report, &err);
+    bool ok = inputs && scan(inputs, config, &models, &common, baseline_path, report, &err);
     fog_inputs_close(inputs);
     fog_models_free(&models);
     fog_config_free(config);

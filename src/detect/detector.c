@@ -1,6 +1,8 @@
 #include "detect/detector.h"
 
 #include "detect/arp_watch.h"
+#include "detect/devices/describe.h"
+#include "detect/devices/watch.h"
 #include "detect/judges.h"
 #include "detect/standing.h"
 #include "traffic/records/intake.h"
@@ -18,6 +20,8 @@ struct fog_detector {
     struct fog_flow_table *flows;
     struct fog_incidents *incidents;
     struct fog_arp_watch *arp;
+    struct fog_device_watch *devices;
+    bool keeps_profiles;
     struct fog_activity *activity; /* NULL when no model reads it. */
     struct fog_flow_reader to_activity;
     struct fog_judges *judges;
@@ -36,6 +40,7 @@ static void advance(void *context, int64_t now)
         detector->to_activity.advance(detector->activity, now);
     }
     fog_judges_flush(detector->judges);
+    fog_device_watch_advance(detector->devices, now);
     fog_incidents_advance(detector->incidents, now);
 }
 
@@ -46,6 +51,7 @@ static void restart(void *context)
         detector->to_activity.restart(detector->activity);
     }
     fog_arp_watch_restart(detector->arp);
+    fog_device_watch_advance(detector->devices, INT64_MAX);
     detector->next_second = 0;
 }
 
@@ -57,6 +63,7 @@ static void add_packet(void *context, const struct fog_flow *flow, const struct 
     if (packet->kind == FOG_PACKET_ARP || (is_first && may_be_local)) {
         fog_arp_watch_packet(detector->arp, packet);
     }
+    fog_device_watch_packet(detector->devices, flow, packet, side);
     if (detector->activity) {
         detector->to_activity.packet(detector->activity, flow, packet, side);
     }
@@ -68,6 +75,7 @@ static void add_report(void *context, const struct fog_flow *flow)
     if (detector->standing) {
         fog_standing_add(detector->standing, flow);
     }
+    fog_device_watch_report(detector->devices, flow);
     if (detector->activity) {
         detector->to_activity.report(detector->activity, flow);
     }
@@ -93,6 +101,13 @@ static void tell_closed(void *context, const struct fog_incident *incident)
 {
     const struct fog_listener *listener = &((struct fog_detector *)context)->listener;
     listener->closed(listener->context, incident);
+}
+
+static struct fog_device_label tell_confirmed(void *context, const struct fog_incident *incident)
+{
+    struct fog_device_watch *devices = ((struct fog_detector *)context)->devices;
+    fog_device_watch_suspect(devices, incident);
+    return fog_device_watch_label(devices, incident);
 }
 
 static bool is_one(const struct fog_party *party)
@@ -136,15 +151,23 @@ static void tell_offence(void *context, const struct fog_incident *incident, con
     detector->listener.offence(detector->listener.context, &offence);
 }
 
+/* The default budget holds some 2,500 devices. */
+static size_t budget_for_devices(const struct fog_detector *detector)
+{
+    return FOG_MIN(detector->budget / 4, FOG_MAX(detector->budget / 7, 7 << 20));
+}
+
 struct fog_detector *fog_detector_new(const struct fog_models *models, size_t budget,
                                       const struct fog_listener *listener)
 {
     struct fog_detector *detector = fog_alloc(1, sizeof *detector);
     detector->listener = *listener;
     detector->budget = budget;
-    detector->incidents = fog_incidents_new(&(struct fog_incident_reader){
-        detector, listener->opened ? tell_opened : NULL, tell_closed, listener->offence ? tell_offence : NULL});
+    detector->incidents =
+        fog_incidents_new(&(struct fog_incident_reader){detector, listener->opened ? tell_opened : NULL, tell_closed,
+                                                        listener->offence ? tell_offence : NULL, tell_confirmed});
     detector->arp = fog_arp_watch_new(detector->incidents, &detector->home);
+    detector->devices = fog_device_watch_new(detector->incidents, &detector->home, budget_for_devices(detector));
     detector->standing = listener->offence ? fog_standing_new() : NULL;
     fog_detector_set_models(detector, models);
     return detector;
@@ -165,8 +188,10 @@ static void make_tables(struct fog_detector *detector, bool for_activity, bool f
     }
     fog_flow_table_free(detector->flows);
     fog_activity_free(detector->activity);
-    size_t flow_budget = (uint64_t)detector->budget * FOG_FLOW_TABLE_BUDGET / FOG_DETECTOR_BUDGET;
-    detector->activity = for_activity ? fog_activity_new(detector->budget - flow_budget, judge_rows, detector) : NULL;
+    /* Half of what the devices may take is for their profiles. */
+    size_t budget = detector->budget - budget_for_devices(detector) / (detector->keeps_profiles ? 1 : 2);
+    size_t flow_budget = (uint64_t)budget * FOG_FLOW_TABLE_BUDGET / FOG_DETECTOR_BUDGET;
+    detector->activity = for_activity ? fog_activity_new(budget - flow_budget, judge_rows, detector) : NULL;
     if (for_activity) {
         fog_activity_set_home(detector->activity, &detector->home);
         detector->to_activity = fog_activity_reader(detector->activity);
@@ -192,6 +217,29 @@ void fog_detector_set_models(struct fog_detector *detector, const struct fog_mod
     fog_incidents_set_verticals(detector->incidents, models->verticals);
 }
 
+bool fog_detector_learn(struct fog_detector *detector, const struct fog_learning *learning, struct fog_error *err)
+{
+    size_t most = FOG_MAX(learning->most_devices, fog_device_watch_capacity(budget_for_devices(detector)));
+    struct fog_baseline *baseline = learning->path ? fog_baseline_load(learning->path, most, &detector->home, err)
+                                                   : fog_baseline_new(most, &detector->home);
+    if (baseline) {
+        fog_device_watch_learn(detector->devices, baseline, learning->time);
+        detector->keeps_profiles = true;
+        make_tables(detector, detector->activity, detector->reads_flows);
+    }
+    return baseline;
+}
+
+struct fog_baseline *fog_detector_baseline(const struct fog_detector *detector)
+{
+    return fog_device_watch_baseline(detector->devices);
+}
+
+json_t *fog_detector_devices(const struct fog_detector *detector)
+{
+    return fog_describe_baseline(fog_detector_baseline(detector));
+}
+
 void fog_detector_free(struct fog_detector *detector)
 {
     if (detector) {
@@ -201,6 +249,7 @@ void fog_detector_free(struct fog_detector *detector)
         fog_activity_free(detector->activity);
         fog_judges_free(detector->judges);
         fog_standing_free(detector->standing);
+        fog_device_watch_free(detector->devices);
         fog_arp_watch_free(detector->arp);
         fog_incidents_free(detector->incidents);
         free(detector);

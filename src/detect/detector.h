@@ -2,10 +2,14 @@
  *
  *   packets -> flow table -+-> activity -> a model per scope -+-> incidents
  *                          +-> ended flows -> a flow model ---+
+ *                          +-> devices and their habits ----+
  *                          +-> ARP rule ----------------------+
  */
 #pragma once
 
+#include <jansson.h>
+
+#include "detect/devices/baseline.h"
 #include "detect/models.h"
 #include "detect/offence.h"
 #include "detect/volume.h"
@@ -27,7 +31,7 @@ struct fog_detector;
 
 enum { FOG_DETECTOR_BUDGET = FOG_FLOW_TABLE_BUDGET + FOG_ACTIVITY_BUDGET };
 
-/* 'models' must last until the detector is freed or given others.  'budget' is for its flows and activity. */
+/* 'models' must last until the detector is freed or given others.  'budget' is for its flows, activity and devices. */
 struct fog_detector *fog_detector_new(const struct fog_models *models, size_t budget,
                                       const struct fog_listener *listener);
 void fog_detector_free(struct fog_detector *detector);
@@ -38,6 +42,21 @@ void fog_detector_set_models(struct fog_detector *detector, const struct fog_mod
 void fog_detector_count_volume(struct fog_detector *detector, struct fog_volume *volume);
 /* Copies 'home'. */
 void fog_detector_set_home(struct fog_detector *detector, const struct fog_home *home);
+
+#define FOG_USUAL_LEARNING_TIME (3 * FOG_DAY)
+
+struct fog_learning {
+    const char *path;    /* A baseline to start from, or NULL. */
+    int64_t time;        /* How long a device is watched before it is judged. */
+    size_t most_devices; /* 0 for as many as the budget holds. */
+};
+
+/* Before any traffic: makes it keep a profile of each device, and so find anomalies and new beacons. */
+bool fog_detector_learn(struct fog_detector *detector, const struct fog_learning *learning, struct fog_error *err);
+/* Without fog_detector_learn() it has the devices, and no profiles. */
+struct fog_baseline *fog_detector_baseline(const struct fog_detector *detector);
+/* {"devices": [...]}.  The caller owns the result. */
+json_t *fog_detector_devices(const struct fog_detector *detector);
 
 void fog_detector_add(struct fog_detector *detector, const struct fog_packet *packets, size_t count);
 /* Live records, which may come late, out of order and one direction at a time.  They count a few seconds later. */

@@ -380,6 +380,29 @@ static void join(struct lead *lead, const struct fog_verdict *verdict, struct fo
     keep_particulars(lead, verdict);
 }
 
+/* A device that scans or calls home is also out of its habits, but that is one attack and not two. */
+static bool is_explained_by(const struct lead *lead, const struct fog_incident *cause)
+{
+    const struct fog_incident *vague = &lead->incident;
+    return vague->kind.is_vague && !vague->is_open && !cause->kind.is_vague &&
+           are_same_one(&vague->attackers, &cause->attackers) && cause->first - VERDICT_DELAY <= vague->first &&
+           (!cause->kind.is_of_habit || are_same_one(&vague->victims, &cause->victims));
+}
+
+static void confirm(struct fog_incidents *incidents, struct lead *lead)
+{
+    struct fog_incident incident = incident_of(lead);
+    for (size_t i = 0; i < incidents->count; i++) {
+        if (is_explained_by(&incidents->leads[i], &incident)) {
+            incidents->leads[i].long_evidence = 0;
+        }
+    }
+    if (incidents->reader.confirmed) {
+        struct fog_device_label device = incidents->reader.confirmed(incidents->reader.context, &incident);
+        lead->incident.device = device.is_known ? device : lead->incident.device;
+    }
+}
+
 void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict)
 {
     struct lead *closest = NULL;
@@ -396,6 +419,9 @@ void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict
         join(lead, verdict, incidents->verticals);
         if (verdict->is_late) {
             lead->closes = FOG_MAX(lead->closes, incidents->now + lead->incident.kind.quiet_gap + VERDICT_DELAY);
+        }
+        if (is_confirmed(lead)) {
+            confirm(incidents, lead);
         }
         announce(incidents, lead, verdict);
         incidents->next_close = FOG_MIN(incidents->next_close, lead->closes);

@@ -2,6 +2,7 @@
  * many victims.  A doubtful verdict is kept as a lead, which becomes an incident only if more evidence joins it. */
 #pragma once
 
+#include "detect/devices/device.h"
 #include "detect/kind.h"
 #include "detect/verdict.h"
 #include "detect/vertical.h"
@@ -18,6 +19,7 @@ struct fog_incident {
     int64_t first, last;
     uint64_t flows, packets, bytes;
     float confidence;
+    struct fog_device_label device;
     char vertical[FOG_VERTICAL_NAME];                /* Empty for none. */
     char reasons[FOG_MOST_REASONS][FOG_REASON_TEXT]; /* Unused ones are empty.  The drivers' lines follow them. */
     struct fog_evidence evidence;                    /* As of its opening, until it closes. */
@@ -36,6 +38,8 @@ struct fog_incident_reader {
     fog_incident_handler *opened, *closed;
     /* A verdict has opened or joined 'incident'. */
     void (*joined)(void *context, const struct fog_incident *incident, const struct fog_verdict *verdict);
+    /* Comes before those, and also for what is not announced.  Returns the device that the incident is about. */
+    struct fog_device_label (*confirmed)(void *context, const struct fog_incident *incident);
 };
 
 struct fog_incidents;

@@ -14,6 +14,8 @@ static const struct fog_kind kinds[] = {
     {"tunnel", 9000005, "Potential Corporate Privacy Violation", 1, 30 * FOG_MINUTE, .one_per_attacker = true,
      .makes_load = true},
     {"arp-spoof", 9000006, "Misc Attack", 1, 30 * FOG_MINUTE, .one_per_attacker = true},
+    {"beacon", 9000007, "Malware Command and Control Activity Detected", 1, FOG_DAY, .is_of_habit = true},
+    {"anomaly", 9000008, "Potentially Bad Traffic", 2, 6 * FOG_HOUR, .is_of_habit = true, .is_vague = true},
 };
 
 struct fog_kind fog_kind_named(const char *name)

@@ -11,6 +11,8 @@ struct fog_kind {
     int severity;             /* 1 is the highest. */
     int64_t quiet_gap;        /* After this long, more of the same is another incident. */
     bool one_per_attacker;    /* Attackers that share a victim, as the users of a resolver do, stay apart. */
+    bool is_of_habit;         /* It is judged against a device's profile, and not by a model. */
+    bool is_vague;            /* Any other kind says more. */
     bool is_load, makes_load; /* It is nothing but load on the victim; or it brings load with it. */
 };
 

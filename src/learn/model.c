@@ -1,16 +1,13 @@
-/* A model file is the magic, the format's version, the fields in the order of pass_model(), and the XXH3 of all that.
- */
+/* A model file is the fields in the order of pass_model(), in an envelope. */
 #include "learn/model.h"
 
 #include <strings.h>
 
 #include "base/file.h"
-#include "base/hash.h"
+#include "learn/envelope.h"
 #include "learn/stage.h"
 
-static const char magic[8] = "\211FOGBELL";
-
-enum { FORMAT_VERSION = 2 };
+static const struct fog_envelope envelope = {"\211FOGBELL", 2, "model"};
 
 struct fog_shape fog_model_shape(struct fog_model *model)
 {
@@ -84,47 +81,23 @@ static void pass_model(struct fog_model *model, struct fog_archive *archive)
 
 size_t fog_model_to_bytes(const struct fog_model *model, struct fog_buffer *out)
 {
-    size_t start = out->size, version = FORMAT_VERSION;
+    size_t start = fog_envelope_begin(&envelope, out);
     struct fog_archive archive = {.out = out};
     struct fog_model copy = *model;
-    fog_buffer_add(out, magic, sizeof magic);
-    fog_archive_count(&archive, &version, FORMAT_VERSION);
     pass_model(&copy, &archive);
-    uint64_t checksum = htole64(fog_hash(out->bytes + start, out->size - start, 0));
-    fog_buffer_add(out, &checksum, sizeof checksum);
+    fog_envelope_seal(out, start);
     return archive.parameters;
 }
 
 bool fog_model_recognise(struct fog_cursor head)
 {
-    return head.left >= sizeof magic && memcmp(head.next, magic, sizeof magic) == 0;
-}
-
-/* Leaves 'file' over the fields. */
-static bool open_envelope(struct fog_cursor *file, const char *name, uint64_t *checksum, struct fog_error *err)
-{
-    if (!fog_model_recognise(*file)) {
-        return fog_fail_at(err, name, 0, "this is not a fogbell model");
-    }
-    struct fog_cursor whole = *file;
-    size_t size = file->left - sizeof(uint64_t);
-    *checksum = fog_hash(fog_cursor_take(&whole, size), size, 0);
-    fog_cursor_limit(file, size);
-    fog_cursor_take(file, sizeof magic);
-    uint32_t version = fog_cursor_le32(file);
-    if (!file->overrun && version != FORMAT_VERSION) {
-        return fog_fail_at(err, name, 0, "the model has format %u, but this fogbell reads format %d", version,
-                           FORMAT_VERSION);
-    }
-    return *checksum == fog_cursor_le64(&whole) ||
-           fog_fail_at(err, name, 0, "the model is damaged or cut short: its checksum does not match");
+    return fog_envelope_recognise(&envelope, head);
 }
 
 struct fog_model *fog_model_from_bytes(const void *bytes, size_t size, const char *name, struct fog_error *err)
 {
     struct fog_archive archive = {.in = fog_cursor_over(bytes, size)};
-    uint64_t digest;
-    if (!open_envelope(&archive.in, name, &digest, err)) {
+    if (!fog_envelope_open(&envelope, &archive.in, name, err)) {
         return NULL;
     }
     struct fog_model *model = fog_alloc(1, sizeof *model);
@@ -135,7 +108,7 @@ struct fog_model *fog_model_from_bytes(const void *bytes, size_t size, const cha
         fog_model_free(model);
         return NULL;
     }
-    model->digest = digest;
+    model->digest = fog_envelope_checksum(bytes, size);
     return model;
 }
 

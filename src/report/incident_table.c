@@ -61,6 +61,18 @@ static void add_line(struct fog_buffer *out, const struct line *line, const int 
     }
 }
 
+/* Only where it tells more than the address does. */
+static void add_device(struct fog_buffer *out, const struct fog_device_label *device)
+{
+    char address[FOG_ADDRESS_TEXT], mac[FOG_ADDRESS_TEXT], text[FOG_VENDOR_TEXT];
+    const char *vendor = fog_vendor_of(&device->mac, text);
+    if (vendor || device->name[0]) {
+        fog_buffer_printf(out, "    %s is %s%s%s", fog_address_text(&device->address, address), device->name,
+                          vendor && device->name[0] ? ", " : "", vendor ? "made by " : "");
+        fog_buffer_printf(out, vendor ? "%s (%s)\n" : "%s\n", vendor ? vendor : "", fog_mac_text(&device->mac, mac));
+    }
+}
+
 void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *incidents, size_t count)
 {
     int widths[N_COLUMNS] = {0};
@@ -74,6 +86,7 @@ void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *inc
     for (const struct fog_incident *incident = incidents; incident < incidents + count; incident++) {
         struct line line = line_of(incident);
         add_line(out, &line, widths);
+        add_device(out, &incident->device);
         if (incident->vertical[0]) {
             fog_buffer_printf(out, "    vertical: %s\n", incident->vertical);
         }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "detect/devices/describe.h"
 #include "detect/evidence/filter.h"
 #include "traffic/flow/outcome.h"
 
@@ -68,12 +69,20 @@ static json_t *with_grounds(json_t *details, const struct fog_incident *incident
     return details;
 }
 
+static json_t *device_of(const struct fog_device_label *device)
+{
+    char text[FOG_ADDRESS_TEXT];
+    json_t *object = json_pack("{ss}", "ip", fog_address_text(&device->address, text));
+    fog_describe_identity(object, &device->mac, device->name);
+    return object;
+}
+
 static json_t *details_of(const struct fog_incident *incident, const char *host)
 {
     char first[FOG_TIME_TEXT], last[FOG_TIME_TEXT], mac[FOG_ADDRESS_TEXT];
     bool by_mac = fog_mac_is_known(&incident->attacker_mac);
     /* clang-format off */
-    return json_pack("{so ss ss so sI so sI ss ss sI sI sI sf so ss*}",
+    return json_pack("{so ss ss so sI so sI ss ss sI sI sI sf so so* ss*}",
         "id", id_of(incident, host),
         "state", incident->is_open ? "open" : "closed",
         "kind", incident->kind.name,
@@ -88,6 +97,7 @@ static json_t *details_of(const struct fog_incident *incident, const char *host)
         "bytes", (json_int_t)incident->bytes,
         "confidence", round(100.0 * incident->confidence) / 100,
         "reasons", reasons_of(incident),
+        "device", incident->device.is_known ? device_of(&incident->device) : NULL,
         "vertical", incident->vertical[0] ? incident->vertical : NULL);
     /* clang-format on */
 }

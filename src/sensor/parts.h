@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sensor/fleet/errands.h"
+#include "sensor/habits.h"
 #include "sensor/responder.h"
 #include "sensor/sources.h"
 
@@ -14,6 +15,7 @@ struct fog_sensor {
     struct fog_sources sources;
     struct fog_enforcer *switch_enforcer;
     struct fog_detector *detector;
+    struct fog_habit_keeper habits;
     struct fog_responder responder;
     int signals, state_lock, control;
     int64_t through;   /* All traffic up to here has been added. */

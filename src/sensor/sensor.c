@@ -62,6 +62,7 @@ static bool take_turn(struct fog_sensor *sensor, struct fog_error *err)
         fog_sensor_update_home(sensor);
         fog_sensor_warn_of_drops(sensor, now);
         fog_sensor_publish_metrics(sensor);
+        fog_habit_keeper_run(&sensor->habits, sensor->detector, now);
     }
     fog_fleet_run(sensor, waits[CONTROL].revents);
     if (waits[SIGNALS].revents) {
@@ -152,6 +153,7 @@ static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, s
     fog_blocker_start(responder->blocker, enforcer);
     struct fog_listener listener = fog_responder_listener(responder);
     sensor->detector = fog_detector_new(sensor->models, fog_memory_for_detector(config), &listener);
+    fog_habit_keeper_start(&sensor->habits, sensor->detector, config->learning_time);
     fog_sensor_update_home(sensor);
     if (!fog_fleet_start(sensor, err)) {
         return false;
@@ -165,6 +167,7 @@ static void stop(struct fog_sensor *sensor)
     if (sensor->detector) {
         fog_detector_finish(sensor->detector);
     }
+    fog_habit_keeper_stop(&sensor->habits, sensor->detector);
     struct fog_source_totals totals = fog_sources_totals(&sensor->sources);
     fog_control_close(sensor->control);
     fog_blocker_close(sensor->responder.blocker);

@@ -117,6 +117,7 @@ static void warn_of_fixed_settings(const struct fog_config *first, const struct 
         {"state", differ(first->state, config->state)},
         {"user", differ(first->user, config->user)},
         {"metrics", differ(first->metrics, config->metrics)},
+        {"learn_for", first->learning_time != config->learning_time},
         {"memory", first->megabytes != config->megabytes},
         {"enforcer", first->enforcer != config->enforcer},
         {"[fleet]", fleets_differ(&first->fleet, &config->fleet)},

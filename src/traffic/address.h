@@ -81,6 +81,12 @@ static inline bool fog_mac_is_known(const struct fog_mac *mac)
 /* Of its first bits, up to 64, by family. */
 uint64_t fog_address_prefix_hash(const struct fog_address *address, int v4_bits, int v6_bits);
 
+/* Of its /24 or /48, within which a service's addresses mostly stay.  Never 0. */
+static inline uint32_t fog_network_digest(const struct fog_address *address)
+{
+    return (uint32_t)fog_address_prefix_hash(address, 24, 48) | 1U << 31;
+}
+
 /* In a private, shared or link-local range. */
 bool fog_address_is_private(const struct fog_address *address);
 

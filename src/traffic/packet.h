@@ -46,6 +46,7 @@ enum fog_packet_kind {
     FOG_PACKET_ARP,      /* 'arp' */
     FOG_PACKET_ECHO,     /* An ICMP or ICMPv6 echo request or reply. */
     FOG_PACKET_ERROR,    /* An ICMP or ICMPv6 error: 'error'. */
+    FOG_PACKET_NAMING,   /* DHCP, or a host's own record in mDNS: 'naming'. */
     FOG_PACKET_FRAGMENT, /* A later fragment.  It has the tuple of its first one, or no ports if that never came. */
 };
 
@@ -65,14 +66,17 @@ struct fog_content {
     uint8_t lead;      /* The first byte. */
 };
 
-/* The question of a DNS message. */
+enum { FOG_DOMAIN_TEXT = 32, FOG_NAME_TEXT = 34 };
+
+/* The question of a DNS message, and where its answers point. */
 struct fog_dns {
     uint32_t domain_digest;
     uint32_t name_digest;
     uint16_t type; /* 0 when the packet is not DNS. */
     uint8_t response_code;
     uint8_t length, longest_label, digits, vowels, switches; /* Of the name, less its registered domain. */
-    char domain[32];                                         /* The registered domain, or as much as fits. */
+    char domain[FOG_DOMAIN_TEXT];                            /* The registered domain, or as much as fits. */
+    uint32_t networks[3];                                    /* fog_network_digest() of the first addresses; then 0. */
 };
 
 struct fog_packet {
@@ -101,6 +105,11 @@ struct fog_packet {
             struct fog_tuple quoted; /* The packet that it is about; all zero when too little is quoted. */
             bool unreachable;        /* As opposed to an expired TTL, a redirect or a packet that was too big. */
         } error;
+        struct {
+            struct fog_mac mac; /* Each is zero where the message does not give it. */
+            struct fog_address address;
+            char name[FOG_NAME_TEXT];
+        } naming;
         struct fog_dns dns; /* For UDP packets of kind FOG_PACKET_PLAIN. */
     };
 };

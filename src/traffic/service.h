@@ -51,3 +51,8 @@ static inline int fog_port_rank(uint16_t port)
 {
     return (port < 1024) + fog_port_is_service(port) + !fog_port_is_ephemeral(port);
 }
+
+static inline bool fog_service_has_logins(enum fog_service service)
+{
+    return service >= FOG_SERVICE_SSH && service <= FOG_SERVICE_DATABASE;
+}

@@ -6,7 +6,7 @@
 #include "traffic/activity/scope.h"
 
 /* What a verdict was read from: one of fog_scopes, or one of these.  Two witnesses can see the same packets. */
-enum { FOG_WITNESS_ARP = FOG_N_SCOPES, FOG_WITNESS_FLOW, FOG_N_WITNESSES };
+enum { FOG_WITNESS_ARP = FOG_N_SCOPES, FOG_WITNESS_FLOW, FOG_WITNESS_DEVICE, FOG_N_WITNESSES };
 
 struct fog_scored_row {
     unsigned witness;

@@ -30,6 +30,7 @@ struct fog_config {
     struct fog_texts models;
     struct fog_prefixes home_net;
     uint64_t megabytes;
+    int64_t learning_time;
 
     struct fog_texts interfaces;
     const char *filter;

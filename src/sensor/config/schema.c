@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "detect/detector.h"
 #include "respond/blocking/rule.h"
 #include "traffic/live/tap.h"
 #include "wire/fleet/signature.h"
 
 const struct fog_config fog_config_defaults = {
     .megabytes = 64,
+    .learning_time = FOG_USUAL_LEARNING_TIME,
     .promiscuous = true,
     .switches.table = FOG_NO_TABLE,
     .blocking = {.most = 256, .rate = 10, .longest = FOG_DAY},
@@ -27,6 +29,7 @@ static const struct fog_key sensor_keys[] = {
     {KEY(fog_config, "model", paths, models)},
     {KEY(fog_config, "home_net", prefixes, home_net)},
     {KEY(fog_config, "memory", number, megabytes), .least = 32, .most = 16384},
+    {KEY(fog_config, "learn_for", duration, learning_time)},
     {KEY(fog_config, "metrics", text, metrics)},
     {0},
 };

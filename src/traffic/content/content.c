@@ -36,7 +36,8 @@ void fog_content_read(struct fog_packet *packet, struct fog_cursor payload)
         content->marks = is_filler(payload) ? FOG_MARK_FILLER : 0;
     } else if (packet->kind == FOG_PACKET_TCP && is_tls_handshake(payload)) {
         content->service = FOG_SERVICE_TLS;
-    } else if (packet->kind != FOG_PACKET_PLAIN || !fog_content_read_dns(packet, payload)) {
+    } else if (packet->kind != FOG_PACKET_PLAIN ||
+               !(fog_content_read_naming(packet, payload) || fog_content_read_dns(packet, payload))) {
         (void)(fog_content_read_web(packet, payload) || fog_content_read_login(packet, payload));
     }
 }

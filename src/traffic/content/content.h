@@ -1,4 +1,4 @@
-/* Reads the few things in a payload that tell attacks from normal use.  It keeps digests and marks, never the text. */
+/* Reads the few things in a payload that tell attacks from normal use.  It keeps digests, marks and names. */
 #pragma once
 
 #include "base/cursor.h"
@@ -11,14 +11,18 @@ enum fog_mark {
     FOG_MARK_FILLER = 1 << 2,     /* An echo that holds a simple pattern, as ping's does. */
 };
 
-/* Fills 'content' and, for DNS, 'dns' and 'role'.  The rest of 'packet' is already decoded and those are zero.
- * 'payload' is the captured part of its payload, and is not empty. */
+/* Fills 'content' and, for DNS, 'dns' and 'role'; for DHCP and mDNS, 'kind' and 'naming'.  The rest of 'packet' is
+ * already decoded and those are zero. 'payload' is the captured part of its payload, and is not empty. */
 void fog_content_read(struct fog_packet *packet, struct fog_cursor payload);
 
 /* The readers behind it.  Each returns whether the payload was its to read. */
 bool fog_content_read_dns(struct fog_packet *packet, struct fog_cursor payload);
+bool fog_content_read_naming(struct fog_packet *packet, struct fog_cursor payload);
 bool fog_content_read_web(struct fog_packet *packet, struct fog_cursor payload);
 bool fog_content_read_login(struct fog_packet *packet, struct fog_cursor payload);
+
+/* 'records' follow the question of a response. */
+void fog_content_read_answers(struct fog_dns *dns, struct fog_cursor records, unsigned count);
 
 /* Never 0, which stands for none. */
 static inline uint32_t fog_digest(const void *bytes, size_t size, uint32_t earlier)

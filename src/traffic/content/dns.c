@@ -82,7 +82,8 @@ bool fog_content_read_dns(struct fog_packet *packet, struct fog_cursor payload)
     fog_cursor_take(&payload, 2);
     uint16_t flags = fog_cursor_be16(&payload);
     uint16_t questions = fog_cursor_be16(&payload);
-    fog_cursor_take(&payload, 6);
+    uint16_t answers = fog_cursor_be16(&payload);
+    fog_cursor_take(&payload, 4);
     if (questions != 1 || payload.overrun || flags & OPCODE) {
         return false;
     }
@@ -111,6 +112,7 @@ bool fog_content_read_dns(struct fog_packet *packet, struct fog_cursor payload)
         dns->name_digest = fog_digest(name, length, 0);
         dns->domain_digest = fog_digest(name + domain, length - domain, 0);
         describe_labels(dns, name, domain);
+        fog_content_read_answers(dns, payload, flags & RESPONSE ? answers : 0);
         for (int i = 0; i < length - domain && i < (int)sizeof dns->domain - 1; i++) {
             dns->domain[i] = printable(name[domain + i]);
         }

@@ -146,7 +146,8 @@ static inline bool fog_tuple_is_echo(const struct fog_tuple *tuple)
 static inline bool fog_packet_is_notable(const struct fog_packet *packet)
 {
     return packet->content.password || packet->content.marks || packet->kind == FOG_PACKET_ARP ||
-           packet->kind == FOG_PACKET_ECHO || (packet->kind == FOG_PACKET_PLAIN && packet->dns.type);
+           packet->kind == FOG_PACKET_ECHO || packet->kind == FOG_PACKET_NAMING ||
+           (packet->kind == FOG_PACKET_PLAIN && packet->dns.type);
 }
 
 /* A digest of the VLANs and the virtual network. */

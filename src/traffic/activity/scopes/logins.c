@@ -33,11 +33,6 @@ struct memory {
     uint8_t service;
 };
 
-static bool always_logs_in(uint8_t service)
-{
-    return service >= FOG_SERVICE_SSH && service <= FOG_SERVICE_DATABASE;
-}
-
 static enum fog_concern concern(const struct fog_event *event, struct fog_subject_key *key)
 {
     const struct fog_flow *flow = event->flow;
@@ -53,7 +48,8 @@ static enum fog_concern concern(const struct fog_event *event, struct fog_subjec
     /* The subject's actor is the client even where only the server's side was captured. */
     key->address[FOG_ACTOR] = flow->tuple.address[FOG_CLIENT];
     key->address[FOG_TARGET] = flow->tuple.address[FOG_SERVER];
-    bool is_session = key->protocol == IPPROTO_TCP && always_logs_in(flow->service) && !(flow->facts & FOG_FLOW_WASTED);
+    bool is_session =
+        key->protocol == IPPROTO_TCP && fog_service_has_logins(flow->service) && !(flow->facts & FOG_FLOW_WASTED);
     return is_session || flow->signs & FOG_SIGN_LOGIN ? FOG_CREATE : FOG_IGNORE;
 }
 
@@ -114,7 +110,7 @@ static float count_passwords(const struct fog_window *window)
 static bool has_evidence(const struct fog_window *window)
 {
     const float *sum = window->sum;
-    bool is_opaque = always_logs_in(((const struct memory *)window->memory)->service);
+    bool is_opaque = fog_service_has_logins(((const struct memory *)window->memory)->service);
     return sum[REFUSALS] >= LEAST_ATTEMPTS ||
            (is_opaque && sum[SESSIONS] >= 2 && sum[SESSIONS] + sum[SAME_REPLIES] / 2 >= LEAST_ATTEMPTS) ||
            (sum[OFFERS] >= LEAST_ATTEMPTS && count_passwords(window) >= LEAST_ATTEMPTS);

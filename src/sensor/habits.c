@@ -1,0 +1,69 @@
+#include "sensor/habits.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "detect/devices/describe.h"
+
+/* A gateway's flash wears out. */
+#define BASELINE_WAIT (15 * FOG_MINUTE)
+#define FIRST_LIST_WAIT (2 * FOG_SECOND)
+#define LIST_WAIT_PER_DEVICE (200 * FOG_MILLISECOND)
+
+void fog_habit_keeper_start(struct fog_habit_keeper *keeper, struct fog_detector *detector, int64_t learning_time)
+{
+    struct fog_learning learning = {access(FOG_BASELINE_FILE, F_OK) == 0 ? FOG_BASELINE_FILE : NULL, learning_time, 0};
+    struct fog_error err;
+    if (!fog_detector_learn(detector, &learning, &err)) {
+        char aside[64];
+        snprintf(aside, sizeof aside, FOG_BASELINE_FILE ".unread.%" PRId64, fog_clock_wall() / FOG_SECOND);
+        bool is_aside = rename(FOG_BASELINE_FILE, aside) == 0;
+        fog_warn("%s; learning anew%s%s", err.message, is_aside ? ", and keeping that file as " : "",
+                 is_aside ? aside : "");
+        learning.path = NULL;
+        fog_detector_learn(detector, &learning, &err);
+    }
+    int64_t now = fog_clock_live();
+    *keeper = (struct fog_habit_keeper){fog_saver_new(FOG_BASELINE_FILE), fog_saver_new(FOG_DEVICES_FILE),
+                                        .next_baseline = now + FOG_MINUTE, .next_devices = now + FIRST_LIST_WAIT,
+                                        .list_wait = FIRST_LIST_WAIT};
+}
+
+static void save(struct fog_saver *saver, void (*write)(const struct fog_baseline *, struct fog_buffer *),
+                 const struct fog_detector *detector)
+{
+    struct fog_buffer file = {0};
+    write(fog_detector_baseline(detector), &file);
+    fog_saver_put(saver, &file);
+}
+
+void fog_habit_keeper_run(struct fog_habit_keeper *keeper, const struct fog_detector *detector, int64_t now)
+{
+    const struct fog_inventory *inventory = fog_detector_baseline(detector)->inventory;
+    if (now >= keeper->next_baseline) {
+        keeper->next_baseline = now + BASELINE_WAIT;
+        save(keeper->baseline, fog_baseline_to_bytes, detector);
+    }
+    if (now >= keeper->next_devices) {
+        int64_t longest = FOG_MAX(FOG_MINUTE, (int64_t)fog_inventory_count(inventory) * LIST_WAIT_PER_DEVICE);
+        keeper->list_wait = FOG_MIN(2 * keeper->list_wait, longest);
+        keeper->next_devices = now + keeper->list_wait;
+        save(keeper->devices, fog_describe_baseline_as_text, detector);
+    }
+    if (fog_inventory_lost(inventory) && !keeper->has_warned) {
+        keeper->has_warned = true;
+        fog_warn("the baseline is full at %zu devices, so some are not learned; raise 'memory' to hold more",
+                 fog_inventory_count(inventory));
+    }
+}
+
+void fog_habit_keeper_stop(struct fog_habit_keeper *keeper, const struct fog_detector *detector)
+{
+    if (keeper->baseline) {
+        save(keeper->baseline, fog_baseline_to_bytes, detector);
+        save(keeper->devices, fog_describe_baseline_as_text, detector);
+    }
+    fog_saver_free(keeper->baseline);
+    fog_saver_free(keeper->devices);
+}
