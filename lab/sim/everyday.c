@@ -1,5 +1,6 @@
 /* The background of every scene. */
 #include <math.h>
+#include <stdio.h>
 
 #include "sim/protocols.h"
 
@@ -39,11 +40,12 @@ void browse(struct scene *scene, struct host client, double time, double failing
     }
 }
 
-static void do_chore(struct scene *scene, int chore, struct host device, struct host server, double time)
+static void do_chore(struct scene *scene, int chore, struct host device, struct host server, double time, bool resumes)
 {
     static const int ports[] = {443, 80, 123, 502, 0, 8080};
     int protocol = ports[chore] == 123 ? IPPROTO_UDP : ports[chore] ? IPPROTO_TCP : IPPROTO_ICMP;
     struct talk talk = talk_new(scene, protocol, device, server, ports[chore], time);
+    talk.resumes = resumes;
     if (protocol == IPPROTO_UDP) {
         udp_ask(&talk, chance(scene, 0.9) ? OPEN : FILTERED, framed(scene, 0x23, 48), framed(scene, 0x24, 48));
     } else if (protocol == IPPROTO_ICMP) {
@@ -63,11 +65,15 @@ void everyday_traffic(struct scene *scene, struct host device, struct host peer,
         int chore = whole(scene, 0, 5);
         struct host server = chance(scene, 0.5) ? peer : any_host(scene);
         double period = fmax(spread(scene, 0.5, 60), seconds / 100);
+        double jitter = chance(scene, 0.7) ? 0.02 : 0.5;
+        char name[32];
+        snprintf(name, sizeof name, "api.maker%d.com", whole(scene, 1, 400));
         for (int round = 0; round < seconds / period; round++) {
-            double time = (round + between(scene, 0, 0.5)) * period;
-            look_up_site(scene, device, time, true);
+            double time = (round + between(scene, 0, jitter)) * period;
+            struct talk lookup = talk_new(scene, IPPROTO_UDP, device, scene->router, 53, time);
+            dns_resolve(&lookup, name, &server.address);
             arp_ask(scene, device, scene->router, time, true);
-            do_chore(scene, chore, device, server, time + 0.01);
+            do_chore(scene, chore, device, server, lookup.time + 0.01, round && period < 30);
         }
     }
     for (int pages = (int)sometimes(scene, 6); pages > 0; pages--) {

@@ -107,11 +107,12 @@ bool tcp_try(struct talk *talk, enum fate fate, int tries)
 void tls_open(struct talk *talk)
 {
     struct scene *scene = talk->scene;
-    uint64_t stack = fog_hash(talk->host, sizeof talk->host, 0);
+    uint64_t stack = fog_hash(&talk->host[CLIENT], sizeof *talk->host, talk->port[SERVER]);
     struct payload hello = bytes_of(scene, "\x16\3\1\2\0\1", 6, (double)(200 + stack % 320));
     hello.fill = noise(scene, 0).fill;
     tcp_open(talk);
-    talk_exchange(talk, hello, bytes_of(scene, "\x16\3\3\0\x7a\2", 6, (double)(1200 + stack % 3000)));
+    talk_exchange(talk, hello,
+                  bytes_of(scene, "\x16\3\3\0\x7a\2", 6, talk->resumes ? 150 : (double)(1200 + stack % 3000)));
 }
 
 static void send_icmp(struct talk *talk, int side, int type, int code, struct payload payload)
@@ -177,12 +178,15 @@ void arp_ask(struct scene *scene, struct host asker, struct host target, double 
     }
 }
 
-void dns_ask(struct talk *talk, const char *name, int type, int response_code, double extra)
+enum { LONGEST_DNS = 340 };
+
+/* Returns its size. */
+static size_t send_query(struct talk *talk, const char *name, int type, uint8_t message[LONGEST_DNS])
 {
-    uint8_t message[300] = {[2] = 1, [5] = 1};
+    memcpy(message, (uint8_t[12]){[2] = 1, [5] = 1}, 12);
     memcpy(message, &(uint16_t){(uint16_t)fog_random_bits(&talk->scene->random)}, 2);
     size_t size = 12;
-    for (size_t length; (length = strcspn(name, ".")) && size + length < sizeof message - 8;) {
+    for (size_t length; (length = strcspn(name, ".")) && size + length < 292;) {
         message[size++] = length;
         memcpy(message + size, name, length);
         size += length;
@@ -191,11 +195,31 @@ void dns_ask(struct talk *talk, const char *name, int type, int response_code, d
     memcpy(message + size, (uint8_t[]){0, type >> 8, type, 0, 1}, 5);
     size += 5;
     talk_send(talk, CLIENT, 0, bytes_of(talk->scene, message, size, 0));
+    message[2] = 0x81;
+    return size;
+}
+
+void dns_ask(struct talk *talk, const char *name, int type, int response_code, double extra)
+{
+    uint8_t message[LONGEST_DNS];
+    size_t size = send_query(talk, name, type, message);
     if (response_code != DNS_UNANSWERED) {
-        message[2] = 0x81;
         message[3] = 0x80 | response_code;
         talk_send(talk, SERVER, 0, bytes_of(talk->scene, message, size, (double)size + extra));
     }
+}
+
+void dns_resolve(struct talk *talk, const char *name, const struct fog_address *address)
+{
+    uint8_t message[LONGEST_DNS];
+    bool is_v4 = fog_address_is_v4(address);
+    uint8_t type = is_v4 ? DNS_A : DNS_AAAA, length = is_v4 ? 4 : sizeof *address;
+    uint8_t *end = message + send_query(talk, name, type, message);
+    message[3] = 0x80;
+    message[7] = 1;
+    end = mempcpy(end, (uint8_t[]){0xc0, 12, 0, type, 0, 1, 0, 0, 0, 60, 0, length}, 12);
+    end = mempcpy(end, address->bytes + sizeof *address - length, length);
+    talk_send(talk, SERVER, 0, bytes_of(talk->scene, message, (size_t)(end - message), 0));
 }
 
 void add_random(struct scene *scene, struct fog_buffer *to, const char *alphabet, int count)

@@ -13,6 +13,7 @@ struct talk {
     uint32_t sequence[2];
     uint16_t window; /* The client's. */
     bool bare;       /* Its SYN has no options. */
+    bool resumes;    /* It has a ticket from an earlier TLS session, so the server sends no certificate. */
     double time;
     double delay; /* One way. */
 };
@@ -46,6 +47,8 @@ void arp_ask(struct scene *scene, struct host asker, struct host target, double 
 
 /* A query from the client and, unless 'response_code' is negative, its answer with 'extra' more bytes. */
 void dns_ask(struct talk *talk, const char *name, int type, int response_code, double extra);
+/* A query, and the answer that the name has that address. */
+void dns_resolve(struct talk *talk, const char *name, const struct fog_address *address);
 enum { DNS_A = 1, DNS_CNAME = 5, DNS_NULL = 10, DNS_PTR = 12, DNS_MX = 15, DNS_TXT = 16, DNS_AAAA = 28, DNS_SRV = 33 };
 enum { DNS_UNANSWERED = -1, DNS_OK = 0, DNS_NO_SUCH_NAME = 3 };
 

@@ -111,7 +111,7 @@ static void tell_of_learners(const struct fog_baseline *baseline)
 
 /* What was found before a fault in the input is printed all the same. */
 static bool scan(struct fog_inputs *inputs, const struct fog_config *config, const struct fog_models *models,
-const struct cli_common *common, const char *baseline_path, const char *report, struct fog_error *err)
+                 const struct cli_common *common, const char *baseline_path, const char *report, struct fog_error *err)
 {
     struct findings found = {0};
     struct fog_detector *detector =

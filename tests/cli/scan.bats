@@ -39,7 +39,7 @@ flood many 10.0.0.5" ]]
     run -0 --separate-stderr fogbell scan --json a.pcap
     [[ $stderr == "1 incident in 2,000 packets, 1,000 flows" ]]
     jq -es --arg host "$(uname -n)" --arg x $X '(.[0].fogbell.id | test("^[0-9a-f]{32}$")) and
-        map(del(.fogbell | .id, .evidence, .samples, .filter) | .fogbell.reasons |= .[:2]) == [{
+        map(del(.fogbell | .id, .device, .evidence, .samples, .filter) | .fogbell.reasons |= .[:2]) == [{
         timestamp: "2026-03-01T10:00:00.009000+0000", event_type: "alert", host: $host, src_ip: $x, dest_ip: "10.0.0.9",
         proto: "TCP", alert: {action: "allowed", gid: 1, signature_id: 9000001, rev: 1, signature: "fogbell: scan",
                               category: "Detection of a Network Scan", severity: 2},

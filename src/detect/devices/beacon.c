@@ -7,11 +7,13 @@
 
 /* Pairing, updates and reconnecting also poll, but not for long. */
 #define LEAST_TIME_IF_NEW (5 * FOG_MINUTE)
+#define LEAST_TIME_IF_ALIKE (2 * FOG_HOUR)
 #define LEAST_TIME_IF_DEAD (30 * FOG_MINUTE)
 
 enum {
     JITTERED_CALLS = 16,
-    HANDSHAKING_CALLS = 16,
+    ALIKE_CALLS = 128,
+    HANDSHAKING_CALLS = 16, /* Four times as many to a server with a name. */
     RESTLESS_CALLS = 200,
     CERTIFICATE_BYTES = 2000,
     CALLS_TO_SHOW_A_RHYTHM = 40,
@@ -75,7 +77,7 @@ static float evidence_of(unsigned shown)
     return evidence;
 }
 
-/* What many devices do is the habit of their software, and a server with a name is more likely down than forgotten. */
+/* What many devices do is the habit of their software, and a server with a name gets the benefit of the doubt. */
 static unsigned signs_in_itself(const struct fog_contact *contact, const struct fog_calls *calls,
                                 const struct fog_rhythm *rhythm, bool is_shared)
 {
@@ -86,12 +88,15 @@ static unsigned signs_in_itself(const struct fog_contact *contact, const struct 
     }
     int64_t lasted = calls->began - calls->first;
     bool others_answer = contact->device && contact->device->reached_outside > calls->first + lasted / 4;
-    bool is_jittered = !is_shared && calls->jittered >= JITTERED_CALLS;
+    /* Retries are spread at random on purpose. */
+    bool is_jittered = calls->was_answered && !is_shared && calls->jittered >= JITTERED_CALLS;
     bool shakes_hands = flow->service == FOG_SERVICE_TLS && rhythm->payload[FOG_SERVER] >= CERTIFICATE_BYTES;
     bool is_odd = flow->service == FOG_SERVICE_OTHER && fog_use_service(contact->use) == FOG_SERVICE_OTHER;
-    return sign_if(JITTERED, is_jittered) | sign_if(JITTERED_ALIKE, is_jittered && rhythm->is_identical) |
+    return sign_if(JITTERED, is_jittered) |
+           sign_if(JITTERED_ALIKE, is_jittered && is_nameless && rhythm->is_identical && calls->count >= ALIKE_CALLS &&
+                                       lasted >= LEAST_TIME_IF_ALIKE) |
            sign_if(HANDSHAKES, !is_shared && shakes_hands && rhythm->is_identical && rhythm->period < 10 &&
-                                   calls->count >= HANDSHAKING_CALLS) |
+                                   calls->count >= HANDSHAKING_CALLS * (is_nameless ? 1U : 4U)) |
            sign_if(DEAD, is_nameless && !calls->was_answered && lasted >= LEAST_TIME_IF_DEAD && others_answer) |
            sign_if(RESTLESS, is_nameless && !is_shared && calls->was_answered && rhythm->period < 20 &&
                                  calls->count >= RESTLESS_CALLS) |

@@ -136,7 +136,7 @@ static bool is_jittered(const float *gaps, float call_seconds)
     for (size_t i = 1; i < FOG_CALLS_KEPT; i++) {
         distinct += gaps[i] - gaps[i - 1] > spread / 50;
     }
-    return spread > FOG_MAX(period / 16, 1 + 2 * call_seconds) && distinct > FOG_CALLS_KEPT / 2;
+    return spread > FOG_MAX(period / 10, 1 + 2 * call_seconds) && distinct > FOG_CALLS_KEPT / 2;
 }
 
 struct fog_rhythm fog_calls_rhythm(const struct fog_calls *calls)
@@ -151,7 +151,8 @@ struct fog_rhythm fog_calls_rhythm(const struct fog_calls *calls)
     float period = gaps[count / 2];
     bool is_steady = count_within(gaps, count, 0.8F * period, 1.25F * period) >= count - count / 9;
     bool is_loose = count_within(gaps, count, 0.4F * period, 1.8F * period) >= FOG_CALLS_KEPT - 1;
-    if (!is_steady && !is_loose) {
+    /* Calls that are faster than can be told apart only seem to have a rhythm. */
+    if ((!is_steady && !is_loose) || period < 1.6 * fog_seconds(TOGETHER)) {
         return (struct fog_rhythm){0};
     }
     struct fog_rhythm rhythm = {

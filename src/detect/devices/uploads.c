@@ -170,7 +170,7 @@ static bool departs(const struct fog_baseline *baseline, const struct fog_contac
 }
 
 bool fog_uploads_judge(const struct fog_baseline *baseline, const struct fog_contact *contact,
-                      struct fog_suspicion *suspicion)
+                       struct fog_suspicion *suspicion)
 {
     const struct fog_flow *flow = contact->flow;
     struct fog_profile_now *now = &contact->device->profile->now;

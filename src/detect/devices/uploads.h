@@ -12,7 +12,7 @@ void fog_uploads_end_hour(struct fog_profile *profile);
 
 /* For a device whose profile is learned.  Returns whether the contact is an anomaly, and then fills 'suspicion'. */
 bool fog_uploads_judge(const struct fog_baseline *baseline, const struct fog_contact *contact,
-                      struct fog_suspicion *suspicion);
+                       struct fog_suspicion *suspicion);
 
 /* The most in any hour that counts as normal at 'minute'. */
 float fog_uploads_peak(const struct fog_profile *profile, enum fog_amount volume, uint32_t minute);
