@@ -50,6 +50,10 @@ target_link_libraries(libfogbell PUBLIC PkgConfig::LIBS OpenMP::OpenMP_C Threads
 include(cmake/embed.cmake)
 file(GLOB built_in_models CONFIGURE_DEPENDS models/*.model)
 fog_embed(libfogbell fog_built_in_models ${built_in_models})
+if(NOT FOG_SENSOR_ONLY)
+    file(GLOB reference_files CONFIGURE_DEPENDS models/reference/*.zst)
+    fog_embed(libfogbell fog_reference_files ${reference_files})
+endif()
 
 find_file(IEEE_LIST oui.txt PATHS /usr/share/ieee-data REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 add_custom_command(OUTPUT vendors.txt COMMAND ${PROJECT_SOURCE_DIR}/cmake/vendors.sh ${IEEE_LIST} vendors.txt

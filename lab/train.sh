@@ -9,3 +9,4 @@ for table in build/rows/*.csv; do
     scope=$(basename "$table" .csv)
     fit "models/$scope.model" <"$table"
 done
+lab/reference.sh

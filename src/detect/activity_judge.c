@@ -106,6 +106,12 @@ static void give_verdict(struct fog_activity_judge *judge, const struct fog_acti
         .n_features = row->features.count,
         .class = opinion.class,
     };
+    struct fog_features longer = {0};
+    if (row->length == FOG_SHORT && !row->is_early) {
+        struct fog_window window = fog_subject_window((struct fog_subject *)row->subject, scope, FOG_LONG);
+        scope->describe(&window, &longer);
+        verdict.spared_features = longer.values;
+    }
     verdict.n_samples = pick_samples(row, &verdict.attackers.busiest, samples);
     fog_incidents_add(judge->incidents, &verdict);
 }

@@ -110,6 +110,11 @@ void fog_classifier_free(struct fog_classifier *classifier)
     free(classifier);
 }
 
+unsigned fog_classifier_dialect(const struct fog_classifier *classifier)
+{
+    return classifier->dialect;
+}
+
 static float encode(const struct input *input, const float *values)
 {
     float value = input->place == FOG_NONE ? NAN : values[input->place];

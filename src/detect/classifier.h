@@ -18,6 +18,8 @@ struct fog_classifier;
 struct fog_classifier *fog_classifier_new(const struct fog_model *model, unsigned witness);
 void fog_classifier_free(struct fog_classifier *classifier);
 
+unsigned fog_classifier_dialect(const struct fog_classifier *classifier);
+
 /* Sets row 'place' of the batch.  'lean' is added to its log-odds of an attack for the decision. */
 void fog_classifier_set(struct fog_classifier *classifier, size_t place, const float *values, float lean);
 void fog_classifier_run(struct fog_classifier *classifier, size_t count, struct fog_opinion *opinions);

@@ -165,8 +165,21 @@ static void announce(const struct fog_incidents *incidents, struct lead *lead, c
     }
 }
 
+/* If the cause is marked false, its side effects must not come out in its place. */
+static void gather_side_effects(const struct fog_incidents *incidents, struct lead *closing)
+{
+    for (struct lead *other = incidents->leads; other < incidents->leads + incidents->count; other++) {
+        if (!other->incident.is_open && is_side_effect(other, closing)) {
+            fog_ranges_merge(&closing->incident.ranges, &other->incident.ranges);
+        } else if (!closing->incident.is_open && is_side_effect(closing, other)) {
+            fog_ranges_merge(&other->incident.ranges, &closing->incident.ranges);
+        }
+    }
+}
+
 static void close_lead(const struct fog_incidents *incidents, struct lead *lead)
 {
+    gather_side_effects(incidents, lead);
     if (stands(incidents, lead)) {
         explain(lead);
         struct fog_incident incident = incident_of(lead);
@@ -320,10 +333,20 @@ static void keep_sample(struct fog_incident *incident, const struct fog_flow_sam
     }
 }
 
+static void keep_ranges(struct fog_ranges *ranges, const struct fog_verdict *verdict)
+{
+    const float *rows[] = {verdict->features, verdict->spared_features};
+    for (size_t i = 0; verdict->classifier && i < FOG_COUNT(rows) && rows[i]; i++) {
+        fog_ranges_add(ranges, verdict->witness, fog_classifier_dialect(verdict->classifier), rows[i],
+                       verdict->n_features);
+    }
+}
+
 static void keep_particulars(struct lead *lead, const struct fog_verdict *verdict)
 {
     struct fog_incident *incident = &lead->incident;
     keep_strongest(&lead->strongest, verdict);
+    keep_ranges(&incident->ranges, verdict);
     for (size_t i = 0; i < verdict->n_samples; i++) {
         keep_sample(incident, &verdict->samples[i]);
     }

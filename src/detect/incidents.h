@@ -3,6 +3,7 @@
 #pragma once
 
 #include "detect/devices/device.h"
+#include "detect/evidence/ranges.h"
 #include "detect/kind.h"
 #include "detect/verdict.h"
 #include "detect/vertical.h"
@@ -23,6 +24,7 @@ struct fog_incident {
     char vertical[FOG_VERTICAL_NAME];                /* Empty for none. */
     char reasons[FOG_MOST_REASONS][FOG_REASON_TEXT]; /* Unused ones are empty.  The drivers' lines follow them. */
     struct fog_evidence evidence;                    /* As of its opening, until it closes. */
+    struct fog_ranges ranges;
     struct fog_flow_sample samples[FOG_MOST_SAMPLES];
     size_t n_samples;
     /* Each is zero unless all of its verdicts agree. */

@@ -34,6 +34,7 @@ struct fog_verdict {
     struct fog_classifier *classifier;
     const float *features;
     size_t n_features, class;
+    const float *spared_features; /* Of a longer window, which it spares the model; or NULL. */
 };
 
 void fog_party_add(struct fog_party *party, const struct fog_address *address, uint32_t weight);

@@ -156,5 +156,11 @@ float *fog_model_predict(const struct fog_model *model, struct fog_frame inputs,
     for (size_t i = 0; i < model->n_inputs; i++) {
         columns[model->column_of_input[i]] = inputs.columns[i];
     }
-    return fog_stage_score_all(model->first, (struct fog_frame){columns, inputs.n_rows}, arena);
+    float *trained = fog_stage_score_all(model->first, (struct fog_frame){columns, inputs.n_rows}, arena);
+    if (!model->amendments.count) {
+        return trained;
+    }
+    float *probs = fog_arena_take(arena, inputs.n_rows * model->classes.count, sizeof *probs);
+    fog_amendments_apply(model, inputs.columns, inputs.n_rows, trained, probs);
+    return probs;
 }

@@ -35,9 +35,11 @@ void fog_model_find_inputs(struct fog_model *model)
 static void pass_classes(struct fog_model *model, struct fog_archive *archive)
 {
     struct fog_classes *classes = &model->classes;
-    fog_archive_count(archive, &classes->count, FOG_MOST_CLASSES);
-    fog_archive_check(archive, classes->count > 0);
-    for (size_t k = 0; k < classes->count; k++) {
+    size_t n_trained = model->first ? model->first->n_classes : 0; /* Amendments bring the others. */
+    fog_archive_count(archive, &n_trained, FOG_MOST_CLASSES);
+    fog_archive_check(archive, n_trained > 0);
+    classes->count = FOG_MAX(classes->count, n_trained);
+    for (size_t k = 0; k < n_trained; k++) {
         fog_archive_text(archive, &classes->names[k]);
     }
     size_t after_benign = classes->benign + 1;
@@ -77,6 +79,7 @@ static void pass_model(struct fog_model *model, struct fog_archive *archive)
         fog_model_find_inputs(model);
     }
     fog_model_profile_pass(&model->profile, shape, model->column_of_input, model->n_inputs, archive);
+    fog_amendments_pass(model, archive);
 }
 
 size_t fog_model_to_bytes(const struct fog_model *model, struct fog_buffer *out)
@@ -161,7 +164,10 @@ void fog_model_score(const struct fog_model *model, const float *const *inputs, 
             columns[model->column_of_input[i]] = inputs[i] + row;
         }
         fog_stage_score(model->first, (struct fog_frame){columns, FOG_MIN(FOG_BATCH_ROWS, n_rows - row)}, scratch,
-                        probs + row * model->classes.count);
+                        probs + row * model->first->n_classes);
+    }
+    if (model->amendments.count) {
+        fog_amendments_apply(model, inputs, n_rows, probs, probs);
     }
     fog_arena_rewind(scratch, before);
 }

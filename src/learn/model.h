@@ -1,6 +1,7 @@
 /* A fitted recipe, with all that is needed to use it: its columns and their encodings, and its classes. */
 #pragma once
 
+#include "learn/amendments.h"
 #include "learn/bloom.h"
 #include "learn/explain/profile.h"
 #include "learn/method.h"
@@ -24,6 +25,7 @@ struct fog_model {
     /* With 'false_alarms' above 0, a row is an attack when the attack classes together exceed 'threshold'. */
     float false_alarms, threshold;
     struct fog_model_profile profile;
+    struct fog_amendments amendments;
     uint64_t digest; /* The checksum of the file that it was loaded from. */
 
     struct fog_model_column *columns; /* Those that it was offered. */

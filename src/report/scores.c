@@ -114,6 +114,9 @@ void fog_print_model(const json_t *model)
         printf(" in %.2f s", number(model, "seconds.fit"));
     }
     printf(": %.0f learned numbers, %.0f kB.\n", number(model, "parameters"), ceil(number(model, "bytes") / 1000));
+    if (number(model, "amendments") > 0) {
+        printf("Amendments from a console's marks: %.0f.\n", number(model, "amendments"));
+    }
     print_list("Classes", at(model, "classes"));
     print_list("Features", at(model, "features"));
     if (!isnan(number(model, "threshold"))) {

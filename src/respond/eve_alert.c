@@ -61,10 +61,12 @@ static json_t *with_grounds(json_t *details, const struct fog_incident *incident
     for (size_t i = 0; i < incident->n_samples; i++) {
         json_array_append_new(samples, sample_of(&incident->samples[i]));
     }
+    json_t *evidence = fog_evidence_json(&incident->evidence);
+    json_object_set_new(evidence, "ranges", fog_ranges_json(&incident->ranges));
     struct fog_buffer filter = {0};
     fog_incident_filter(incident, &filter);
-    json_object_update_new(details, json_pack("{so* so* ss}", "evidence", fog_evidence_json(&incident->evidence),
-                                              "samples", samples, "filter", fog_buffer_text(&filter)));
+    json_object_update_new(details, json_pack("{so* so* ss}", "evidence", evidence, "samples", samples, "filter",
+                                              fog_buffer_text(&filter)));
     fog_buffer_free(&filter);
     return details;
 }

@@ -1,7 +1,8 @@
 /* Turns the analyst's marks into candidate models, and scores those beside the current ones.
  *
  * A mark is {"alert": the incident's latest EVE record, "label": its true kind, or "benign" if it was false}.  Give all
- * the marks there are, oldest first: those that the current models already get right hold the candidate to that.
+ * the marks there are, oldest first: a candidate is the current models as they were trained, with what these marks
+ * teach in place of what earlier ones did.
  *
  * The report:
  *

@@ -69,10 +69,10 @@ json_t *fog_describe_model(const struct fog_model *model)
     fog_buffer_free(&file);
 
     const struct fog_classes *classes = &model->classes;
-    return json_pack("{sI ss sI sI so ss so ss? so so}", "rows", (json_int_t)model->training_rows, "recipe",
-                     model->recipe, "parameters", (json_int_t)parameters, "bytes", (json_int_t)size, "features",
-                     fog_describe_inputs(model), "target", model->labelling.target, "classes",
-                     fog_json_texts(classes->names, classes->count), "benign",
+    return json_pack("{sI sI ss sI sI so ss so ss? so so}", "rows", (json_int_t)model->training_rows, "amendments",
+                     (json_int_t)model->amendments.count, "recipe", model->recipe, "parameters", (json_int_t)parameters,
+                     "bytes", (json_int_t)size, "features", fog_describe_inputs(model), "target",
+                     model->labelling.target, "classes", fog_json_texts(classes->names, classes->count), "benign",
                      classes->benign == FOG_NONE ? NULL : classes->names[classes->benign], "false_alarms",
                      fog_json_number(model->false_alarms > 0 ? model->false_alarms : NAN), "threshold",
                      fog_json_number(model->false_alarms > 0 ? model->threshold : NAN));

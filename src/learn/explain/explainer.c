@@ -7,7 +7,7 @@ static const double least_share = 0.05; /* Of the strongest contribution.  Less 
 
 struct fog_explainer {
     const struct fog_model *model;
-    const struct fog_tree_shapley *exact; /* Or NULL, and then: */
+    const struct fog_tree_shapley *exact; /* Or NULL, and then, as for amended rows: */
     const struct fog_sampled_shapley *sampled;
     struct fog_arena arena;
 };
@@ -17,7 +17,8 @@ struct fog_explainer *fog_explainer_new(const struct fog_model *model)
     struct fog_explainer *explainer = fog_alloc(1, sizeof *explainer);
     explainer->model = model;
     explainer->exact = fog_tree_shapley_new(model, &explainer->arena);
-    explainer->sampled = explainer->exact ? NULL : fog_sampled_shapley_new(model, &explainer->arena);
+    bool needs_sampling = !explainer->exact || model->amendments.count;
+    explainer->sampled = needs_sampling ? fog_sampled_shapley_new(model, &explainer->arena) : NULL;
     return explainer;
 }
 
@@ -48,12 +49,23 @@ struct fog_contrast fog_contrast_of(const struct fog_model *model, const float *
     return fog_contrast_between(model, class, benign != FOG_NONE && class != benign ? benign : runner_up);
 }
 
+/* The trees have no say on a row that an amendment covers, and know nothing of a class that one has added. */
+static bool is_amended(const struct fog_model *model, const float *row, struct fog_contrast contrast,
+                       struct fog_arena *scratch)
+{
+    const float **inputs = fog_arena_take(scratch, model->n_inputs, sizeof *inputs);
+    for (size_t i = 0; i < model->n_inputs; i++) {
+        inputs[i] = &row[i];
+    }
+    return FOG_MAX(contrast.class, contrast.rival) >= model->first->n_classes || fog_amendment_for(model, inputs, 0);
+}
+
 void fog_explain(const struct fog_explainer *explainer, const float *row, struct fog_contrast contrast,
                  struct fog_arena *scratch, double *contributions)
 {
     struct fog_arena before = *scratch;
     memset(contributions, 0, explainer->model->n_inputs * sizeof *contributions);
-    if (contrast.references && explainer->exact) {
+    if (contrast.references && explainer->exact && !is_amended(explainer->model, row, contrast, scratch)) {
         fog_tree_shapley_add(explainer->exact, row, contrast, scratch, contributions);
     } else if (contrast.references) {
         fog_sampled_shapley_add(explainer->sampled, row, contrast, scratch, contributions);

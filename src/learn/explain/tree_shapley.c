@@ -176,7 +176,7 @@ void fog_tree_shapley_add(const struct fog_tree_shapley *shapley, const float *r
     struct walk walk = {
         .input_of_view = shapley->input_of_view,
         .views = views_of(shapley, inputs, 1, scratch),
-        .n_classes = model->classes.count,
+        .n_classes = shapley->learner->n_classes,
         .contrast = contrast,
         .origins = fog_arena_alloc(scratch, model->n_inputs, sizeof *walk.origins),
     };
