@@ -89,6 +89,7 @@ struct fog_packet {
     uint8_t kind;          /* enum fog_packet_kind */
     uint8_t role;          /* enum fog_role */
     uint8_t interface;     /* Which of several live interfaces it came from. */
+    bool is_tunnelled;     /* Then whoever sent the outer packet may have made up all of this one. */
     struct fog_content content;
     uint32_t hash; /* fog_tuple_hash(), where the thread that read it had the time; or 0. */
     union {

@@ -5,6 +5,7 @@
 
 static struct scene scene;
 static struct host device, gateway, outside, server;
+static bool is_tunnelled;
 
 static struct heard {
     size_t opened, closed, offences;
@@ -47,6 +48,7 @@ static int set_up(void **state)
     server = lan_host(&scene, 9);
     outside = wan_host(&scene);
     heard = (struct heard){0};
+    is_tunnelled = false;
     return 0;
 }
 
@@ -66,6 +68,7 @@ static void watch(const struct fog_home *home)
         heard.now += next < trial.count ? 20 * FOG_MILLISECOND : FOG_SECOND;
         for (; next < trial.count && trial.packets[next].packet.time <= heard.now; next++) {
             trial.packets[next].packet.interface = trial.packets[next].part != BYSTANDER;
+            trial.packets[next].packet.is_tunnelled = is_tunnelled;
             fog_detector_add(detector, &trial.packets[next].packet, 1);
         }
         fog_detector_advance(detector, heard.now);
@@ -131,13 +134,36 @@ TEST(a_flood_forged_in_a_clients_name_proves_nothing)
     assert_true(heard.offence.has_attacker && !heard.any_proven);
 }
 
-TEST(a_remote_guesser_is_proven_by_its_handshakes)
+static void guess_from_outside(void)
 {
     struct login_style style = {.protocol = LOGIN_FTP, .port = 21};
     for (int guess = 0; guess < 60; guess++) {
         struct talk talk = login_talk(&scene, &style, outside, server, guess * 0.5);
         login_session(&talk, &style, guess, 1, 0);
     }
+}
+
+TEST(handshakes_prove_nothing_when_one_sender_made_up_both_sides)
+{
+    server.mac = outside.mac;
+    guess_from_outside();
+    watch(NULL);
+    assert_true(heard.offences && !heard.any_proven);
+}
+
+TEST(nothing_inside_a_tunnel_is_proven)
+{
+    is_tunnelled = true;
+    guess_from_outside();
+    outside = device;
+    guess_from_outside();
+    watch(NULL);
+    assert_true(heard.offences && !heard.any_proven);
+}
+
+TEST(a_remote_guesser_is_proven_by_its_handshakes)
+{
+    guess_from_outside();
     watch(NULL);
     expect_one("brute-force", 13);
     assert_true(heard.offence.is_proven && !heard.offence.has_standing);
@@ -201,6 +227,8 @@ int main(void)
         cmocka_unit_test_setup(a_flood_from_forged_addresses_is_named_within_a_second_and_proves_nothing, set_up),
         cmocka_unit_test_setup(a_flood_forged_in_a_clients_name_proves_nothing, set_up),
         cmocka_unit_test_setup(a_remote_guesser_is_proven_by_its_handshakes, set_up),
+        cmocka_unit_test_setup(handshakes_prove_nothing_when_one_sender_made_up_both_sides, set_up),
+        cmocka_unit_test_setup(nothing_inside_a_tunnel_is_proven, set_up),
         cmocka_unit_test_setup(a_master_that_has_been_polling_has_standing, set_up),
         cmocka_unit_test_setup(devices_that_check_their_new_addresses_are_no_sweep, set_up),
         cmocka_unit_test_setup(a_scan_out_through_our_own_nat_names_the_device, set_up),

@@ -118,7 +118,8 @@ static void note_proof(struct fog_proof *proof, const struct fog_event *event)
 {
     const struct fog_flow *flow = event->flow;
     if (event->is_new || event->packet) {
-        proof->many_macs |= flow->opener != event->actor || (proof->flows && !fog_mac_equal(&proof->mac, &flow->mac));
+        proof->many_macs |= flow->opener != event->actor || flow->signs & FOG_SIGN_FORGEABLE ||
+                            (proof->flows && !fog_mac_equal(&proof->mac, &flow->mac));
         proof->mac = flow->mac;
         proof->flows++;
     }

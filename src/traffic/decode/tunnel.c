@@ -146,20 +146,28 @@ static enum fog_skip walk_gtp(struct fog_walk *walk)
     return fog_walk_ip(walk);
 }
 
+/* Unlike labels, which only a link's own hosts can add, an IP tunnel can come from anywhere. */
+static bool try_tunnel(struct fog_walk *walk, fog_layer *inside)
+{
+    bool is_open = try_inside(walk, inside);
+    walk->packet->is_tunnelled |= is_open;
+    return is_open;
+}
+
 bool fog_walk_ip_tunnel(struct fog_walk *walk)
 {
     switch (walk->packet->tuple.protocol) {
     case IPPROTO_IPIP:
     case IPPROTO_IPV6:
-        return try_inside(walk, fog_walk_ip);
+        return try_tunnel(walk, fog_walk_ip);
     case IPPROTO_GRE:
-        return try_inside(walk, walk_gre);
+        return try_tunnel(walk, walk_gre);
     case PROTOCOL_ETHERIP:
-        return try_inside(walk, walk_etherip);
+        return try_tunnel(walk, walk_etherip);
     case IPPROTO_MPLS:
-        return try_inside(walk, fog_walk_mpls);
+        return try_tunnel(walk, fog_walk_mpls);
     case IPPROTO_ETHERNET:
-        return try_inside(walk, fog_walk_ethernet);
+        return try_tunnel(walk, fog_walk_ethernet);
     default:
         return false;
     }
@@ -171,12 +179,12 @@ bool fog_walk_udp_tunnel(struct fog_walk *walk)
     switch (port[FOG_DESTINATION]) {
     case PORT_VXLAN:
     case PORT_VXLAN_LINUX:
-        return try_inside(walk, walk_vxlan);
+        return try_tunnel(walk, walk_vxlan);
     case PORT_GENEVE:
-        return try_inside(walk, walk_geneve);
+        return try_tunnel(walk, walk_geneve);
     case PORT_GTP_USER:
-        return try_inside(walk, walk_gtp);
+        return try_tunnel(walk, walk_gtp);
     default:
-        return port[FOG_SOURCE] == PORT_GTP_USER && try_inside(walk, walk_gtp);
+        return port[FOG_SOURCE] == PORT_GTP_USER && try_tunnel(walk, walk_gtp);
     }
 }

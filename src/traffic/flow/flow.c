@@ -86,6 +86,7 @@ void fog_flow_begin(struct fog_flow *flow, const struct fog_packet *packet)
     flow->tuple = packet->tuple;
     flow->first = flow->last = packet->time;
     flow->mac = packet->mac[FOG_SOURCE];
+    flow->signs |= packet->is_tunnelled ? FOG_SIGN_FORGEABLE : 0;
     if (sender_is_server(packet)) {
         fog_flow_swap_sides(flow);
     }
@@ -147,11 +148,16 @@ static void note_speaker(struct fog_flow *flow, unsigned side, uint32_t size)
 static void follow_numbers(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
 {
     uint8_t flags = packet->tcp.flags, seen = flow->tcp_flags[side];
+    /* A server's answer does not come from where the question came. */
+    if (flags & FOG_SYN && (packet->is_tunnelled || (side != flow->opener && fog_mac_is_known(&flow->mac) &&
+                                                     fog_mac_equal(&flow->mac, &packet->mac[FOG_SOURCE])))) {
+        flow->signs |= FOG_SIGN_FORGEABLE;
+    }
     /* One guess only: the client's first acknowledgement has to name the server's next number. */
     if (side == FOG_CLIENT && !(seen & FOG_ACK) && flags & FOG_ACK &&
         (flow->signs & FOG_SIGN_SYN * 3) == FOG_SIGN_SYN * 3 &&
         packet->tcp.acknowledged == flow->sequence[FOG_SERVER]) {
-        flow->signs |= FOG_SIGN_VERIFIED;
+        flow->signs |= flow->signs & FOG_SIGN_FORGEABLE ? 0 : FOG_SIGN_VERIFIED;
     }
     if (seen && !(flags & FOG_SYN)) {
         uint32_t skipped = packet->tcp.sequence - flow->sequence[side];

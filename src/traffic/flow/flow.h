@@ -89,6 +89,7 @@ enum fog_sign {
     FOG_SIGN_CROWDED = 1 << 15,    /* One of very many flows of one address that have carried nothing. */
     FOG_SIGN_CROWD_OF_ONE = 1 << 16, /* That address is its sender's. */
     FOG_SIGN_VERIFIED = 1 << 17,
+    FOG_SIGN_FORGEABLE = 1 << 18, /* One sender may have made up both sides, so it proves no address. */
 };
 
 /* Prepares a zeroed flow for its first packet, and settles which side is the client. */

@@ -221,9 +221,16 @@ TEST(identity_survives_a_router_but_not_a_new_packet)
     assert_int_not_equal(decode(LINK_RAW, next).identity, identity);
 }
 
+TEST(a_packet_out_of_a_tunnel_says_so)
+{
+    assert_true(decode(LINK_RAW, between_routers(IPPROTO_IPIP, request())).is_tunnelled);
+    assert_false(decode(LINK_ETHERNET, ethernet(ETH_P_MPLS_UC, join(hex("00001140"), request()))).is_tunnelled);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_packet_out_of_a_tunnel_says_so),
         cmocka_unit_test(every_link_layer_leads_to_the_packet),
         cmocka_unit_test(the_two_outer_tags_of_the_innermost_frame_are_kept),
         cmocka_unit_test(every_tunnel_leads_to_the_packet),
