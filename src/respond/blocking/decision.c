@@ -113,6 +113,9 @@ static struct fog_decision decide(struct fog_blocker *blocker, const struct fog_
     if (history.ended && history.ended->incident == incident->id && last_seen <= history.ended->ends) {
         return decided(NULL, 0, "it has stopped since its block ended");
     }
+    if (now - last_seen > ruling.duration) {
+        return decided(NULL, 0, "it ended too long ago"); /* As in a log that is read from its top. */
+    }
     if (!make_room(blocker, &ruling.rule)) {
         if (!blocker->n_refused++) {
             fog_warn("the cap on automatic blocks is reached; 'most' in [blocking] raises it");

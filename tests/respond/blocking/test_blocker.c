@@ -284,6 +284,15 @@ TEST(after_a_reboot_the_wall_clock_shortens_a_block_and_never_lengthens_it)
     }
 }
 
+TEST(an_attack_in_an_old_log_is_not_blocked)
+{
+    struct fog_offence offence = offence_of("scan", X);
+    incident.last -= FOG_HOUR;
+    assert_string_equal(outcome(offence), "none: it ended too long ago");
+    incident.last += 55 * FOG_MINUTE;
+    assert_contains(outcome(offence), "drop");
+}
+
 #define CASE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -296,6 +305,7 @@ int main(void)
         CASE(a_repeat_offender_gets_twice_as_long_up_to_the_longest_even_across_restarts),
         CASE(an_attack_that_goes_on_renews_its_block_but_forged_packets_do_not_renew_a_drop),
         CASE(a_late_verdict_or_a_pardon_makes_no_new_block),
+        CASE(an_attack_in_an_old_log_is_not_blocked),
         CASE(the_cap_holds_and_limits_yield_to_drops),
         CASE(a_refusal_shows_with_its_reason),
         CASE(with_a_damaged_ledger_the_enforcers_blocks_are_taken_over),
