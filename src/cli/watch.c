@@ -29,11 +29,13 @@ static void print_alert(void *context, const json_t *record)
         fog_report_alert(&text, record);
     }
     if (fwrite(text.bytes, text.size, 1, stdout) != 1 || fflush(stdout) != 0) {
-        if (errno == EPIPE) {
-            kill(getpid(), SIGTERM); /* As in `fogbell watch | head`. */
-        } else if (!printer->has_failed) {
-            fog_warn("cannot print alerts: %s", strerror(errno));
+        int cause = errno;
+        if (!printer->has_failed) {
+            fog_warn("cannot print alerts: %s", strerror(cause));
             printer->has_failed = true;
+        }
+        if (cause == EPIPE) {
+            kill(getpid(), SIGTERM); /* As in `fogbell watch | head`. */
         }
         clearerr(stdout);
     }
@@ -44,8 +46,9 @@ static int send_test_alert(const struct fog_config *config, bool json)
 {
     signal(SIGPIPE, SIG_IGN);
     json_t *record = fog_test_alert(config->name);
-    print_alert(&(struct printer){.json = json}, record);
-    int status = CLI_OK;
+    struct printer printer = {.json = json};
+    print_alert(&printer, record);
+    int status = printer.has_failed ? CLI_FAILED : CLI_OK;
     for (size_t i = 0; i < config->n_outputs; i++) {
         struct fog_error err;
         const struct fog_output output = {.settings = config->outputs[i], .host = config->name};

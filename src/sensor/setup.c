@@ -69,7 +69,7 @@ void fog_sensor_update_home(struct fog_sensor *sensor)
     struct fog_home home = {0};
     fog_host_addresses(add_to_home, &home);
     fog_config_set_home(config, &home);
-    if (config->interfaces.count < 2) {
+    if (config->interfaces.count < 2 && !fog_texts_have(&config->interfaces, "any")) {
         home.n_own = 0;
     }
     fog_detector_set_home(sensor->detector, &home);

@@ -15,6 +15,7 @@ struct fog_twins {
     const struct fog_home *home;
     fog_packet_handler *pass;
     void *context;
+    uint64_t secret; /* So that no sender can aim at another's marks. */
     /* A mark that is lost lets a packet pass in the gateway's name, so each has many places to stay in. */
     struct bucket {
         struct mark {
@@ -36,6 +37,7 @@ struct fog_twins *fog_twins_new(const struct fog_home *home, fog_packet_handler 
     twins->home = home;
     twins->pass = pass;
     twins->context = context;
+    arc4random_buf(&twins->secret, sizeof twins->secret);
     return twins;
 }
 
@@ -59,7 +61,7 @@ static void pass(struct fog_twins *twins, const struct fog_packet *packet)
 }
 
 /* Of one end of the packet, and of all else that NAT leaves alone. */
-static uint64_t hash_by_end(const struct fog_packet *packet, int end)
+static uint64_t hash_by_end(const struct fog_twins *twins, const struct fog_packet *packet, int end)
 {
     const struct fog_tuple *tuple = &packet->tuple;
     bool is_tcp = packet->kind == FOG_PACKET_TCP;
@@ -70,7 +72,7 @@ static uint64_t hash_by_end(const struct fog_packet *packet, int end)
                          is_tcp ? packet->tcp.acknowledged : 0,
                          is_tcp ? packet->tcp.flags : 0};
     memcpy(kept + 6, &tuple->address[end], sizeof(struct fog_address));
-    return fog_hash(kept, sizeof kept, 0);
+    return fog_hash(kept, sizeof kept, twins->secret);
 }
 
 static struct mark mark_of(uint64_t hash, const struct fog_packet *packet)
@@ -105,7 +107,7 @@ static void decide_on_oldest(struct fog_twins *twins)
 {
     const struct fog_packet *packet = &twins->waiting[twins->first_waiting];
     int remote = is_own(twins->home, &packet->tuple.address[FOG_SOURCE]) ? FOG_DESTINATION : FOG_SOURCE;
-    if (!is_marked(twins, hash_by_end(packet, remote), packet)) {
+    if (!is_marked(twins, hash_by_end(twins, packet, remote), packet)) {
         pass(twins, packet);
     }
     twins->first_waiting = (twins->first_waiting + 1) % MOST_WAITING;
@@ -114,7 +116,7 @@ static void decide_on_oldest(struct fog_twins *twins)
 
 static void add_forwarded(struct fog_twins *twins, const struct fog_packet *packet)
 {
-    uint64_t hashes[] = {hash_by_end(packet, FOG_SOURCE), hash_by_end(packet, FOG_DESTINATION), 0};
+    uint64_t hashes[] = {hash_by_end(twins, packet, FOG_SOURCE), hash_by_end(twins, packet, FOG_DESTINATION), 0};
     hashes[2] = fog_hash(hashes, 2 * sizeof *hashes, 0);
     if (is_marked(twins, hashes[2], packet)) {
         return; /* It was routed or bridged, and so has the same name on both sides. */

@@ -63,7 +63,7 @@ fake_time() {
     grep '^    tried 400 ports on one host' alerts.txt
 }
 
-@test "it stops in good order once no one reads its output" {
+@test "it stops in good order, and fails, once no one reads its output" {
     make_pair
     mkfifo alerts
     # shellcheck disable=SC2094  # The reader is there only while the pipe is opened.
@@ -72,7 +72,9 @@ fake_time() {
     await logged watching
     scan device "$LAN"
     await logged 'stopped after .* 1 incident'
-    wait "$SENSOR"
+    wait "$SENSOR" || status=$?
+    ((status == 1))
+    logged 'cannot print alerts: Broken pipe'
 }
 
 @test "only the warden keeps root, it holds no capture socket, and none outlives the sensor" {
@@ -212,18 +214,28 @@ table ip nat {
     chain in { type nat hook prerouting priority -100; iifname wan tcp dport 1-400 dnat to $DEVICE; }
 }
 END
-    start_sensor gateway -i wan -i lan
 }
 
 @test "a device that scans outward through a masquerading gateway is named once, and the gateway never" {
     masquerade
+    start_sensor gateway -i wan -i lan
     scan device "$CLIENT"
     stop_sensor
     [[ $(incidents) == "scan $DEVICE $CLIENT" ]]
 }
 
+@test "on any, what is forwarded counts once" {
+    masquerade
+    start_sensor gateway -i any
+    scan device "$CLIENT"
+    stop_sensor
+    [[ $(incidents) == "scan $DEVICE $CLIENT" ]]
+    alerted '.fogbell | .state == "closed" and .packets == 2 * .flows'
+}
+
 @test "likewise a scan through a port forward names the device" {
     masquerade
+    start_sensor gateway -i wan -i lan
     scan attacker "$WAN"
     stop_sensor
     [[ $(incidents) == "scan $ATTACKER $DEVICE" ]]

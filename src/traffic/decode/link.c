@@ -130,7 +130,9 @@ static enum fog_skip walk_cooked(struct fog_walk *walk)
 static enum fog_skip walk_cooked2(struct fog_walk *walk)
 {
     uint16_t type = fog_cursor_be16(&walk->cur);
-    fog_cursor_take(&walk->cur, 9);
+    fog_cursor_take(&walk->cur, 2);
+    walk->packet->interface = (uint8_t)fog_cursor_be32(&walk->cur);
+    fog_cursor_take(&walk->cur, 3);
     read_cooked_sender(walk, fog_cursor_u8(&walk->cur));
     return fog_walk_ethertype(walk, type);
 }

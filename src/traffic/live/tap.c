@@ -14,7 +14,7 @@
     F(pcap_create) F(pcap_set_snaplen) F(pcap_set_promisc) F(pcap_set_timeout) F(pcap_set_buffer_size)                 \
     F(pcap_activate) F(pcap_datalink) F(pcap_compile) F(pcap_setfilter) F(pcap_freecode) F(pcap_setnonblock)           \
     F(pcap_get_selectable_fd) F(pcap_dispatch) F(pcap_stats) F(pcap_geterr) F(pcap_statustostr) F(pcap_open_dead)      \
-    F(pcap_close)
+    F(pcap_set_datalink) F(pcap_close)
 /* clang-format on */
 FOG_LAZY_LIBRARY(pcap, "libpcap.so.0.8", PCAP_FUNCTIONS)
 
@@ -80,6 +80,9 @@ static bool open_interface(struct tap *tap, const struct fog_tap_settings *setti
                         : status == PCAP_ERROR_NO_SUCH_DEVICE ? "no such interface"
                         : status == PCAP_ERROR                ? pcap.pcap_geterr(handle)
                                                               : pcap.pcap_statustostr(status));
+    }
+    if (strcmp(settings->interface, "any") == 0) {
+        pcap.pcap_set_datalink(handle, DLT_LINUX_SLL2); /* It names each frame's interface. */
     }
     tap->link_type = (uint16_t)pcap.pcap_datalink(handle);
     if (!fog_link_is_supported(tap->link_type)) {
