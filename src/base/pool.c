@@ -128,11 +128,20 @@ void *fog_pool_recall(struct fog_pool *pool, uint32_t hash, bool (*matches)(cons
 {
     struct fog_slot *slot = fog_pool_find(pool, hash, matches, key);
     if (slot) {
-        fog_pool_move(pool, slot, 0);
+        fog_pool_move(pool, slot, slot->queue);
         return slot;
     }
     if (fog_pool_is_full(pool)) {
         fog_pool_remove(pool, fog_pool_oldest(pool, 0));
     }
     return fog_pool_add(pool, hash, 0);
+}
+
+void fog_pool_favour(struct fog_pool *pool, struct fog_slot *slot)
+{
+    enum { FAVOURED = 1 };
+    fog_pool_move(pool, slot, FAVOURED);
+    if (pool->queues[FAVOURED].count > pool->capacity / 2) {
+        fog_pool_move(pool, fog_pool_oldest(pool, FAVOURED), 0);
+    }
 }

@@ -117,3 +117,5 @@ FOG_PREFETCHER fog_pool_prefetch_after(const struct fog_pool *pool, const struct
 /* For a pool that is one queue by recent use: finds the slot, or else makes a zeroed one at the cost of the oldest. */
 void *fog_pool_recall(struct fog_pool *pool, uint32_t hash, bool (*matches)(const void *slot, const void *key),
                       const void *key);
+/* Puts a recalled slot in a second queue, of up to half the pool, from which no flood of new ones can push it. */
+void fog_pool_favour(struct fog_pool *pool, struct fog_slot *slot);

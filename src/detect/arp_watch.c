@@ -171,6 +171,10 @@ static void add_arp(struct fog_arp_watch *watch, const struct fog_packet *packet
     if (to_all && !unasked) {
         return;
     }
+    if (told && packet->role == FOG_ROLE_ANSWERS) {
+        fog_pool_favour(&watch->neighbours.pool, &told->slot);
+        fog_pool_favour(&watch->neighbours.pool, &claimed->slot);
+    }
 
     fog_tally_add(&claim->unreported, &(struct fog_tally){packet->time, claim->last, claim->pushes + claim->shouts == 1,
                                                           1, packet->on_wire});

@@ -254,14 +254,28 @@ static enum tie tie_between(const struct lead *lead, const struct fog_verdict *v
     return are_same_one(&incident->victims, &verdict->victims) ? SAME_VICTIM : UNRELATED;
 }
 
-/* A full list first drops its doubtful leads, and then closes its oldest incident early. */
+static int least_needed_first(const void *a, const void *b)
+{
+    const struct lead *x = *(struct lead *const *)a, *y = *(struct lead *const *)b;
+    int64_t longer = (x->incident.last - x->incident.first) - (y->incident.last - y->incident.first);
+    if (is_confirmed(x) != is_confirmed(y)) {
+        return is_confirmed(x) - is_confirmed(y);
+    }
+    return longer ? (longer > 0) - (longer < 0) : (x > y) - (x < y);
+}
+
+/* A full list drops its doubtful leads and closes its briefest incidents early, so that a hail of small attacks does
+ * not cut a lasting one to pieces.  It frees many places at once, since that moves all the others. */
 static void make_room(struct fog_incidents *incidents)
 {
-    size_t spare = 0;
-    while (spare < incidents->count && is_confirmed(&incidents->leads[spare])) {
-        spare++;
+    struct lead *order[MOST_OPEN];
+    for (size_t i = 0; i < MOST_OPEN; i++) {
+        order[i] = &incidents->leads[i];
     }
-    incidents->leads[spare % MOST_OPEN].closes = incidents->next_close = INT64_MIN;
+    qsort(order, MOST_OPEN, sizeof(struct lead *), least_needed_first);
+    for (size_t i = 0; i < MOST_OPEN / 4; i++) {
+        order[i]->closes = incidents->next_close = INT64_MIN;
+    }
     fog_incidents_advance(incidents, INT64_MIN);
 }
 

@@ -67,6 +67,7 @@ void fog_standing_add(struct fog_standing_table *table, const struct fog_flow *f
     if (!client->earned && !client->has_offended && ++client->reports >= LEAST_REPORTS &&
         flow->last - client->first >= LEAST_TIME) {
         client->earned = client->first + LEAST_TIME;
+        fog_pool_favour(&table->hosts, &client->slot);
     }
     if (flow->service == FOG_SERVICE_DNS) {
         host_at(table, &flow->tuple.address[FOG_SERVER], flow->last)->is_resolver = true;

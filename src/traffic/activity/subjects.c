@@ -121,7 +121,9 @@ static void conclude(struct fog_subjects *table, const struct review *review)
     }
 
     const struct fog_tally *tally = subject->tally[FOG_LONG];
-    bool is_slight = tally[FOG_SUSPECT].flows < SLIGHT_FLOWS && !subject->flagged[FOG_LONG];
+    /* A tunnel can be one flow, so there each question and its answer count as one. */
+    uint32_t flows = scope->of_flows ? tally[FOG_SUSPECT].flows : (tally[FOG_SUSPECT].packets + 1) / 2;
+    bool is_slight = flows < SLIGHT_FLOWS && !subject->flagged[FOG_LONG];
     fog_pool_move(&table->pool, &subject->slot, review->goes_on ? ACTIVE : is_slight ? SLIGHT : RESTING);
     if (review->goes_on) {
         open_window(table, subject);

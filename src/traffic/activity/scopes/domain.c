@@ -25,6 +25,7 @@ enum { TYPE_A = 1, TYPE_PTR = 12, TYPE_AAAA = 28, TYPE_SVCB = 64, TYPE_HTTPS = 6
 
 struct memory {
     char domain[sizeof((struct fog_dns){0}).domain];
+    uint32_t salt;
 };
 
 static enum fog_concern concern(const struct fog_event *event, struct fog_subject_key *key)
@@ -46,7 +47,8 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
     (void)now;
     const struct fog_dns *dns = &event->packet->dns;
     float *sum = window->sum;
-    memcpy(window->memory, dns->domain, sizeof dns->domain);
+    struct memory *memory = window->memory;
+    memcpy(memory->domain, dns->domain, sizeof dns->domain);
     if (event->packet->role == FOG_ROLE_ANSWERS) {
         sum[ANSWERS]++;
         sum[NO_SUCH_NAME] += dns->response_code == NXDOMAIN;
@@ -55,7 +57,7 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
         sum[QUERIES]++;
     }
     /* Answers repeat the question, so either direction alone gives the same picture. */
-    fog_sketch_add(&window->sketch[NAMES], fog_hash_number(dns->name_digest));
+    fog_sketch_add_salted(&window->sketch[NAMES], dns->name_digest, &memory->salt, event->packet->time);
     sum[LENGTH] += dns->length;
     sum[LONGEST_LABEL] += dns->longest_label;
     sum[DIGITS] += dns->digits;

@@ -30,6 +30,7 @@ enum { LEAST_ATTEMPTS = 6 };
 
 struct memory {
     float sent, received; /* By the last session. */
+    uint32_t salt;
     uint8_t service;
 };
 
@@ -58,7 +59,8 @@ static void add_packet(const struct fog_window *window, const struct fog_event *
     const struct fog_content *content = &event->packet->content;
     if (event->side == FOG_CLIENT) {
         window->sum[OFFERS]++;
-        fog_sketch_add(&window->sketch[PASSWORDS], fog_hash_number(content->password));
+        struct memory *memory = window->memory;
+        fog_sketch_add_salted(&window->sketch[PASSWORDS], content->password, &memory->salt, event->packet->time);
     } else if (content->marks & FOG_MARK_REFUSAL) {
         window->sum[REFUSALS]++;
     } else {
