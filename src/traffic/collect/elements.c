@@ -1,5 +1,8 @@
 #include "traffic/collect/elements.h"
 
+#include <math.h>
+
+#include "base/simd.h"
 #include "traffic/flow/flow.h"
 
 /* A pair is the source's and then the destination's, or the start and then the end. */
@@ -32,6 +35,7 @@ enum element {
     SAMPLED, /* Packets in a row, before... */
     PASSED,  /* ...so many that are not. */
     POPULATION,
+    PROBABILITY, /* The bits of a float64, or of a float32. */
     N_ELEMENTS
 };
 
@@ -62,7 +66,7 @@ static const uint8_t of_iana[] = {
     [4] = PROTOCOL, [32] = ICMP_TYPE_AND_CODE, [139] = ICMP_TYPE_AND_CODE,
     [176] = ICMP_TYPE, [177] = ICMP_CODE, [178] = ICMP_TYPE, [179] = ICMP_CODE, [233] = FIREWALL_EVENT,
     [10] = INTERFACE, [48] = SAMPLER, [302] = SAMPLER, [34] = RATE, [50] = RATE,
-    [305] = SAMPLED, [306] = PASSED, [309] = SAMPLED, [310] = POPULATION,
+    [305] = SAMPLED, [306] = PASSED, [309] = SAMPLED, [310] = POPULATION, [311] = PROBABILITY,
 };
 /* clang-format on */
 
@@ -121,10 +125,19 @@ static void set_value(struct values *values, enum element element, struct fog_cu
     values->present |= UINT64_C(1) << element;
 }
 
+static uint64_t rate_of_probability(uint64_t bits)
+{
+    double probability = fog_float_from_bits((uint32_t)bits);
+    if (bits > UINT32_MAX) {
+        memcpy(&probability, &bits, sizeof probability);
+    }
+    return probability > 1e-9 && probability <= 1 ? (uint64_t)llround(1 / probability) : 0;
+}
+
 static uint32_t rate_in(const struct values *values)
 {
     const uint64_t *of = values->of;
-    uint64_t rate = of[RATE];
+    uint64_t rate = of[PROBABILITY] ? rate_of_probability(of[PROBABILITY]) : of[RATE];
     if (!rate && of[SAMPLED]) {
         /* Some give the rate itself as the interval, with no space. */
         rate = of[POPULATION]        ? of[POPULATION] / of[SAMPLED]

@@ -41,7 +41,7 @@ static const void *find(struct fog_pool *pool, struct key key)
     for (int copy = 0; copy < 2; copy++, key.exporter.port = 0) {
         struct entry *entry = fog_pool_find(pool, (uint32_t)fog_hash(&key, sizeof key, pool->secret), has_key, &key);
         if (entry) {
-            fog_pool_move(pool, &entry->slot, 0);
+            fog_pool_favour(pool, &entry->slot);
             return entry->value;
         }
     }

@@ -9,7 +9,7 @@
 enum { FOG_MOST_FIELDS = 240 };
 
 struct fog_template {
-    uint32_t least_size; /* Of a record; 0 for a template that is withdrawn or of no use. */
+    uint32_t least_size; /* Of a record; 0 for a template that is of no use. */
     uint16_t n_fields;
     bool is_of_options;
     struct fog_template_field {

@@ -76,7 +76,10 @@ static void read_field(const struct fog_message *message, struct fog_cursor *in,
 
 static void read_templates(const struct fog_message *message, uint16_t set, struct fog_cursor in)
 {
-    for (uint16_t id; in.left >= SET_HEADER && (id = fog_cursor_be16(&in)) >= FIRST_DATA_SET;) {
+    bool is_ipfix = message->exporter.version == FOG_IPFIX;
+    /* In IPFIX the set's own number withdraws all templates.  Any other small one is padding. */
+    for (uint16_t id;
+         in.left >= SET_HEADER && ((id = fog_cursor_be16(&in)) >= FIRST_DATA_SET || (is_ipfix && id == set));) {
         struct fog_template template = {.is_of_options = set == V9_OPTION_TEMPLATES || set == IPFIX_OPTION_TEMPLATES};
         size_t count = fog_cursor_be16(&in), n_v9_scopes = 0;
         if (set == V9_OPTION_TEMPLATES) { /* It gives two sizes in bytes. */
@@ -93,7 +96,10 @@ static void read_templates(const struct fog_message *message, uint16_t set, stru
             return;
         }
         template.least_size = count <= FOG_MOST_FIELDS ? template.least_size : 0;
-        fog_template_keep(message, id, &template);
+        bool is_withdrawal = is_ipfix && !count && (id == set || fog_template_find(message, id));
+        if (!is_withdrawal) { /* Over UDP they must be ignored. */
+            fog_template_keep(message, id, &template);
+        }
     }
 }
 

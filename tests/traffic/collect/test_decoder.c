@@ -160,6 +160,32 @@ TEST(a_template_with_no_fields_costs_only_its_own_set)
     assert_int_equal(kept.count, 2);
 }
 
+TEST(ipfix_withdrawals_are_ignored)
+{
+    export(ipfix(T, set(2, template(256, 0, ""))));
+    export(ipfix(
+        T, join(set(2, join(hex("0100 0000  0002 0000"), template(257, 0, ""))), set(256, FLOW), set(257, FLOW))));
+    assert_int_equal(kept.count, 2);
+}
+
+TEST(a_sampling_probability_scales_at_either_width)
+{
+    export(ipfix(T, join(set(2, join(template(256, 1, "0137 0008"), template(257, 1, "0137 0004"))),
+                         set(256, join(FLOW, hex("3f847ae147ae147b"))), set(257, join(FLOW, hex("3e800000"))))));
+    assert_int_equal(kept.records[0].sampling, 100);
+    assert_int_equal(kept.records[1].sampling, 4);
+}
+
+TEST(a_hail_of_templates_does_not_push_out_one_in_use)
+{
+    export(v9(0, join(set(0, template(256, 0, "")), set(256, FLOW))));
+    for (uint32_t domain = 1; domain < 5000; domain++) {
+        export(v9(domain, set(0, template(256, 0, ""))));
+    }
+    export(v9(0, set(256, FLOW)));
+    assert_int_equal(kept.count, 2);
+}
+
 TEST(ipfix_has_both_directions_and_fields_of_variable_size)
 {
     export(
@@ -241,6 +267,9 @@ int main(void)
         CASE(domains_and_ports_have_their_own_templates),
         CASE(each_record_is_scaled_by_its_own_rate),
         CASE(a_template_with_no_fields_costs_only_its_own_set),
+        CASE(ipfix_withdrawals_are_ignored),
+        CASE(a_sampling_probability_scales_at_either_width),
+        CASE(a_hail_of_templates_does_not_push_out_one_in_use),
         CASE(ipfix_has_both_directions_and_fields_of_variable_size),
         CASE(an_exporter_with_a_wrong_clock_loses_nothing),
         CASE(netflow5_has_its_rate_in_the_header_and_icmp_in_a_port),
