@@ -97,6 +97,16 @@ bool fog_text_same_name(struct fog_span a, struct fog_span b)
     return true;
 }
 
+const char *fog_text_plain_name(const char *name, struct fog_buffer *out)
+{
+    struct fog_span rest = fog_span_of(name);
+    out->size = 0;
+    for (int letter; (letter = next_letter(&rest)) >= 0;) {
+        fog_buffer_add_char(out, (char)letter);
+    }
+    return fog_buffer_text(out);
+}
+
 bool fog_text_listed(const char *list, const char *name)
 {
     for (struct fog_span item; fog_span_next_item(&list, &item);) {

@@ -29,6 +29,8 @@ const char *fog_text_clean(struct fog_span raw, struct fog_buffer *out);
 
 /* Whether two names are the same but for case, blanks, hyphens and underscores: "Src IP" is "src_ip". */
 bool fog_text_same_name(struct fog_span a, struct fog_span b);
+/* Replaces the contents of 'out' with what counts in that comparison, and returns that. */
+const char *fog_text_plain_name(const char *name, struct fog_buffer *out);
 /* Whether a comma-separated list, which may be NULL, has such a name. */
 bool fog_text_listed(const char *list, const char *name);
 

@@ -1,6 +1,7 @@
 #include "learn/columns.h"
 
 #include "base/sort.h"
+#include "base/text.h"
 #include "learn/stage.h"
 
 struct level {
@@ -12,6 +13,27 @@ static int commonest_first(const void *a, const void *b)
 {
     const struct level *first = a, *second = b;
     return first->count != second->count ? (first->count < second->count ? 1 : -1) : strcmp(first->text, second->text);
+}
+
+static int spellings_together(const void *a, const void *b)
+{
+    int order = strcasecmp(((const struct level *)a)->text, ((const struct level *)b)->text);
+    return order ? order : commonest_first(a, b);
+}
+
+/* "TCP" and "tcp" become one, in the commoner spelling.  A lone letter is a code, whose case counts. */
+static size_t merge_spellings(struct level *levels, size_t count)
+{
+    qsort(levels, count, sizeof *levels, spellings_together);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept && strlen(levels[i].text) > 1 && strcasecmp(levels[kept - 1].text, levels[i].text) == 0) {
+            levels[kept - 1].count += levels[i].count;
+        } else {
+            levels[kept++] = levels[i];
+        }
+    }
+    return kept;
 }
 
 static size_t add_number_levels(const struct fog_column *column, const float *numbers, size_t count,
@@ -55,6 +77,9 @@ struct fog_model_column fog_column_describe(const struct fog_column *column, str
             if (counts[word]) {
                 levels[n_levels++] = (struct level){column->words.items[word], counts[word]};
             }
+        }
+        if (!fog_text_listed("flgs,flags,tcp_flags,history", column->name)) { /* Each letter of these is a code. */
+            n_levels = merge_spellings(levels, n_levels);
         }
         qsort(levels, n_levels, sizeof *levels, commonest_first);
         described.n_categories = FOG_MIN(n_levels, FOG_MOST_LEVELS);
@@ -112,10 +137,13 @@ const float *fog_column_encode(const struct fog_model_column *as, const struct f
 size_t *fog_model_bind(const struct fog_model *model, const struct fog_table *table, struct fog_arena *arena,
                        struct fog_error *err)
 {
-    size_t *binding = fog_arena_take(arena, model->n_inputs, sizeof *binding), n_absent = 0;
+    const char **names = fog_arena_take(arena, model->n_inputs, sizeof *names);
+    for (size_t i = 0; i < model->n_inputs; i++) {
+        names[i] = model->inputs[i].name;
+    }
+    size_t *binding = fog_table_find_all(table, names, model->n_inputs, arena), n_absent = 0;
     struct fog_buffer absent = {0};
     for (size_t i = 0; i < model->n_inputs; i++) {
-        binding[i] = fog_table_find(table, model->inputs[i].name);
         if (binding[i] == FOG_NONE && n_absent++ < 12) {
             fog_buffer_printf(&absent, "%s'%s'", absent.size ? ", " : "", model->inputs[i].name);
         }

@@ -15,6 +15,8 @@ const struct fog_named_recipe fog_named_recipes[] = {
     {0},
 };
 
+enum { MOST_GRIDS = 64 };
+
 struct parser {
     const char *text, *at;
     size_t depth;
@@ -65,6 +67,9 @@ static bool take_word(struct parser *parser, struct fog_recipe *recipe)
         return FAIL(parser, parser->at, end ? "expected a name" : "this quote is never closed");
     }
     struct fog_span word = fog_span_trim((struct fog_span){start, (size_t)(end - start)});
+    if (!word.size || (!quoted && strchr("\"'", *word.bytes))) {
+        return FAIL(parser, parser->at, "expected a name");
+    }
     if (!recipe->words) {
         recipe->words = fog_arena_take(parser->arena, strlen(start), sizeof *recipe->words);
     }
@@ -261,7 +266,8 @@ static void write_words(const struct fog_recipe *recipe, struct fog_buffer *out)
 {
     fog_buffer_add_char(out, '[');
     for (size_t i = 0; i < recipe->n_words; i++) {
-        const char *word = recipe->words[i], *quote = !strpbrk(word, ",)]") ? "" : strchr(word, '"') ? "'" : "\"";
+        const char *word = recipe->words[i], *mark = strchr(word, '"') ? "'" : "\"";
+        const char *quote = strpbrk(word, ",)]") || strchr("\"'\n", *word) ? mark : "";
         fog_buffer_printf(out, "%s%s%s%s", i ? ", " : "", quote, word, quote);
     }
     fog_buffer_add_char(out, ']');
@@ -325,12 +331,13 @@ void fog_method_write(const struct fog_method *method, struct fog_buffer *out)
     write_link(method, NULL, out);
 }
 
-bool fog_recipe_expand(const char *text, size_t most, struct fog_words *out, struct fog_error *err)
+/* Texts that repeat count toward 'most' too, or a few grids could take for ever. */
+static bool expand(const char *text, size_t most, size_t *count, struct fog_words *out, struct fog_error *err)
 {
     const char *open = strchr(text, '{'), *close = open ? strchr(open, '}') : NULL;
     if (!close) {
-        return fog_words_add(out, text, strlen(text)) < most ||
-               fog_fail(err, "more than the limit of %zu recipes", most);
+        fog_words_add(out, text, strlen(text));
+        return ++*count <= most || fog_fail(err, "more than the limit of %zu recipes", most);
     }
     bool ok = true;
     struct fog_buffer one = {0};
@@ -340,8 +347,18 @@ bool fog_recipe_expand(const char *text, size_t most, struct fog_words *out, str
         }
         struct fog_span choice = fog_span_trim((struct fog_span){start, (size_t)(end - start)});
         fog_buffer_printf(&one, "%.*s%.*s%s", (int)(open - text), text, (int)choice.size, choice.bytes, close + 1);
-        ok = fog_recipe_expand(one.bytes, most, out, err);
+        ok = expand(one.bytes, most, count, out, err);
     }
     fog_buffer_free(&one);
     return ok;
+}
+
+bool fog_recipe_expand(const char *text, size_t most, struct fog_words *out, struct fog_error *err)
+{
+    size_t count = out->count, n_grids = 0;
+    for (const char *at = text; *at; at++) {
+        n_grids += *at == '{';
+    }
+    return n_grids <= MOST_GRIDS ? expand(text, most, &count, out, err)
+                                 : fog_fail(err, "a recipe has more than the limit of %d grids", MOST_GRIDS);
 }

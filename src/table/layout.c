@@ -92,6 +92,9 @@ static bool read_arff_header(const char *path, struct fog_span *text, struct fog
             return layout->names.count || fog_fail_at(err, path, layout->skipped_lines, "no @attribute before @data");
         }
         if (starts_with(line, "@attribute")) {
+            if (layout->names.count == FOG_MOST_COLUMNS) {
+                return fog_fail_at(err, path, 0, "more than the limit of %d columns", FOG_MOST_COLUMNS);
+            }
             size_t skip = strlen("@attribute");
             line = fog_span_trim((struct fog_span){line.bytes + skip, line.size - skip});
             const char *tab = memchr(line.bytes, '\t', line.size);
@@ -241,14 +244,15 @@ static bool is_second_header(const struct fog_dialect *dialect, struct fog_span 
         return false;
     }
     size_t over_numbers = 0;
-    bool numbers = survey(dialect, line).numbers > 0;
+    struct line_survey own = survey(dialect, line);
+    bool has_gaps = own.filled < survey(dialect, next).filled; /* Few columns may have a unit. */
     for (bool escaped; line.bytes && next.bytes;) {
         float number;
         enum fog_field_kind above = fog_field_parse(dialect, fog_next_field(dialect, &line, &escaped), &number);
         enum fog_field_kind below = fog_field_parse(dialect, fog_next_field(dialect, &next, &escaped), &number);
         over_numbers += above == FOG_FIELD_TEXT && below == FOG_FIELD_NUMBER;
     }
-    return !numbers && over_numbers > 1;
+    return over_numbers + has_gaps > 1 + 2 * own.numbers;
 }
 
 static bool read_csv_header(const char *path, struct fog_span *text, bool whole, struct fog_layout *layout,

@@ -2,6 +2,8 @@
  * read: a block puts new words aside, and these are numbered afterwards in the order of the file. */
 #include "table/reader.h"
 
+#include <stdio.h>
+
 #include <omp.h>
 
 #include "base/hash.h"
@@ -59,9 +61,10 @@ static bool match_columns(struct fog_reader *reader, const struct fog_words *nam
     reader->batch.columns = fog_alloc(names->count, sizeof(struct fog_column *));
     reader->batch.n_columns = names->count;
     bool *taken = fog_arena_alloc(&table->arena, names->count, sizeof *taken);
+    const size_t *places = fog_table_find_all(table, names->items, names->count, &table->arena);
     for (size_t field = 0; field < names->count; field++) {
         const char *name = names->items[field];
-        size_t c = strcmp(name, table->columns[field].name) == 0 ? field : fog_table_find(table, name);
+        size_t c = places[field];
         if (c == FOG_NONE || taken[c]) {
             return fog_fail_at(err, reader->path, 0, "its column '%s' is not in %s", name, table->name);
         }
@@ -120,13 +123,27 @@ void fog_reader_close(struct fog_reader *reader)
     }
 }
 
-static void warn_of_totals(const struct fog_reader *reader)
+static struct fog_span first_field(const struct fog_reader *reader, size_t line)
 {
-    struct fog_line line = reader->batch.lines[reader->batch.n_lines - 1];
     bool escaped;
-    struct fog_span first = fog_next_field(&reader->batch.dialect, &line.text, &escaped);
-    if (fog_text_same_name(first, fog_span_of("total")) || fog_text_same_name(first, fog_span_of("sum"))) {
-        fog_warn("%s:%zu: this looks like a row of totals, but it is read as data", reader->path, line.number);
+    struct fog_span text = reader->batch.lines[line].text;
+    return fog_next_field(&reader->batch.dialect, &text, &escaped);
+}
+
+/* A last row that starts with "Total" is a spreadsheet's sums, unless other rows start so too. */
+static void skip_totals(struct fog_reader *reader)
+{
+    size_t last = reader->batch.n_lines - 1;
+    struct fog_span first = first_field(reader, last);
+    char word[16];
+    snprintf(word, sizeof word, "%.*s", (int)first.size, first.bytes);
+    bool is_totals = fog_text_listed("total,total:,totals,sum,grand total", word) &&
+                     fog_words_find(&reader->batch.columns[0]->words, first.bytes, first.size) == FOG_NONE;
+    for (size_t line = 0; is_totals && line < last; line++) {
+        is_totals = !fog_text_same_name(first_field(reader, line), first);
+    }
+    if (is_totals) {
+        fog_warn("%s:%zu: skipped a row of totals", reader->path, reader->batch.lines[--reader->batch.n_lines].number);
     }
 }
 
@@ -258,7 +275,7 @@ bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *er
         return fog_fail_at(err, reader->path, 0, "more than the limit of %d rows", FOG_MOST_ROWS);
     }
     if (last && reader->batch.n_lines) {
-        warn_of_totals(reader);
+        skip_totals(reader);
     }
     reader->table->hash = fog_hash(batch.bytes, used, reader->table->hash);
     fog_input_skip(reader->input, used);

@@ -61,6 +61,35 @@ size_t fog_table_find(const struct fog_table *table, const char *name)
     return FOG_NONE;
 }
 
+size_t *fog_table_find_all(const struct fog_table *table, const char *const *names, size_t count,
+                           struct fog_arena *arena)
+{
+    size_t *found = fog_arena_take(arena, count, sizeof *found);
+    size_t *first_with = fog_alloc(table->n_columns, sizeof *first_with);
+    struct fog_words exact = {0}, plain = {0};
+    struct fog_buffer key = {0};
+    for (size_t c = 0; c < table->n_columns; c++) {
+        const char *name = table->columns[c].name;
+        size_t n_plain = plain.count;
+        fog_words_add(&exact, name, strlen(name));
+        fog_text_plain_name(name, &key);
+        if (fog_words_add(&plain, key.bytes, key.size) == n_plain) {
+            first_with[n_plain] = c;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        fog_text_plain_name(names[i], &key);
+        size_t same = fog_words_find(&exact, names[i], strlen(names[i])),
+               like = fog_words_find(&plain, key.bytes, key.size);
+        found[i] = same != FOG_NONE || like == FOG_NONE ? same : first_with[like];
+    }
+    fog_buffer_free(&key);
+    fog_words_free(&plain);
+    fog_words_free(&exact);
+    free(first_with);
+    return found;
+}
+
 bool fog_table_require(const struct fog_table *table, const char *name, size_t *column, struct fog_error *err)
 {
     *column = fog_table_find(table, name);

@@ -71,6 +71,9 @@ void fog_table_make_room(struct fog_table *table, size_t n_rows);
 
 /* The column with exactly this name, or else with one that differs only in case and spacing, or else FOG_NONE. */
 size_t fog_table_find(const struct fog_table *table, const char *name);
+/* The same for many names, in linear time. */
+size_t *fog_table_find_all(const struct fog_table *table, const char *const *names, size_t count,
+                           struct fog_arena *arena);
 /* The same, with an error that suggests the nearest name. */
 bool fog_table_require(const struct fog_table *table, const char *name, size_t *column, struct fog_error *err);
 void fog_table_free(struct fog_table *table);

@@ -75,6 +75,18 @@ static void leave_out_unfair(struct fog_task *task)
     }
 }
 
+/* Any other name is taken on trust, but not beside a column that is plainly the labels. */
+static void doubt_target(const struct fog_task *task)
+{
+    const struct fog_table *table = &task->table;
+    size_t label = fog_table_find(table, "label");
+    label = label == FOG_NONE ? fog_table_find(table, "class") : label;
+    if (!table->dataset && label != FOG_NONE && label != task->target) {
+        fog_warn("%s: the target is the last column, '%s'; for '%s', name it with --target", table->name,
+                 task->labelling.target, table->columns[label].name);
+    }
+}
+
 static bool check_weights(const struct fog_task *task, struct fog_error *err)
 {
     const struct fog_column *column = task->weight == FOG_NONE ? NULL : &task->table.columns[task->weight];
@@ -107,6 +119,9 @@ bool fog_task_finish(struct fog_task *task, const struct fog_task_options *optio
 {
     if (!task->table.n_rows) {
         return fog_fail_at(err, task->table.name, 0, "the table has no rows");
+    }
+    if (!options->target) {
+        doubt_target(task);
     }
     leave_out_unfair(task);
     task->table.dataset = options->plain_labels ? NULL : task->table.dataset;

@@ -40,6 +40,8 @@ static const char *parse_and_write(const char *text)
 TEST(a_recipe_written_out_parses_to_itself)
 {
     assert_string_equal(parse_and_write("keep(a b,'c,d')|knn( 3 )"), "keep(columns=[a b, \"c,d\"]) | knn(k=3)");
+    assert_string_equal(parse_and_write("keep('\"a') | knn(3)"), "keep(columns=['\"a']) | knn(k=3)");
+    assert_contains(parse_and_write("keep(' ') | knn"), "expected a name");
     for (const struct fog_named_recipe *named = fog_named_recipes; named->name; named++) {
         char *full = fog_strdup(parse_and_write(named->name));
         assert_null(strchr(full, '^'));
@@ -60,6 +62,15 @@ TEST(errors_point_at_the_place_and_suggest_a_name)
     assert_contains(parse_and_write("bag(tree, tree)"), "no more than 1");
     assert_contains(parse_and_write("bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag(bag("),
                     "nest deeper");
+}
+
+TEST(spellings_of_a_category_are_one_unless_its_letters_are_codes)
+{
+    struct fog_model *model = model_of("proto,history,label\ntcp,Sr,a\nTCP,SR,b\ntcp,Sr,a\nudp,S,b\n", "tree");
+    assert_int_equal(model->columns[0].n_categories, 2);
+    assert_true(fog_model_code(&model->columns[0], "TCP") == fog_model_code(&model->columns[0], "tcp"));
+    assert_int_equal(model->columns[1].n_categories, 3);
+    fog_model_free(model);
 }
 
 static void check_step(const char *recipe, const float *expected)
@@ -219,6 +230,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_recipe_written_out_parses_to_itself),
         cmocka_unit_test(errors_point_at_the_place_and_suggest_a_name),
+        cmocka_unit_test(spellings_of_a_category_are_one_unless_its_letters_are_codes),
         cmocka_unit_test(scaling_steps_follow_their_formulas),
         cmocka_unit_test(a_row_that_no_level_claims_takes_the_best_attack),
         cmocka_unit_test(a_stack_learns_from_out_of_fold_predictions),

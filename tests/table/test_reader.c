@@ -29,12 +29,20 @@ static const char *read_back(const char *bytes, size_t size)
 
 #define READ(literal) read_back(literal, sizeof(literal) - 1)
 
+TEST(totals_and_units_are_told_from_data)
+{
+    assert_string_equal(READ("a,b\ntotal,1\nx,2\ntotal,3\n"), "a|b\ntotal|1\nx|2\ntotal|3\n");
+    assert_contains(READ("size,label\nkB,\n1,x\n"), ":2: this looks like a second header or a row of units");
+    assert_contains(READ("a,b,c,d,e,label\ns,B,B,1,ms,\n1,2,3,4,5,x\n"), "a row of units");
+}
+
 TEST(a_file_reads_the_same_however_it_was_saved)
 {
     const char *saved[] = {
         "a,b,c\n1.5,1200,x y\n-2,0.25,z\n",
         "a,b,c\n1.5,1200,x y\n-2,0.25,z",
         "\ufeffa,b,c\r\n1.5,1200,x y\r\n-2,0.25,z\r\n",
+        "a,b,c\n1.5,1200,x y\n-2,0.25,z\nTotal,1200.25,\n",
         "a,b,c\r1.5,1200,x y\r-2,0.25,z\r",
         "a;b;c\n1,5;1.200;x y\n-2;0,25;z\n",
         "sep=;\nFlows of March;;\n\na;b;c\n1,5;1 200;x y\n;;\n\n-2;0,25;z\n\n",
@@ -148,6 +156,7 @@ TEST(identifiers_are_left_out_by_name_and_by_content)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(totals_and_units_are_told_from_data),
         cmocka_unit_test(a_file_reads_the_same_however_it_was_saved),
         cmocka_unit_test(odd_cells_are_missing_or_numbers_and_no_row_is_lost),
         cmocka_unit_test(the_bulk_of_a_file_reads_as_strtod_would),
