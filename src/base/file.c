@@ -25,13 +25,24 @@ int fog_file_open(const char *path, int flags)
 
 bool fog_file_read(const char *path, size_t most, struct fog_buffer *out, struct fog_error *err)
 {
+    return fog_file_read_marked(path, "", most, out, err);
+}
+
+bool fog_file_read_marked(const char *path, const char *magic, size_t most, struct fog_buffer *out,
+                          struct fog_error *err)
+{
+    struct stat status;
+    size_t start = out->size, size = stat(path, &status) == 0 ? (size_t)status.st_size : 0;
     struct fog_input *input = fog_input_open(path, err);
     struct fog_cursor bytes = {.left = 1};
     bool ok = input != NULL;
     while (ok && bytes.left && (ok = fog_input_peek(input, 1, &bytes, err))) {
         fog_buffer_add(out, bytes.next, bytes.left);
         fog_input_skip(input, bytes.left);
-        ok = out->size <= most || fog_fail_at(err, path, 0, "larger than the limit of %zu bytes", most);
+        if (memcmp(out->bytes + start, magic, FOG_MIN(out->size - start, strlen(magic))) != 0) {
+            break;
+        }
+        ok = FOG_MAX(out->size, size) <= most || fog_fail_at(err, path, 0, "larger than the limit of %zu bytes", most);
     }
     fog_input_close(input);
     return ok;
@@ -47,15 +58,40 @@ static bool write_and_close(FILE *file, const struct fog_buffer *contents, bool 
     return fclose(file) == 0 && written;
 }
 
+/* A file that was private stays so, and stays its owner's. */
+static FILE *open_draft(const char *draft, const char *original)
+{
+    unlink(draft); /* Left by a killed process of the same number. */
+    FILE *file = fopen(draft, "wxe");
+    struct stat status;
+    if (file && stat(original, &status) == 0) {
+        fchmod(fileno(file), status.st_mode & ACCESSPERMS);
+        (void)!fchown(fileno(file), status.st_uid, status.st_gid);
+    }
+    return file;
+}
+
+/* Or a power cut could undo the renaming. */
+static void sync_folder(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
 static bool replace(const char *path, const struct fog_buffer *contents)
 {
     char *linked = realpath(path, NULL);
     struct fog_buffer draft = {0};
     fog_buffer_printf(&draft, "%s.%d.part", linked ? linked : path, getpid());
-    bool ok =
-        write_and_close(fopen(draft.bytes, "wxe"), contents, true) && rename(draft.bytes, linked ? linked : path) == 0;
+    bool ok = write_and_close(open_draft(draft.bytes, path), contents, true) &&
+              rename(draft.bytes, linked ? linked : path) == 0;
     int cause = errno;
-    if (!ok) {
+    if (ok) {
+        sync_folder(dirname(draft.bytes));
+    } else {
         unlink(draft.bytes);
     }
     fog_buffer_free(&draft);

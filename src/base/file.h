@@ -10,6 +10,9 @@ void fog_file_set_opener(int (*new_opener)(void *context, const char *path, int 
 /* Adds the file, decompressed, to 'out'.  Fails on one of more than 'most' bytes. */
 bool fog_file_read(const char *path, size_t most, struct fog_buffer *out, struct fog_error *err);
 
+/* The same, but it stops early in a file that does not start with 'magic', which the caller then refuses. */
+bool fog_file_read_marked(const char *path, const char *magic, size_t most, struct fog_buffer *out,
+                          struct fog_error *err);
 /* After a failure or a crash, 'path' holds what it held before.  "-" is standard output. */
 bool fog_file_write(const char *path, const struct fog_buffer *contents, struct fog_error *err);
 /* Fails where fog_file_write() is sure to, so that a long job can stop before it starts.  NULL passes. */

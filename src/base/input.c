@@ -12,6 +12,10 @@
 /* Small enough to stay in the processor's cache between the read and the parse. */
 enum { WINDOW_SIZE = 256 << 10 };
 
+/* gzip cannot pack more than 1,032 to 1.  Only a zstd file that was made to waste memory and time goes far past that.
+ */
+enum { MOST_RATIO = 2000, ANY_RATIO_UP_TO = 64 << 20 };
+
 struct window {
     uint8_t *bytes;
     size_t start, end, capacity;
@@ -29,6 +33,7 @@ struct fog_input {
     bool (*unpack)(struct fog_input *input, struct fog_error *err);
     struct window packed;
     bool mid_stream;
+    uint64_t n_packed, n_unpacked; /* Bytes so far, of zstd. */
     z_stream gzip;
     ZSTD_DStream *zstd;
 };
@@ -91,6 +96,14 @@ static bool unpack_zstd(struct fog_input *input, struct fog_error *err)
     size_t status = ZSTD_decompressStream(input->zstd, &to, &from);
     if (ZSTD_isError(status)) {
         return fog_fail_at(err, input->name, 0, "cannot unpack zstd data: %s", ZSTD_getErrorName(status));
+    }
+    input->n_packed += from.pos - input->packed.start;
+    input->n_unpacked += to.pos - input->plain.end;
+    if (input->n_unpacked > ANY_RATIO_UP_TO && input->n_unpacked / MOST_RATIO > input->n_packed) {
+        return fog_fail_at(err, input->name, 0,
+                           "it unpacks to more than the limit of %d times its size; if that is "
+                           "meant, pipe it through zstdcat",
+                           MOST_RATIO);
     }
     input->packed.start = from.pos;
     input->plain.end = to.pos;

@@ -1,7 +1,10 @@
 /* The table of subcommands, which also prints the help. */
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 #include "cli/commands.h"
@@ -70,8 +73,20 @@ static int dispatch(int argc, char **argv)
     return CLI_USAGE;
 }
 
+/* Otherwise the next file to be opened would get what is printed.  Writing to these still fails. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", O_RDONLY);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
+    fill_closed_streams();
+    signal(SIGXFSZ, SIG_IGN); /* A write past `ulimit -f` then fails as one to a full disk does. */
     fog_on_warning(print_warning);
     fog_on_note(print_note);
     int status = dispatch(argc, argv);

@@ -48,6 +48,10 @@ void fog_archive_text(struct fog_archive *archive, const char **text)
         fog_buffer_add(archive->out, *text, size);
         return;
     }
+    if (archive->damaged) {
+        *text = "";
+        return;
+    }
     const char *bytes = (const char *)fog_cursor_take(&archive->in, size);
     struct fog_buffer clean = {0};
     fog_text_clean(fog_archive_check(archive, bytes) ? (struct fog_span){bytes, size} : fog_span_of(""), &clean);

@@ -118,7 +118,7 @@ struct fog_model *fog_model_from_bytes(const void *bytes, size_t size, const cha
 struct fog_model *fog_model_load(const char *path, struct fog_error *err)
 {
     struct fog_buffer file = {0};
-    bool read = fog_file_read(path, UINT32_MAX, &file, err);
+    bool read = fog_file_read_marked(path, "\211FOG", FOG_LARGEST_MODEL, &file, err);
     struct fog_model *model = read ? fog_model_from_bytes(file.bytes, file.size, path, err) : NULL;
     fog_buffer_free(&file);
     return model;
@@ -128,7 +128,10 @@ bool fog_model_save(const struct fog_model *model, const char *path, struct fog_
 {
     struct fog_buffer file = {0};
     fog_model_to_bytes(model, &file);
-    bool ok = fog_file_write(path, &file, err);
+    bool ok =
+        file.size <= FOG_LARGEST_MODEL
+            ? fog_file_write(path, &file, err)
+            : fog_fail_at(err, path, 0, "the model would be larger than the limit of %d bytes", FOG_LARGEST_MODEL);
     fog_buffer_free(&file);
     return ok;
 }

@@ -6,6 +6,8 @@
 #include "learn/explain/profile.h"
 #include "learn/method.h"
 
+enum { FOG_LARGEST_MODEL = 1 << 30 /* Bytes of its file. */ };
+
 struct fog_model_column {
     const char *name;
     const char **categories; /* By code, the commonest first. */

@@ -223,7 +223,7 @@ bool fog_config_open_models(const struct fog_config *config, struct fog_models *
 void fog_config_set_home(const struct fog_config *config, struct fog_home *home)
 {
     if (config->home_net.count) {
-        home->n_networks = FOG_MIN(config->home_net.count, FOG_MOST_HOME);
+        home->n_networks = config->home_net.count;
         memcpy(home->networks, config->home_net.items, home->n_networks * sizeof *home->networks);
     }
 }

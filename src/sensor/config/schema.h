@@ -24,7 +24,7 @@ struct fog_key {
     const char *name; /* NULL ends an array. */
     const struct fog_value_type *type;
     size_t offset;
-    uint64_t least, most; /* Of a number. */
+    uint64_t least, most; /* Of a number; or, if not 0, of the ranges in a list. */
     const char *choices;  /* The names of an enum's values, in order, with commas between. */
     /* Optional, and run only when the check is thorough. */
     bool (*check)(const char *text, struct fog_error *err);

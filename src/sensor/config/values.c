@@ -181,6 +181,9 @@ static bool store_prefixes(const struct fog_value *value, struct fog_error *err)
         if (!store_prefix(&one, err)) {
             return false;
         }
+        if (value->key->most && prefixes->count == value->key->most) {
+            return fog_fail(err, "%s takes at most %" PRIu64 " ranges", value->key->name, value->key->most);
+        }
         prefixes->items = append(value->arena, prefixes->items, &prefixes->count, &prefix, sizeof prefix);
     }
     return true;

@@ -10,7 +10,8 @@
 
 enum {
     MOST_HELD = 1 << 15, /* Further long records pass whole. */
-    MOST_EVEN_SLICES = 1024
+    MOST_EVEN_SLICES = 1024,
+    MOST_LONG_STEPS = 1 << 22, /* 80 years of records over a week long.  Further ones pass whole. */
 };
 
 static uint64_t take(uint64_t *rest, double share)
@@ -49,6 +50,13 @@ static bool is_long(const struct fog_record *record)
     return record->last - record->first > FOG_SLICE + FOG_SLICE / 2;
 }
 
+/* One line of a log can claim a year, which is 50,000 slices. */
+static bool can_afford(struct fog_slicer *slicer, const struct fog_record *record)
+{
+    int64_t steps = (record->last - record->first) / LONGEST_STEP;
+    return steps <= MOST_EVEN_SLICES || (slicer->long_steps += steps) <= MOST_LONG_STEPS;
+}
+
 bool fog_slicer_next(struct fog_slicer *slicer, const struct fog_record *coming, struct fog_record *slice)
 {
     if (slicer->count && (!coming || slicer->rests->first <= coming->first)) {
@@ -61,7 +69,7 @@ bool fog_slicer_next(struct fog_slicer *slicer, const struct fog_record *coming,
         FOG_HEAP_SINK(slicer->rests, slicer->count, fog_record_compare);
         return false;
     }
-    if (is_long(coming) && slicer->count < MOST_HELD) {
+    if (is_long(coming) && slicer->count < MOST_HELD && can_afford(slicer, coming)) {
         slicer->rests = fog_grow(slicer->rests, &slicer->capacity, slicer->count + 1, sizeof *coming);
         slicer->rests[slicer->count] = *coming;
         cut(&slicer->rests[slicer->count++], slice);

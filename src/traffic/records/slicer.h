@@ -14,6 +14,7 @@
 struct fog_slicer {
     struct fog_record *rests; /* What is left of long records: a heap, with the earliest on top. */
     size_t count, capacity;
+    int64_t long_steps;
 };
 
 /* Gives the next slice and returns whether that was the start of 'coming', which is the earliest complete record that
