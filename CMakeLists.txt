@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(fogbell VERSION 0.1.0 LANGUAGES C)
 
 option(FOG_CHECK "Build the tests, with sanitizers and warnings as errors" OFF)
+option(FOG_FUZZ "Build the fuzz targets, with clang" OFF)
+option(FOG_RACE "Build with clang's ThreadSanitizer" OFF)
 option(FOG_LTO "Optimise a release across files, which makes linking slow" ON)
 option(FOG_SENSOR_ONLY "Build the program for a gateway: no console, and no other program or library" OFF)
 
@@ -22,6 +24,14 @@ endif()
 if(FOG_CHECK)
     add_compile_options(-O1 -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+elseif(FOG_FUZZ)
+    add_compile_options(-O1 -gline-tables-only -w -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+    add_compile_options(-fno-sanitize=pointer-overflow) # Clang's also refuses NULL + 0, which loops over empty arrays do.
+    add_compile_definitions(__SANITIZE_ADDRESS__) # As GCC defines it.
+    add_link_options(-fsanitize=address,undefined)
+elseif(FOG_RACE)
+    add_compile_options(-O1 -gline-tables-only -w -fsanitize=thread)
+    add_link_options(-fsanitize=thread)
 elseif(FOG_LTO)
     set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON) # A packet passes through many small files.
 endif()
@@ -78,4 +88,7 @@ endif()
 if(FOG_CHECK OR CMAKE_CROSSCOMPILING)
     enable_testing()
     add_subdirectory(tests)
+endif()
+if(FOG_CHECK OR FOG_FUZZ) # The first only for the linter's sake.
+    add_subdirectory(tests/fuzz)
 endif()

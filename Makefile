@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build arm64 test-arm64 lint model validate bench-detection bench-sources bench-live bench-traffic bench-tables bench-deep format clean
+.PHONY: all deps demo test check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-sources bench-live bench-traffic bench-tables bench-deep format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -38,13 +38,29 @@ bench-sources:
 
 test:
 	@scripts/deps.sh build test
-	@$(MAKE) all check-build lint test-arm64
+	@$(MAKE) all check-build fuzz-build race-build lint test-arm64
 	ctest --test-dir build/check -j $(JOBS) --verbose --no-tests=error
 
 # Tests run on a second build, with ASan, UBSan and warnings as errors.
 check-build:
 	@cmake -S . -B build/check -DFOG_CHECK=ON --log-level=WARNING >/dev/null
 	@cmake --build build/check -j $(JOBS)
+
+# Each fuzz target for FUZZ_SECONDS, or only those in FUZZ.
+FUZZ_SECONDS ?= 600
+fuzz:
+	@scripts/deps.sh build test
+	@$(MAKE) all fuzz-build
+	scripts/fuzz.sh $(FUZZ_SECONDS) $(FUZZ)
+
+# Only clang has libFuzzer, and an OpenMP that ThreadSanitizer can follow.
+fuzz-build:
+	@cmake -S . -B build/fuzz -DFOG_FUZZ=ON -DCMAKE_C_COMPILER=clang --log-level=WARNING >/dev/null
+	@cmake --build build/fuzz -j $(JOBS) --target fuzzers
+
+race-build:
+	@cmake -S . -B build/race -DFOG_RACE=ON -DCMAKE_C_COMPILER=clang --log-level=WARNING >/dev/null
+	@cmake --build build/race -j $(JOBS) --target fogbell
 
 # The sensor for 64-bit Arm, at build/arm64/fogbell, and its core tests.
 arm64:

@@ -130,7 +130,7 @@ static bool deliver_health(struct fog_courier *courier, struct fog_error *err)
         return true;
     }
     pthread_mutex_lock(&courier->worker.lock);
-    json_t *health = json_incref(courier->health);
+    json_t *health = json_deep_copy(courier->health);
     pthread_mutex_unlock(&courier->worker.lock);
     bool ok = !health || deliver(courier, health, err);
     if (health && ok) {
@@ -236,7 +236,7 @@ void fog_courier_offer_health(struct fog_courier *courier, json_t *record)
 {
     pthread_mutex_lock(&courier->worker.lock);
     json_t *older = courier->health;
-    courier->health = json_incref(record);
+    courier->health = json_deep_copy(record); /* Jansson reads a count of references without a lock. */
     pthread_mutex_unlock(&courier->worker.lock);
     if (!older) {
         fog_worker_wake(&courier->worker);
