@@ -1,4 +1,4 @@
-/* The options of `flows` and `scan` that hide addresses and names. */
+/* The options that hide addresses and names. */
 #pragma once
 
 #include "cli/cli.h"

@@ -5,6 +5,7 @@
 
 #include "base/phrase.h"
 #include "base/text.h"
+#include "cli/anonymizing.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
 #include "cli/settings.h"
@@ -16,7 +17,8 @@
 struct findings {
     struct fog_incident *incidents;
     size_t count, capacity;
-    struct fog_volume volume; /* Only for a report. */
+    struct fog_volume volume;          /* Only for a report. */
+    struct fog_anonymizer *anonymizer; /* Optional. */
 };
 
 /* They close nearly in the order of their starts, so a new one belongs near the end. */
@@ -39,7 +41,7 @@ static json_t *alert_of(const struct findings *found, size_t which)
     fog_text_clean(fog_span_of(name), &host);
     json_t *alert = fog_eve_alert(&found->incidents[which], fog_buffer_text(&host));
     fog_buffer_free(&host);
-    return alert;
+    return fog_anonymize_record(found->anonymizer, alert);
 }
 
 static void print_alerts(const struct findings *found)
@@ -59,7 +61,7 @@ static void print_findings(const struct findings *found, struct fog_input_totals
     if (json) {
         print_alerts(found);
     } else if (found->count) {
-        fog_report_incidents(&text, found->incidents, found->count);
+        fog_report_incidents(&text, found->incidents, found->count, found->anonymizer);
         fog_buffer_add_char(&text, '\n');
     }
     fog_buffer_printf(&text, "%s incident%s in ", found->count ? fog_phrase_count((double)found->count).text : "No",
@@ -74,6 +76,7 @@ static bool write_report(const struct findings *found, const struct fog_detector
                          struct fog_input_totals inputs, const struct cli_common *common, const char *path,
                          bool is_cut_short, struct fog_error *err)
 {
+    const char *anonymous_inputs = "anonymized traffic";
     json_t *alerts = json_array();
     for (size_t i = 0; i < found->count; i++) {
         json_array_append_new(alerts, alert_of(found, i));
@@ -83,7 +86,11 @@ static bool write_report(const struct findings *found, const struct fog_detector
     json_t *result = json_pack("{so so* so ss ss sb}", "alerts", alerts, "volume", fog_volume_json(&found->volume),
                                "models", fog_detector_models(detector), "totals", fog_buffer_text(&totals), "version",
                                FOG_VERSION, "cut_short", is_cut_short);
-    bool ok = cli_write_report("scan", common, result, path, NULL, err);
+    struct cli_common shown = *common;
+    if (found->anonymizer) { /* Captures are often named for a device or an address. */
+        shown.operands = (struct cli_list){&anonymous_inputs, 1};
+    }
+    bool ok = cli_write_report("scan", &shown, result, path, NULL, err);
     json_decref(result);
     fog_buffer_free(&totals);
     return ok;
@@ -111,9 +118,10 @@ static void tell_of_learners(const struct fog_baseline *baseline)
 
 /* What was found before a fault in the input is printed all the same. */
 static bool scan(struct fog_inputs *inputs, const struct fog_config *config, const struct fog_models *models,
-                 const struct cli_common *common, const char *baseline_path, const char *report, struct fog_error *err)
+                 const struct cli_common *common, const char *baseline_path, const char *report,
+                 struct fog_anonymizer *anonymizer, struct fog_error *err)
 {
-    struct findings found = {0};
+    struct findings found = {.anonymizer = anonymizer};
     struct fog_detector *detector =
         fog_detector_new(models, FOG_DETECTOR_BUDGET, &(struct fog_listener){&found, .closed = keep});
     fog_detector_count_volume(detector, report ? &found.volume : NULL);
@@ -137,6 +145,7 @@ int cli_scan(int argc, char **argv)
 {
     struct cli_list model_paths;
     const char *config_path = NULL, *baseline_path = NULL, *report = NULL;
+    struct cli_anonymizing anonymizing = {0};
     const struct cli_syntax syntax = {
         .name = "scan",
         .operands = "INPUT...",
@@ -157,6 +166,7 @@ int cli_scan(int argc, char **argv)
                  .text = &config_path},
                 {"report", 0, "FILE.html", "write a page with a timeline and each incident's evidence",
                  .text = &report},
+                CLI_ANONYMIZING_OPTIONS(anonymizing),
                 {0},
             },
     };
@@ -177,16 +187,22 @@ int cli_scan(int argc, char **argv)
     if (model_paths.count) {
         config->models = (struct fog_texts){model_paths.items, model_paths.count};
     }
+    anonymizing.is_wanted |= config->anonymizes;
+    anonymizing.key_path = anonymizing.key_path ? anonymizing.key_path : config->anonymize_key;
 
     struct fog_error err;
     struct fog_models models;
+    struct fog_anonymizer *anonymizer = NULL;
     struct fog_inputs *inputs = NULL;
-    if (fog_config_open_models(config, &models, &err) && cli_check_output(report, &common, &err)) {
+    if (fog_config_open_models(config, &models, &err) && cli_check_output(report, &common, &err) &&
+        cli_anonymizing_start(&anonymizing, &anonymizer, &err)) {
         inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
     }
-    bool ok = inputs && scan(inputs, config, &models, &common, baseline_path, report, &err);
+    status = inputs && scan(inputs, config, &models, &common, baseline_path, report, anonymizer, &err) ? CLI_OK
+                                                                                                       : cli_fail(&err);
     fog_inputs_close(inputs);
+    fog_anonymizer_free(anonymizer);
     fog_models_free(&models);
     fog_config_free(config);
-    return ok ? CLI_OK : cli_fail(&err);
+    return status;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/anonymizing.h"
 #include "cli/commands.h"
 #include "cli/settings.h"
 #include "detect/models.h"
@@ -90,6 +91,7 @@ int cli_watch(int argc, char **argv)
     struct cli_list interfaces, collect, follow, openflow, exporters, models, allow;
     const char *filter = NULL, *block = NULL, *state = NULL, *metrics = NULL, *user = NULL, *path = NULL;
     bool only_checks = false, only_tests = false;
+    struct cli_anonymizing anonymizing = {0};
     const struct cli_syntax syntax = {
         .name = "watch",
         .operands = "(-i IFACE | --collect ADDR:PORT | --follow LOG | --openflow ADDR:PORT)...",
@@ -109,6 +111,7 @@ int cli_watch(int argc, char **argv)
                 {"allow", 0, "ADDRESSES", "never block this address or range; repeatable", .list = &allow},
                 {"state", 0, "DIR", "folder for incidents and blocks (default: /var/lib/fogbell)", .text = &state},
                 {"model", 'm', "FILE", "a model in place of the built-in ones; repeatable", .list = &models},
+                CLI_ANONYMIZING_OPTIONS(anonymizing),
                 {"metrics", 0, "ADDR:PORT", "serve Prometheus metrics", .text = &metrics},
                 {"user", 0, "NAME", "run as this user (default: fogbell, or else nobody)", .text = &user},
                 {"config", 'c', "FILE", "the configuration (default: " FOG_USUAL_CONFIG ")", .text = &path},
@@ -135,6 +138,8 @@ int cli_watch(int argc, char **argv)
     cli_settings_add(&settings, "--state", "sensor", "state", state);
     cli_settings_add_list(&settings, "--model", "sensor", "model", &models);
     cli_settings_add(&settings, "--metrics", "sensor", "metrics", metrics);
+    cli_settings_add(&settings, "--anonymize", "sensor", "anonymize", anonymizing.is_wanted ? "yes" : NULL);
+    cli_settings_add(&settings, "--anonymize-key", "sensor", "anonymize_key", anonymizing.key_path);
     cli_settings_add(&settings, "--user", "sensor", "user", user);
     struct fog_config *config;
     status = cli_settings_load(&settings, &syntax, path, true, &config);

@@ -31,7 +31,7 @@ static void describe_party(char cell[CELL], const struct fog_party *party, uint6
     }
 }
 
-static struct line line_of(const struct fog_incident *incident)
+static struct line line_of(const struct fog_incident *incident, struct fog_anonymizer *anonymizer)
 {
     struct line line;
     char time[FOG_TIME_TEXT];
@@ -49,6 +49,12 @@ static struct line line_of(const struct fog_incident *incident)
     snprintf(line.cells[PACKETS], CELL, "%s", fog_phrase_count((double)incident->packets).text);
     snprintf(line.cells[BYTES], CELL, "%s", fog_phrase_bytes((double)incident->bytes).text);
     snprintf(line.cells[CONFIDENCE], CELL, "%.0f%%", 100 * incident->confidence);
+    struct fog_buffer shown = {0};
+    for (int i = 0; i < N_COLUMNS; i++, shown.size = 0) {
+        fog_anonymize_text(anonymizer, line.cells[i], FOG_NAMES_QUOTED, &shown);
+        snprintf(line.cells[i], CELL, "%s", fog_buffer_text(&shown));
+    }
+    fog_buffer_free(&shown);
     return line;
 }
 
@@ -73,26 +79,41 @@ static void add_device(struct fog_buffer *out, const struct fog_device_label *de
     }
 }
 
-void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *incidents, size_t count)
+static void add_reasons(struct fog_buffer *out, const struct fog_incident *incident, struct fog_anonymizer *anonymizer)
+{
+    struct fog_buffer lines = {0};
+    for (size_t i = 0; i < FOG_MOST_REASONS && incident->reasons[i][0]; i++) {
+        fog_buffer_printf(&lines, "    %s\n", incident->reasons[i]);
+    }
+    fog_evidence_lines(&incident->evidence, "    ", &lines);
+    fog_buffer_text(&lines);
+    for (char *rest = lines.bytes, *line; (line = strsep(&rest, "\n")) && *line;) {
+        fog_anonymize_text(anonymizer, line, FOG_NAMES_QUOTED | FOG_NAMES_DOTTED, out);
+        fog_buffer_add_char(out, '\n');
+    }
+    fog_buffer_free(&lines);
+}
+
+void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *incidents, size_t count,
+                          struct fog_anonymizer *anonymizer)
 {
     int widths[N_COLUMNS] = {0};
     for (size_t row = 0; row <= count; row++) {
-        struct line line = row < count ? line_of(&incidents[row]) : heading;
+        struct line line = row < count ? line_of(&incidents[row], anonymizer) : heading;
         for (int i = 0; i < N_COLUMNS; i++) {
             widths[i] = FOG_MAX(widths[i], (int)strlen(line.cells[i]));
         }
     }
     add_line(out, &heading, widths);
     for (const struct fog_incident *incident = incidents; incident < incidents + count; incident++) {
-        struct line line = line_of(incident);
+        struct line line = line_of(incident, anonymizer);
         add_line(out, &line, widths);
-        add_device(out, &incident->device);
+        if (!anonymizer) {
+            add_device(out, &incident->device);
+        }
         if (incident->vertical[0]) {
             fog_buffer_printf(out, "    vertical: %s\n", incident->vertical);
         }
-        for (size_t i = 0; i < FOG_MOST_REASONS && incident->reasons[i][0]; i++) {
-            fog_buffer_printf(out, "    %s\n", incident->reasons[i]);
-        }
-        fog_evidence_lines(&incident->evidence, "    ", out);
+        add_reasons(out, incident, anonymizer);
     }
 }

@@ -2,5 +2,8 @@
 #pragma once
 
 #include "detect/incidents.h"
+#include "traffic/anonymize/anonymizer.h"
 
-void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *incidents, size_t count);
+/* 'anonymizer' may be NULL. */
+void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *incidents, size_t count,
+                          struct fog_anonymizer *anonymizer);

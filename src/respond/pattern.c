@@ -47,44 +47,56 @@ bool fog_pattern_parse(json_t *json, struct fog_pattern *pattern, struct fog_err
             fog_fail(err, "with many attackers and many victims, it would hide every incident of its kind"));
 }
 
-static bool names_attacker(const struct fog_pattern *pattern, const char *attacker)
+static bool is_shown_as(const char *real, const char *wanted, struct fog_anonymizer *anonymizer)
+{
+    struct fog_buffer shown = {0};
+    fog_anonymize_text(anonymizer, real, 0, &shown);
+    bool is_same = strcmp(fog_buffer_text(&shown), wanted) == 0;
+    fog_buffer_free(&shown);
+    return is_same;
+}
+
+static bool names_attacker(const struct fog_pattern *pattern, const char *attacker, struct fog_anonymizer *anonymizer)
 {
     for (size_t i = 0; i < pattern->n_attackers; i++) {
-        if (strcmp(pattern->attackers[i], attacker) == 0) {
+        if (is_shown_as(attacker, pattern->attackers[i], anonymizer)) {
             return true;
         }
     }
     return false;
 }
 
-static bool covers_attackers(const struct fog_pattern *pattern, const struct fog_incident *incident)
+static bool covers_attackers(const struct fog_pattern *pattern, const struct fog_incident *incident,
+                             struct fog_anonymizer *anonymizer)
 {
     char text[FOG_ADDRESS_TEXT];
     if (fog_mac_is_known(&incident->attacker_mac)) {
-        return names_attacker(pattern, fog_mac_text(&incident->attacker_mac, text));
+        return names_attacker(pattern, fog_mac_text(&incident->attacker_mac, text), anonymizer);
     }
     const struct fog_peers *attackers = &incident->attackers.busiest;
     bool covers = !attackers->worn;
     for (size_t i = 0; covers && i < attackers->count; i++) {
-        covers = names_attacker(pattern, fog_address_text(&attackers->address[i], text));
+        covers = names_attacker(pattern, fog_address_text(&attackers->address[i], text), anonymizer);
     }
     return covers;
 }
 
-static bool covers_victim(const struct fog_pattern *pattern, const struct fog_peers *victims)
+static bool covers_victim(const struct fog_pattern *pattern, const struct fog_peers *victims,
+                          struct fog_anonymizer *anonymizer)
 {
     char text[FOG_ADDRESS_TEXT];
     return victims->count == 1 && !victims->worn &&
-           strcmp(pattern->victim, fog_address_text(victims->address, text)) == 0;
+           is_shown_as(fog_address_text(victims->address, text), pattern->victim, anonymizer);
 }
 
-bool fog_pattern_covers(const struct fog_pattern *pattern, const struct fog_incident *incident)
+bool fog_pattern_covers(const struct fog_pattern *pattern, const struct fog_incident *incident,
+                        struct fog_anonymizer *anonymizer)
 {
     const struct fog_destination *to = &incident->destination;
     char protocol[FOG_PROTOCOL_TEXT];
     return strcmp(pattern->kind, incident->kind.name) == 0 &&
            strcmp(pattern->protocol, fog_protocol_text(to->protocol, protocol)) == 0 &&
            (pattern->port < 0 || (fog_destination_has_port(to) && to->port == pattern->port)) &&
-           (!*pattern->victim || covers_victim(pattern, &incident->victims.busiest)) &&
-           (!pattern->n_attackers || covers_attackers(pattern, incident));
+           (!*pattern->victim || covers_victim(pattern, &incident->victims.busiest, anonymizer)) &&
+           (!pattern->n_attackers || covers_attackers(pattern, incident, anonymizer));
 }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "detect/incidents.h"
+#include "traffic/anonymize/anonymizer.h"
 
 struct fog_pattern {
     char kind[sizeof(struct fog_kind){0}.name];
@@ -21,4 +22,6 @@ json_t *fog_pattern_of_alert(json_t *alert, struct fog_error *err);
 /* Refuses one that names neither attackers nor a victim. */
 bool fog_pattern_parse(json_t *json, struct fog_pattern *pattern, struct fog_error *err);
 /* Only if it covers every attacker and victim, so that nobody hides behind it. */
-bool fog_pattern_covers(const struct fog_pattern *pattern, const struct fog_incident *incident);
+/* A pattern is made from a record, so it names addresses as 'anonymizer', which may be NULL, shows them. */
+bool fog_pattern_covers(const struct fog_pattern *pattern, const struct fog_incident *incident,
+                        struct fog_anonymizer *anonymizer);

@@ -10,6 +10,7 @@
 struct fog_reporter {
     struct fog_keeper *keeper;
     struct fog_prometheus *prometheus;
+    struct fog_anonymizer *anonymizer;
 
     struct fog_arena memory; /* Of the suppressions. */
     struct fog_suppression *suppressions;
@@ -62,6 +63,7 @@ struct fog_reporter *fog_reporter_open(const struct fog_reporter_setup *setup,
     struct fog_reporter *reporter = fog_alloc(1, sizeof *reporter);
     reporter->suppressed = json_object();
     reporter->open = json_object();
+    reporter->anonymizer = setup->anonymizer;
     set_suppressions(reporter, settings);
     if ((setup->metrics_address && !(reporter->prometheus = fog_prometheus_open(setup->metrics_address, err))) ||
         !(reporter->keeper = fog_keeper_open(setup, settings, err))) {
@@ -107,7 +109,7 @@ static const char *suppression_of(const struct fog_reporter *reporter, const str
         }
     }
     for (size_t i = 0; i < reporter->n_patterns; i++) {
-        if (fog_pattern_covers(&reporter->patterns[i], incident)) {
+        if (fog_pattern_covers(&reporter->patterns[i], incident, reporter->anonymizer)) {
             return "marked false";
         }
     }
@@ -136,6 +138,7 @@ static bool admit(struct fog_reporter *reporter, const struct fog_incident *inci
 void fog_reporter_add(struct fog_reporter *reporter, const struct fog_incident *incident, json_t *record)
 {
     if (record && (!incident || admit(reporter, incident))) {
+        record = fog_anonymize_record(reporter->anonymizer, record);
         fog_keeper_add(reporter->keeper, record);
     }
     json_decref(record);

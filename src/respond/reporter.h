@@ -24,7 +24,8 @@ struct fog_reporter_settings {
 struct fog_reporter_setup {
     const char *state_folder; /* It exists, and no other sensor runs in it. */
     const char *host;
-    const char *metrics_address; /* "PORT" on loopback or "ADDR:PORT", for Prometheus; NULL for none. */
+    struct fog_anonymizer *anonymizer; /* Optional.  Every record passes through it before it is stored. */
+    const char *metrics_address;       /* "PORT" on loopback or "ADDR:PORT", for Prometheus; NULL for none. */
     /* Optional.  Gets each record on the keeper's thread, once it is stored or has failed to be.  What is printed from
      * here, and only from here, is in the store after any crash. */
     void (*echo)(void *context, const json_t *record);

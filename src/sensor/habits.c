@@ -11,7 +11,8 @@
 #define FIRST_LIST_WAIT (2 * FOG_SECOND)
 #define LIST_WAIT_PER_DEVICE (200 * FOG_MILLISECOND)
 
-void fog_habit_keeper_start(struct fog_habit_keeper *keeper, struct fog_detector *detector, int64_t learning_time)
+void fog_habit_keeper_start(struct fog_habit_keeper *keeper, struct fog_detector *detector, int64_t learning_time,
+                            struct fog_anonymizer *anonymizer)
 {
     struct fog_learning learning = {access(FOG_BASELINE_FILE, F_OK) == 0 ? FOG_BASELINE_FILE : NULL, learning_time, 0};
     struct fog_error err;
@@ -25,17 +26,23 @@ void fog_habit_keeper_start(struct fog_habit_keeper *keeper, struct fog_detector
         fog_detector_learn(detector, &learning, &err);
     }
     int64_t now = fog_clock_live();
-    *keeper = (struct fog_habit_keeper){fog_saver_new(FOG_BASELINE_FILE), fog_saver_new(FOG_DEVICES_FILE),
-                                        .next_baseline = now + FOG_MINUTE, .next_devices = now + FIRST_LIST_WAIT,
-                                        .list_wait = FIRST_LIST_WAIT};
+    *keeper = (struct fog_habit_keeper){
+        fog_saver_new(FOG_BASELINE_FILE),  fog_saver_new(FOG_DEVICES_FILE),       anonymizer,
+        .next_baseline = now + FOG_MINUTE, .next_devices = now + FIRST_LIST_WAIT, .list_wait = FIRST_LIST_WAIT};
 }
 
-static void save(struct fog_saver *saver, void (*write)(const struct fog_baseline *, struct fog_buffer *),
-                 const struct fog_detector *detector)
+static void save_baseline(const struct fog_habit_keeper *keeper, const struct fog_detector *detector)
 {
     struct fog_buffer file = {0};
-    write(fog_detector_baseline(detector), &file);
-    fog_saver_put(saver, &file);
+    fog_baseline_to_bytes(fog_detector_baseline(detector), &file);
+    fog_saver_put(keeper->baseline, &file);
+}
+
+static void save_devices(const struct fog_habit_keeper *keeper, const struct fog_detector *detector)
+{
+    struct fog_buffer file = {0};
+    fog_describe_baseline_as_text(fog_detector_baseline(detector), keeper->anonymizer, &file);
+    fog_saver_put(keeper->devices, &file);
 }
 
 void fog_habit_keeper_run(struct fog_habit_keeper *keeper, const struct fog_detector *detector, int64_t now)
@@ -43,13 +50,13 @@ void fog_habit_keeper_run(struct fog_habit_keeper *keeper, const struct fog_dete
     const struct fog_inventory *inventory = fog_detector_baseline(detector)->inventory;
     if (now >= keeper->next_baseline) {
         keeper->next_baseline = now + BASELINE_WAIT;
-        save(keeper->baseline, fog_baseline_to_bytes, detector);
+        save_baseline(keeper, detector);
     }
     if (now >= keeper->next_devices) {
         int64_t longest = FOG_MAX(FOG_MINUTE, (int64_t)fog_inventory_count(inventory) * LIST_WAIT_PER_DEVICE);
         keeper->list_wait = FOG_MIN(2 * keeper->list_wait, longest);
         keeper->next_devices = now + keeper->list_wait;
-        save(keeper->devices, fog_describe_baseline_as_text, detector);
+        save_devices(keeper, detector);
     }
     if (fog_inventory_lost(inventory) && !keeper->has_warned) {
         keeper->has_warned = true;
@@ -61,8 +68,8 @@ void fog_habit_keeper_run(struct fog_habit_keeper *keeper, const struct fog_dete
 void fog_habit_keeper_stop(struct fog_habit_keeper *keeper, const struct fog_detector *detector)
 {
     if (keeper->baseline) {
-        save(keeper->baseline, fog_baseline_to_bytes, detector);
-        save(keeper->devices, fog_describe_baseline_as_text, detector);
+        save_baseline(keeper, detector);
+        save_devices(keeper, detector);
     }
     fog_saver_free(keeper->baseline);
     fog_saver_free(keeper->devices);

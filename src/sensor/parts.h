@@ -12,6 +12,7 @@ struct fog_sensor {
     struct fog_config *first_config; /* It holds what only a restart changes. */
     struct fog_models *models;
     struct fog_warden *warden;
+    struct fog_anonymizer *anonymizer; /* NULL unless it is wanted. */
     struct fog_sources sources;
     struct fog_enforcer *switch_enforcer;
     struct fog_detector *detector;

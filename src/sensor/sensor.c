@@ -18,6 +18,7 @@ enum {
 };
 /* For what was captured before the signal to stop. */
 #define LONGEST_DRAIN (2 * FOG_SECOND)
+#define OWN_KEY_FILE "anonymize.key"
 
 static void add_packets(void *sensor, const struct fog_packet *packets, size_t count)
 {
@@ -124,6 +125,14 @@ static bool find_enforcer(struct fog_sensor *sensor, struct fog_enforcer **enfor
     }
 }
 
+static bool start_anonymizing(struct fog_sensor *sensor, const char *key_path, struct fog_error *err)
+{
+    if ((sensor->anonymizer = fog_anonymizer_open(key_path, err))) {
+        fog_anonymize_messages(sensor->anonymizer);
+    }
+    return sensor->anonymizer;
+}
+
 static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, struct fog_error *err)
 {
     struct fog_config *config = sensor->config;
@@ -131,6 +140,7 @@ static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, s
     struct fog_enforcer *enforcer = NULL;
     if (!fog_account_find(config->user, &account, err) ||
         !(sensor->warden = fog_warden_start(sensor->origin, config, &account, err)) ||
+        (config->anonymize_key && !start_anonymizing(sensor, config->anonymize_key, err)) ||
         !(sensor->models = fog_sensor_load_models(config, NULL, err)) ||
         !fog_sources_apply(&sensor->sources, config, sensor->warden, err) || !enter_state(sensor, &account, err) ||
         !find_enforcer(sensor, &enforcer, err)) {
@@ -141,10 +151,16 @@ static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, s
     if (!fog_account_become(&account, err)) {
         return false;
     }
+    /* Not before this, since root must not follow a link that someone has left in the state folder. */
+    if (config->anonymizes && !sensor->anonymizer &&
+        !(fog_anonymizer_make_key(OWN_KEY_FILE, err) && start_anonymizing(sensor, OWN_KEY_FILE, err))) {
+        return false;
+    }
 
     struct fog_responder *responder = &sensor->responder;
     struct fog_reporter_settings settings = fog_sensor_reporter_settings(config);
     responder->host = setup->host = config->name;
+    setup->anonymizer = sensor->anonymizer;
     setup->metrics_address = config->metrics;
     if (!(responder->reporter = fog_reporter_open(setup, &settings, err))) {
         return false;
@@ -153,7 +169,7 @@ static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, s
     fog_blocker_start(responder->blocker, enforcer);
     struct fog_listener listener = fog_responder_listener(responder);
     sensor->detector = fog_detector_new(sensor->models, fog_memory_for_detector(config), &listener);
-    fog_habit_keeper_start(&sensor->habits, sensor->detector, config->learning_time);
+    fog_habit_keeper_start(&sensor->habits, sensor->detector, config->learning_time, sensor->anonymizer);
     fog_sensor_update_home(sensor);
     if (!fog_fleet_start(sensor, err)) {
         return false;
@@ -212,5 +228,9 @@ bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *c
         ok = take_turn(&sensor, err);
     }
     stop(&sensor);
+    if (!ok) {
+        fog_error_filter(err);
+    }
+    fog_anonymizer_free(sensor.anonymizer);
     return ok;
 }

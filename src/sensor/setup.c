@@ -119,6 +119,7 @@ static void warn_of_fixed_settings(const struct fog_config *first, const struct 
         {"metrics", differ(first->metrics, config->metrics)},
         {"learn_for", first->learning_time != config->learning_time},
         {"memory", first->megabytes != config->megabytes},
+        {"anonymize", first->anonymizes != config->anonymizes || differ(first->anonymize_key, config->anonymize_key)},
         {"enforcer", first->enforcer != config->enforcer},
         {"[fleet]", fleets_differ(&first->fleet, &config->fleet)},
     };

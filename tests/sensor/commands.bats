@@ -279,3 +279,26 @@ is_refused() {
     start_site north -c north.conf
     await grep -q 'Not authorized, for the topic fogbell/south/report' north.log
 }
+
+@test "a console that knows only anonymized addresses suppresses, blocks and releases the real ones" {
+    start_site north -c north.conf --anonymize
+    start_link north-state
+    scan north 1
+    await state_is '.blocking.blocks | length == 1'
+    await got '.record.fogbell.state == "open"'
+    order "$(jq -cs '{do: "suppress", alert: .[0]}' north.json)"
+    await state_is '.blocking.blocks == []'
+    await got '.record.fogbell.state == "closed"'
+    scan north 1
+    await got '.metrics.incidents_total == 2'
+    jq -es 'length == 2' north.json
+
+    shown=$(jq -rs '.[0].src_ip' north.json)
+    order "{\"do\": \"block\", \"address\": \"$shown\", \"seconds\": 600}"
+    fogbell blocks --state north-state | grep -F 'from 10.0.1.1 '
+    await state_is ".blocking.blocks[0].source == \"$shown\""
+    order "{\"do\": \"release\", \"address\": \"$shown\"}"
+    stop_link
+    stop north
+    not grep -E '\b10\.0\.[12]\.1\b' messages.json north.log
+}

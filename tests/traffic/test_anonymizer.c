@@ -66,7 +66,20 @@ TEST(a_record_gives_away_nothing_even_in_members_that_are_not_known)
     assert_non_null(strstr(json_string_value(json_array_get(json_object_get(result, "reasons"), 0)), domain.text));
     free(text);
     json_decref(result);
-    json_decref(record);
+    fog_anonymizer_free(anonymizer);
+}
+
+TEST(a_range_and_an_id_can_be_had_back_with_the_key)
+{
+    struct fog_anonymizer *anonymizer = with_sample_key();
+    char text[FOG_PREFIX_TEXT];
+    assert_string_equal(fog_reveal_prefix(anonymizer, "135.242.180.132", text), "128.11.68.132");
+    assert_string_equal(fog_reveal_prefix(anonymizer, "135.242.180.0/24", text), "128.11.68.0/24");
+    assert_string_equal(fog_reveal_prefix(anonymizer, "4401:2bc:603f:d91d:27f:ff8e:e6f1:dc1e", text), "2001:db8::1");
+    const char *id = "0123456789abcdef00000000000000ff";
+    struct fog_token hidden = fog_anonymize_id(anonymizer, id);
+    assert_string_not_equal(hidden.text, id);
+    assert_string_equal(fog_reveal_id(anonymizer, hidden.text).text, id);
     fog_anonymizer_free(anonymizer);
 }
 
@@ -76,6 +89,7 @@ int main(void)
         cmocka_unit_test(addresses_match_the_published_vectors),
         cmocka_unit_test(addresses_are_found_among_other_words),
         cmocka_unit_test(a_record_gives_away_nothing_even_in_members_that_are_not_known),
+        cmocka_unit_test(a_range_and_an_id_can_be_had_back_with_the_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

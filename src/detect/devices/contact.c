@@ -41,6 +41,6 @@ void fog_contact_describe_peer(const struct fog_contact *contact, const char *do
     const char *name = contact->neighbour && contact->neighbour->name[0] ? contact->neighbour->name : domain;
     fog_buffer_add_text(out, fog_address_text(&contact->flow->tuple.address[!contact->side], address));
     if (name) {
-        fog_buffer_printf(out, " (%s)", name);
+        fog_buffer_printf(out, " (\"%s\")", name);
     }
 }

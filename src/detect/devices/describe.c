@@ -61,7 +61,7 @@ static bool describe_domains(const struct fog_profile *profile, const struct fog
     for (size_t i = 0; i < fog_known_count(FOG_KNOWN(profile->domains)); i++) {
         const char *name = fog_lookups_text(lookups, profile->domains[i].key);
         if (name && list_next(&count, out)) {
-            fog_buffer_add_text(out, name);
+            fog_buffer_printf(out, "\"%s\"", name);
         }
     }
     list_end(count, out);
@@ -197,12 +197,13 @@ static int add_text(const char *text, size_t size, void *out)
     return 0;
 }
 
-void fog_describe_baseline_as_text(const struct fog_baseline *baseline, struct fog_buffer *out)
+void fog_describe_baseline_as_text(const struct fog_baseline *baseline, struct fog_anonymizer *anonymizer,
+                                   struct fog_buffer *out)
 {
     const struct fog_device **devices = sorted_devices(baseline->inventory);
     fog_buffer_add_text(out, "{\"devices\":[");
     for (size_t i = 0; devices[i]; i++) {
-        json_t *device = describe_device(devices[i], &baseline->lookups);
+        json_t *device = fog_anonymize_record(anonymizer, describe_device(devices[i], &baseline->lookups));
         fog_buffer_add_text(out, i ? ",\n" : "\n");
         json_dump_callback(device, add_text, out, JSON_COMPACT);
         json_decref(device);

@@ -185,6 +185,7 @@ static void complete(struct fog_config *config)
     config->name = fog_arena_text(&config->arena, name.bytes, name.size);
     fog_buffer_free(&name);
     config->blocking.policies = config->policies;
+    config->anonymizes |= config->anonymize_key != NULL;
 }
 
 struct fog_config *fog_config_load(const struct fog_config_origin *origin, bool is_thorough, struct fog_error *err)

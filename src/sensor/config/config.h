@@ -31,6 +31,8 @@ struct fog_config {
     struct fog_prefixes home_net;
     uint64_t megabytes;
     int64_t learning_time;
+    bool anonymizes; /* A key sets it too. */
+    const char *anonymize_key;
 
     struct fog_texts interfaces;
     const char *filter;

@@ -31,6 +31,8 @@ static const struct fog_key sensor_keys[] = {
     {KEY(fog_config, "memory", number, megabytes), .least = 32, .most = 16384},
     {KEY(fog_config, "learn_for", duration, learning_time)},
     {KEY(fog_config, "metrics", text, metrics)},
+    {KEY(fog_config, "anonymize", flag, anonymizes)},
+    {KEY(fog_config, "anonymize_key", path, anonymize_key)},
     {0},
 };
 

@@ -13,9 +13,17 @@ static bool ask_blocker(struct fog_sensor *sensor, const json_t *command, const 
 {
     json_t *request = json_deep_copy(command);
     json_object_set_new(request, "do", json_string(verb));
+    if (sensor->anonymizer) {
+        char real[FOG_PREFIX_TEXT];
+        json_object_set_new(request, "address",
+                            json_string(fog_reveal_prefix(sensor->anonymizer, text_of(command, "address"), real)));
+    }
     json_t *answer = fog_blocker_answer(sensor->responder.blocker, request);
     const char *problem = text_of(answer, "error");
     bool ok = !problem || fog_fail(err, "%s", problem);
+    if (!ok) {
+        fog_error_filter(err);
+    }
     json_decref(answer);
     json_decref(request);
     return ok;
@@ -55,7 +63,8 @@ static bool add_suppression(json_t *command, struct fog_span attached, json_t *b
 static bool suppress(struct fog_sensor *sensor, const json_t *command, const json_t *book, struct fog_error *err)
 {
     (void)err;
-    uint64_t incident = fog_eve_incident_id(text_of(command, "id"));
+    const char *id = text_of(command, "id");
+    uint64_t incident = fog_eve_incident_id(sensor->anonymizer ? fog_reveal_id(sensor->anonymizer, id).text : id);
     set_patterns(sensor, book);
     fog_blocker_pardon(sensor->responder.blocker, incident);
     fog_detector_close_incident(sensor->detector, incident);

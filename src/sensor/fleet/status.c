@@ -24,7 +24,7 @@ static json_int_t stamp_of(const struct fog_sensor *sensor)
 static json_t *state_of(struct fog_sensor *sensor)
 {
     json_t *request = json_pack("{ss}", "do", "list"), *set;
-    json_t *blocking = fog_blocker_answer(sensor->responder.blocker, request);
+    json_t *blocking = fog_anonymize_record(sensor->anonymizer, fog_blocker_answer(sensor->responder.blocker, request));
     json_decref(request);
     json_t *installed = json_deep_copy(json_object_get(sensor->book, "installed"));
     size_t i;

@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "sensor/memory.h"
 #include "sensor/warden/firewall.h"
+#include "traffic/anonymize/anonymizer.h"
 #include "traffic/live/interfaces.h"
 #include "traffic/live/tap.h"
 
@@ -174,6 +175,12 @@ void fog_warden_serve(const struct fog_config_origin *origin, struct fog_config 
     if (config->enforcer == FOG_ENFORCER_NFTABLES) {
         warden.firewall = fog_firewall_new(&warden.config, changes);
     }
+    /* The firewall's warnings name addresses.  The warden does not read the sensor's key, so it has one of its own. */
+    struct fog_anonymizer *anonymizer =
+        warden.firewall && config->anonymizes ? fog_anonymizer_open(NULL, &(struct fog_error){0}) : NULL;
+    if (anonymizer) {
+        fog_anonymize_messages(anonymizer);
+    }
     for (bool has_sensor = true; has_sensor;) {
         struct pollfd waits[1 + FOG_FIREWALL_WAITS] = {{calls, POLLIN, 0}};
         if (warden.firewall) {
@@ -189,6 +196,7 @@ void fog_warden_serve(const struct fog_config_origin *origin, struct fog_config 
         }
     }
     fog_firewall_free(warden.firewall);
+    fog_anonymizer_free(anonymizer);
     fog_config_free(warden.config);
     fog_config_free(warden.previous);
     while (wait(NULL) > 0) {

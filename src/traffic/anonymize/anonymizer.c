@@ -16,17 +16,21 @@
 #include "base/lazy_library.h"
 
 #define CRYPTO_FUNCTIONS(F)                                                                                            \
-    F(EVP_CIPHER_CTX_new) F(EVP_CIPHER_CTX_free) F(EVP_aes_128_ecb) F(EVP_EncryptInit_ex) F(EVP_EncryptUpdate)         \
-    F(EVP_sha256) F(HMAC) F(SHA256)
+    F(EVP_CIPHER_CTX_new)                                                                                              \
+    F(EVP_CIPHER_CTX_free)                                                                                             \
+    F(EVP_aes_128_ecb)                                                                                                 \
+    F(EVP_CipherInit_ex) F(EVP_CIPHER_CTX_set_padding) F(EVP_CipherUpdate) F(EVP_sha256) F(HMAC) F(SHA256)
 FOG_LAZY_LIBRARY(crypto, "libcrypto.so.3", CRYPTO_FUNCTIONS)
 
 enum { BLOCK = 16, LARGEST_KEY_FILE = 4096 };
 
+enum direction { DECRYPT, ENCRYPT };
+
 struct fog_anonymizer {
     uint8_t key[FOG_ANONYMIZER_KEY]; /* AES's, and then the seed of the pad. */
     uint8_t pad[BLOCK];
-    EVP_CIPHER_CTX *cipher;
-    pthread_mutex_t lock; /* On 'cipher'. */
+    EVP_CIPHER_CTX *ciphers[2]; /* By enum direction. */
+    pthread_mutex_t lock;       /* On those. */
     bool filters_messages;
 };
 
@@ -39,7 +43,7 @@ static bool random_key(uint8_t key[FOG_ANONYMIZER_KEY], struct fog_error *err)
 static bool read_key(const char *path, uint8_t key[FOG_ANONYMIZER_KEY], struct fog_error *err)
 {
     char bytes[LARGEST_KEY_FILE + 1];
-    int file = fog_file_open(path, O_RDONLY);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = file < 0 ? -1 : read(file, bytes, sizeof bytes);
     if (size < 0) {
         fog_error_set_at(err, path, 0, "cannot read the key: %s", strerror(errno));
@@ -49,7 +53,8 @@ static bool read_key(const char *path, uint8_t key[FOG_ANONYMIZER_KEY], struct f
         size--;
     }
     if (size < FOG_ANONYMIZER_KEY || size > LARGEST_KEY_FILE) {
-        return size >= 0 && fog_fail_at(err, path, 0, "a key has 32 to 4,096 bytes; 'head -c 32 /dev/urandom' makes one");
+        return size >= 0 &&
+               fog_fail_at(err, path, 0, "a key has 32 to 4,096 bytes; 'head -c 32 /dev/urandom' makes one");
     }
     if (size == FOG_ANONYMIZER_KEY) {
         memcpy(key, bytes, FOG_ANONYMIZER_KEY);
@@ -71,11 +76,11 @@ bool fog_anonymizer_make_key(const char *path, struct fog_error *err)
     return ok;
 }
 
-static void encrypt_blocks(struct fog_anonymizer *anonymizer, uint8_t (*blocks)[BLOCK], int count)
+static void run_cipher(struct fog_anonymizer *anonymizer, enum direction direction, uint8_t (*blocks)[BLOCK], int count)
 {
     int size;
     pthread_mutex_lock(&anonymizer->lock);
-    if (!crypto.EVP_EncryptUpdate(anonymizer->cipher, *blocks, &size, *blocks, count * BLOCK)) {
+    if (!crypto.EVP_CipherUpdate(anonymizer->ciphers[direction], *blocks, &size, *blocks, count * BLOCK)) {
         abort(); /* It cannot fail once it has its key, and going on would print real addresses. */
     }
     pthread_mutex_unlock(&anonymizer->lock);
@@ -85,19 +90,23 @@ struct fog_anonymizer *fog_anonymizer_open(const char *key_path, struct fog_erro
 {
     struct fog_anonymizer *anonymizer = fog_alloc(1, sizeof *anonymizer);
     pthread_mutex_init(&anonymizer->lock, NULL);
-    if (!load_crypto(err) || !(key_path ? read_key(key_path, anonymizer->key, err) : random_key(anonymizer->key, err))) {
+    if (!load_crypto(err) ||
+        !(key_path ? read_key(key_path, anonymizer->key, err) : random_key(anonymizer->key, err))) {
         free(anonymizer);
         return NULL;
     }
-    anonymizer->cipher = crypto.EVP_CIPHER_CTX_new();
-    if (!anonymizer->cipher ||
-        !crypto.EVP_EncryptInit_ex(anonymizer->cipher, crypto.EVP_aes_128_ecb(), NULL, anonymizer->key, NULL)) {
-        fog_error_set(err, "this system's OpenSSL does not offer AES");
-        fog_anonymizer_free(anonymizer);
-        return NULL;
+    for (int direction = DECRYPT; direction <= ENCRYPT; direction++) {
+        EVP_CIPHER_CTX *cipher = anonymizer->ciphers[direction] = crypto.EVP_CIPHER_CTX_new();
+        if (!cipher ||
+            !crypto.EVP_CipherInit_ex(cipher, crypto.EVP_aes_128_ecb(), NULL, anonymizer->key, NULL, direction)) {
+            fog_error_set(err, "this system's OpenSSL does not offer AES");
+            fog_anonymizer_free(anonymizer);
+            return NULL;
+        }
+        crypto.EVP_CIPHER_CTX_set_padding(cipher, false);
     }
     memcpy(anonymizer->pad, anonymizer->key + BLOCK, BLOCK);
-    encrypt_blocks(anonymizer, &anonymizer->pad, 1);
+    run_cipher(anonymizer, ENCRYPT, &anonymizer->pad, 1);
     return anonymizer;
 }
 
@@ -107,7 +116,8 @@ void fog_anonymizer_free(struct fog_anonymizer *anonymizer)
         if (anonymizer->filters_messages) {
             fog_filter_messages(NULL, NULL);
         }
-        crypto.EVP_CIPHER_CTX_free(anonymizer->cipher);
+        crypto.EVP_CIPHER_CTX_free(anonymizer->ciphers[DECRYPT]);
+        crypto.EVP_CIPHER_CTX_free(anonymizer->ciphers[ENCRYPT]);
         explicit_bzero(anonymizer, sizeof *anonymizer);
         free(anonymizer);
     }
@@ -127,14 +137,31 @@ struct fog_address fog_anonymize_address(struct fog_anonymizer *anonymizer, cons
         }
         whole_bytes[at] = bytes[at];
     }
-    encrypt_blocks(anonymizer, blocks, n_bits);
+    run_cipher(anonymizer, ENCRYPT, blocks, n_bits);
     for (int bit = 0; bit < n_bits; bit++) {
         bytes[bit / 8] ^= (blocks[bit][0] & 0x80) >> bit % 8;
     }
     return result;
 }
 
-/* 'sort' keeps the tokens of names, MACs and ids apart. */
+/* The first bit in which a guess's replacement is wrong is the first in which the guess is. */
+const char *fog_reveal_prefix(struct fog_anonymizer *anonymizer, const char *text, char real[FOG_PREFIX_TEXT])
+{
+    struct fog_prefix shown;
+    if (!fog_prefix_parse(text, &shown)) {
+        snprintf(real, FOG_PREFIX_TEXT, "%s", text);
+        return real;
+    }
+    struct fog_address guess = shown.address;
+    for (int bit = fog_address_is_v4(&guess) ? 96 : 0; bit < 128; bit++) {
+        struct fog_address replacement = fog_anonymize_address(anonymizer, &guess);
+        guess.bytes[bit / 8] ^= (replacement.bytes[bit / 8] ^ shown.address.bytes[bit / 8]) & 0x80 >> bit % 8;
+    }
+    struct fog_prefix prefix = fog_prefix_of(&guess, shown.bits);
+    return fog_prefix_text(&prefix, real);
+}
+
+/* 'sort' keeps the tokens of names and of MACs apart. */
 static void sign(const struct fog_anonymizer *anonymizer, char sort, struct fog_span text,
                  uint8_t digest[SHA256_DIGEST_LENGTH])
 {
@@ -161,27 +188,52 @@ struct fog_mac fog_anonymize_mac(struct fog_anonymizer *anonymizer, const struct
     return token;
 }
 
-static struct fog_token token_of(const struct fog_anonymizer *anonymizer, char sort, struct fog_span text,
-                                 const char *lead, int n_bytes)
+static struct fog_token token_of(const char *lead, const uint8_t *bytes, int count)
 {
-    uint8_t digest[SHA256_DIGEST_LENGTH];
-    sign(anonymizer, sort, text, digest);
     struct fog_token token;
     char *to = stpcpy(token.text, lead);
-    for (int i = 0; i < n_bytes; i++) {
-        to += snprintf(to, 3, "%02x", digest[i]);
+    for (int i = 0; i < count; i++) {
+        to += snprintf(to, 3, "%02x", bytes[i]);
     }
     return token;
 }
 
 struct fog_token fog_anonymize_name(struct fog_anonymizer *anonymizer, struct fog_span name)
 {
-    return token_of(anonymizer, 'n', name, "name-", 6);
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    sign(anonymizer, 'n', name, digest);
+    return token_of("name-", digest, 6);
+}
+
+/* An incident's id is one block of AES.  Returns false for any other text. */
+static bool turn_id(struct fog_anonymizer *anonymizer, enum direction direction, const char *id,
+                    struct fog_token *turned)
+{
+    uint8_t block[BLOCK];
+    if (strlen(id) != 2 * sizeof block || id[strspn(id, "0123456789abcdef")]) {
+        return false;
+    }
+    for (size_t i = 0; i < sizeof block; i++) {
+        block[i] = (uint8_t)strtoul((char[]){id[2 * i], id[2 * i + 1], '\0'}, NULL, 16);
+    }
+    run_cipher(anonymizer, direction, &block, 1);
+    *turned = token_of("", block, BLOCK);
+    return true;
 }
 
 struct fog_token fog_anonymize_id(struct fog_anonymizer *anonymizer, const char *id)
 {
-    return token_of(anonymizer, 'i', fog_span_of(id), "", 16);
+    struct fog_token token;
+    return turn_id(anonymizer, ENCRYPT, id, &token) ? token : fog_anonymize_name(anonymizer, fog_span_of(id));
+}
+
+struct fog_token fog_reveal_id(struct fog_anonymizer *anonymizer, const char *id)
+{
+    struct fog_token token;
+    if (!turn_id(anonymizer, DECRYPT, id, &token)) {
+        snprintf(token.text, sizeof token.text, "%s", id);
+    }
+    return token;
 }
 
 static void filter_message(void *anonymizer, struct fog_error *message)

@@ -26,8 +26,12 @@ struct fog_address fog_anonymize_address(struct fog_anonymizer *anonymizer, cons
 struct fog_mac fog_anonymize_mac(struct fog_anonymizer *anonymizer, const struct fog_mac *mac);
 /* "name-" and twelve hexadecimal digits, whatever the case of its letters. */
 struct fog_token fog_anonymize_name(struct fog_anonymizer *anonymizer, struct fog_span name);
-/* 32 hexadecimal digits, for an id that could be guessed from the addresses behind it. */
+/* For an id that could be guessed from the addresses behind it.  An incident's is enciphered, and keeps its form. */
 struct fog_token fog_anonymize_id(struct fog_anonymizer *anonymizer, const char *id);
+
+/* The way back, for the orders of a console that knows only the replacements.  Other texts are copied as they are. */
+const char *fog_reveal_prefix(struct fog_anonymizer *anonymizer, const char *text, char real[FOG_PREFIX_TEXT]);
+struct fog_token fog_reveal_id(struct fog_anonymizer *anonymizer, const char *id);
 
 /* What to replace in a text, beside its addresses and MACs. */
 enum fog_names {
@@ -35,9 +39,10 @@ enum fog_names {
     FOG_NAMES_DOTTED = 1 << 1, /* Words such as example.com. */
 };
 
+/* These two also take NULL for 'anonymizer', and then change nothing. */
 void fog_anonymize_text(struct fog_anonymizer *anonymizer, const char *text, unsigned names, struct fog_buffer *out);
-/* Returns a copy of an alert, a list of devices or the like, which the caller owns.  Text in a member that record.c
+/* Takes over an alert, a list of devices or the like, and returns its replacement.  Text in a member that record.c
  * does not know is taken to be a name, so a new member gives nothing away. */
-json_t *fog_anonymize_record(struct fog_anonymizer *anonymizer, const json_t *record);
+json_t *fog_anonymize_record(struct fog_anonymizer *anonymizer, json_t *record);
 /* Passes all further warnings, notes and errors through it, until it is freed. */
 void fog_anonymize_messages(struct fog_anonymizer *anonymizer);

@@ -6,7 +6,7 @@ enum treatment { NAME, KEEP, ID, PROSE, FILTER };
 static const char *const members[] = {
     /* The program's own words, times, and what the operator has named in the configuration. */
     [KEEP] = "timestamp,first,last,start,end,event_type,proto,action,signature,category,state,kind,role,rows,feature,"
-             "features,host,in_iface,vertical",
+             "features,host,in_iface,vertical,enforcer,drivers",
     [ID] = "id",
     /* In these a name from the network must stand in double quotes, unless it is sure to have a dot. */
     [PROSE] = "reasons,reason,traffic,normal",
@@ -65,13 +65,19 @@ static json_t *anonymize(struct fog_anonymizer *anonymizer, const json_t *value,
     json_t *object = json_object();
     const char *member;
     const json_t *inner;
-    json_object_foreach ((json_t *)value, member, inner) {
+    json_object_foreach((json_t *)value, member, inner)
+    {
         json_object_set_new(object, member, anonymize(anonymizer, inner, treatment_of(member, treatment)));
     }
     return object;
 }
 
-json_t *fog_anonymize_record(struct fog_anonymizer *anonymizer, const json_t *record)
+json_t *fog_anonymize_record(struct fog_anonymizer *anonymizer, json_t *record)
 {
-    return anonymize(anonymizer, record, NAME);
+    if (!anonymizer) {
+        return record;
+    }
+    json_t *result = anonymize(anonymizer, record, NAME);
+    json_decref(record);
+    return result;
 }

@@ -82,8 +82,23 @@ static void add_word(struct fog_anonymizer *anonymizer, struct fog_span word, un
     }
 }
 
+/* A name can hold quotes itself, and a line that was cut short lacks the last one.  So all up to the last quote is
+ * names, of which a list has several.  Returns what follows. */
+static const char *add_quoted(struct fog_anonymizer *anonymizer, const char *text, struct fog_buffer *out)
+{
+    const char *last = strrchr(text, '"'), *next = strstr(text + 1, "\", \"");
+    const char *end = next && next + 3 < last ? next : last > text ? last : strchr(text, '\0');
+    struct fog_span name = {text + 1, (size_t)(end - text - 1)};
+    fog_buffer_printf(out, "\"%s\"", fog_anonymize_name(anonymizer, name).text);
+    return end + (*end != '\0');
+}
+
 void fog_anonymize_text(struct fog_anonymizer *anonymizer, const char *text, unsigned names, struct fog_buffer *out)
 {
+    if (!anonymizer) {
+        fog_buffer_add_text(out, text);
+        return;
+    }
     while (*text) {
         size_t size = 0;
         while (is_word_character(text[size])) {
@@ -93,11 +108,7 @@ void fog_anonymize_text(struct fog_anonymizer *anonymizer, const char *text, uns
             add_word(anonymizer, (struct fog_span){text, size}, names, out);
             text += size;
         } else if (*text == '"' && names & FOG_NAMES_QUOTED) {
-            /* A name can hold quotes itself, and a line that was cut short lacks the last one. */
-            const char *last = strrchr(text, '"'), *end = last > text ? last : strchr(text, '\0');
-            struct fog_span name = {text + 1, (size_t)(end - text - 1)};
-            fog_buffer_printf(out, "\"%s\"", fog_anonymize_name(anonymizer, name).text);
-            text = end + (*end != '\0');
+            text = add_quoted(anonymizer, text, out);
         } else {
             fog_buffer_add_char(out, *text++);
         }

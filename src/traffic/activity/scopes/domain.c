@@ -124,7 +124,7 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
 {
     (void)kind;
     float names = count_names(window), length = per_message(window, LENGTH);
-    fog_buffer_printf(lines, "looked up %s different names under %s in %s\n", fog_phrase_count(names).text,
+    fog_buffer_printf(lines, "looked up %s different names under \"%s\" in %s\n", fog_phrase_count(names).text,
                       topic(window), fog_phrase_duration(window->span).text);
     fog_buffer_printf(lines, "the names held %s of text, %.0f characters each\n", fog_phrase_bytes(names * length).text,
                       length);
