@@ -1,10 +1,10 @@
 #include "traffic/logs/parser.h"
 
 #include <ctype.h>
-#include <jansson.h>
 
 #include "base/words.h"
 #include "table/syntax.h"
+#include "traffic/logs/json_line.h"
 #include "traffic/logs/row.h"
 
 enum { MOST_COLUMNS = 256, MOST_NAMES = 2 * FOG_LOG_FIELDS, MOST_WARNINGS = 10, IGNORED = FOG_LOG_FIELDS };
@@ -20,6 +20,8 @@ struct fog_log_parser {
 
     struct fog_words names;
     uint8_t field_of_name[MOST_NAMES];
+
+    struct fog_json_line json;
 
     struct fog_dialect dialect;
     size_t n_columns; /* 0 until the header of a table of flows. */
@@ -81,6 +83,7 @@ void fog_log_parser_free(struct fog_log_parser *parser)
 {
     if (parser) {
         fog_words_free(&parser->names);
+        fog_json_line_free(&parser->json);
         free(parser);
     }
 }
@@ -121,60 +124,46 @@ static void set_text(struct fog_log_row *row, unsigned field, struct fog_span te
 {
     if (field < IGNORED && text.size && !(text.size == 1 && *text.bytes == '-')) {
         row->present |= UINT64_C(1) << field;
-        row->values[field].text = text;
+        row->values[field] = text;
     }
 }
 
-static void set_json(struct fog_log_row *row, unsigned field, const json_t *value)
-{
-    if (json_is_string(value)) {
-        set_text(row, field, (struct fog_span){json_string_value(value), json_string_length(value)});
-    } else if (field < IGNORED && json_is_number(value)) {
-        row->present |= UINT64_C(1) << field;
-        row->values[field] = (struct fog_log_value){.number = json_number_value(value)};
-    } else if (field == FOG_LOG_VLAN && json_is_array(value)) {
-        set_json(row, FOG_LOG_VLAN + 1, json_array_get(value, 1));
-        set_json(row, FOG_LOG_VLAN, json_array_get(value, 0));
-    }
-}
+struct json_row {
+    const struct fog_log_parser *parser;
+    struct fog_log_row row;
+};
 
-static void set_members(const struct fog_log_parser *parser, struct fog_log_row *row, json_t *object)
+static void set_member(void *context, struct fog_span name, size_t place, struct fog_span value)
 {
-    const char *key;
-    size_t size;
-    json_t *value;
-    json_object_keylen_foreach(object, key, size, value)
-    {
-        set_json(row, field_named(parser, (struct fog_span){key, size}), value);
+    struct json_row *json = context;
+    unsigned field = field_named(json->parser, name);
+    if (place == FOG_NOT_IN_ARRAY) {
+        set_text(&json->row, field, value);
+    } else if (field == FOG_LOG_VLAN && place < 2) {
+        set_text(&json->row, field + (unsigned)place, value);
     }
 }
 
 static void read_json(struct fog_log_parser *parser, struct fog_span line)
 {
-    static const char *const nested[] = {"id", "flow", "tcp", "fogbell"};
     if (contains(line, "\"event_type\":\"") && !contains(line, "\"event_type\":\"flow\"")) {
         parser->totals.others++; /* Most of an EVE file, and not worth parsing. */
         return;
     }
-    json_error_t problem;
-    json_t *object = json_loadb(line.bytes, line.size, JSON_DECODE_INT_AS_REAL, &problem);
-    if (!object) {
-        refuse(parser, problem.text);
-        return;
-    }
-    struct fog_log_row row = {0};
-    set_members(parser, &row, object);
-    for (size_t i = 0; i < FOG_COUNT(nested); i++) {
-        set_members(parser, &row, json_object_get(object, nested[i]));
-    }
-    if (fog_log_has(row.present, FOG_LOG_EVENT)
-            ? fog_text_same_name(row.values[FOG_LOG_EVENT].text, fog_span_of("flow"))
-            : fog_log_has_flow_fields(row.present)) {
-        take_row(parser, &row);
+    struct json_row json;
+    json.parser = parser;
+    json.row.present = 0;
+    const struct fog_log_row *row = &json.row;
+    const char *problem = fog_json_line_read(&parser->json, line, set_member, &json);
+    if (problem) {
+        refuse(parser, problem);
+    } else if (fog_log_has(row->present, FOG_LOG_EVENT)
+                   ? fog_text_same_name(row->values[FOG_LOG_EVENT], fog_span_of("flow"))
+                   : fog_log_has_flow_fields(row->present)) {
+        take_row(parser, row);
     } else {
         parser->totals.others++;
     }
-    json_decref(object);
 }
 
 static void read_header(struct fog_log_parser *parser, struct fog_span line)

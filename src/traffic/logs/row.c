@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "traffic/flow/flow.h"
 #include "traffic/logs/zeek_flags.h"
@@ -62,14 +61,8 @@ static bool has(const struct reading *reading, enum fog_log_field field)
 /* Empty for a field that is not there. */
 static char *text_of(const struct reading *reading, enum fog_log_field field, char text[LONGEST_VALUE])
 {
-    const struct fog_log_value *value = &reading->row->values[field];
-    if (!has(reading, field)) {
-        *text = '\0';
-    } else if (value->text.bytes) {
-        *(char *)mempcpy(text, value->text.bytes, FOG_MIN(value->text.size, LONGEST_VALUE - 1)) = '\0';
-    } else {
-        snprintf(text, LONGEST_VALUE, "%.15g", value->number);
-    }
+    struct fog_span value = has(reading, field) ? reading->row->values[field] : fog_span_of("");
+    *(char *)mempcpy(text, value.bytes, FOG_MIN(value.size, LONGEST_VALUE - 1)) = '\0';
     return text;
 }
 
@@ -91,16 +84,13 @@ static void refuse(struct reading *reading, enum fog_log_field field, const char
 /* NaN if it is not one. */
 static double number_of(const struct reading *reading, enum fog_log_field field)
 {
-    const struct fog_log_value *value = &reading->row->values[field];
-    if (!value->text.bytes) {
-        return value->number;
-    }
+    const struct fog_span *value = &reading->row->values[field];
     double whole = 0;
     size_t digits = 0;
-    for (; digits < value->text.size && (unsigned)(value->text.bytes[digits] - '0') < 10; digits++) {
-        whole = whole * 10 + (value->text.bytes[digits] - '0');
+    for (; digits < value->size && (unsigned)(value->bytes[digits] - '0') < 10; digits++) {
+        whole = whole * 10 + (value->bytes[digits] - '0');
     }
-    if (digits == value->text.size) {
+    if (digits == value->size) {
         return whole;
     }
     char text[LONGEST_VALUE], *end;
@@ -230,8 +220,8 @@ static void read_tcp_flags(struct reading *reading, struct fog_record *record)
     } else if (has(reading, FOG_LOG_HEX_FLAGS)) {
         flags[FOG_SOURCE] = strtoul(text_of(reading, FOG_LOG_HEX_FLAGS, text), NULL, 16);
         flags[FOG_DESTINATION] = strtoul(text_of(reading, FOG_LOG_HEX_FLAGS + 1, text), NULL, 16);
-    } else if (has(reading, FOG_LOG_HISTORY) && reading->row->values[FOG_LOG_HISTORY].text.bytes) {
-        fog_flags_of_history(reading->row->values[FOG_LOG_HISTORY].text, flags);
+    } else if (has(reading, FOG_LOG_HISTORY)) {
+        fog_flags_of_history(reading->row->values[FOG_LOG_HISTORY], flags);
     } else {
         record->has_tcp_flags = fog_flags_of_state(text_of(reading, FOG_LOG_STATE, text), flags);
     }
@@ -276,7 +266,7 @@ static struct fog_span split_joined(struct fog_span *text)
 
 static struct fog_span span_of(const struct fog_log_row *row, enum fog_log_field field)
 {
-    return fog_log_has(row->present, field) ? row->values[field].text : (struct fog_span){0};
+    return fog_log_has(row->present, field) ? row->values[field] : (struct fog_span){0};
 }
 
 struct fog_span fog_log_row_label(const struct fog_log_row *row)
@@ -287,7 +277,8 @@ struct fog_span fog_log_row_label(const struct fog_log_row *row)
         label = split_joined(&joined);
         detail = split_joined(&label);
     }
-    bool has_detail = !fog_text_same_name(detail, fog_span_of("-")) && !fog_text_same_name(detail, fog_span_of("(empty)"));
+    bool has_detail =
+        !fog_text_same_name(detail, fog_span_of("-")) && !fog_text_same_name(detail, fog_span_of("(empty)"));
     return has_detail && fog_text_same_name(label, fog_span_of("malicious")) ? detail : label;
 }
 

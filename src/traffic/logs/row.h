@@ -41,10 +41,7 @@ enum fog_log_field {
 /* Start from {0}. */
 struct fog_log_row {
     uint64_t present; /* A bit for each field.  The others' values mean nothing. */
-    struct fog_log_value {
-        struct fog_span text; /* NULL for a number of JSON. */
-        double number;
-    } values[FOG_LOG_FIELDS];
+    struct fog_span values[FOG_LOG_FIELDS];
 };
 
 /* The names of each field, separated by commas.  Zeek's are without their "id." or "id_". */
