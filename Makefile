@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-sources bench-live bench-traffic bench-tables bench-deep format clean
+.PHONY: all deps demo test check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-live-models bench-sources bench-live bench-traffic bench-tables bench-deep format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -25,6 +25,11 @@ model: deps
 validate: deps
 	@$(MAKE) all
 	lab/validate.sh
+
+bench-live-models:
+	@scripts/deps.sh build test
+	@$(MAKE) all
+	bench/live_models.sh
 
 bench-detection:
 	@scripts/deps.sh build test

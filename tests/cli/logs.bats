@@ -71,6 +71,15 @@ END
     run -0 fogbell scan empty.log
 }
 
+@test "JSON may have blanks, escapes and members in any order, and a broken line is refused" {
+    local row='"id": {"orig_h": "10.0.0.5", "resp_h": "192.0.2.10"}, "x": [{"proto": "udp"}], "ts": 1.7723592e9, "vlan": [7, 8]'
+    printf '%s\n' "{$row, \"proto\": \"\\u0074cp\", \"orig_pkts\": 3, \"service\": null}" \
+        "{$row, \"proto\": \"tcp\", \"orig_pkts\": 3" "{$row, \"proto\": \"tcp\" \"orig_pkts\": 3}" "{$row}{$row}" >a.json
+    run --separate-stderr -0 fogbell flows --json a.json
+    jq -es 'map([.proto, .vlan, .flow.pkts_toserver, .flow.start[:13]]) == [["TCP", [7, 8], 3, "2026-03-01T10"]]' <<<"$output"
+    [[ $stderr == *"a.json:2: line refused: its JSON is cut short"*"3 lines refused"* ]]
+}
+
 @test "our own CSV and JSON read back as the same flows and incidents" {
     "$RELEASE/fogbell-lab" scene demo >demo.pcap
     fogbell flows demo.pcap >demo.csv

@@ -32,21 +32,16 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
     return fog_probes_add(window, event, fog_address_low(host));
 }
 
-static float count_hosts(const struct fog_window *window)
-{
-    return fog_sketch_count(&window->sketch[HOSTS], window->sum[FOG_PROBES]);
-}
-
 static bool has_evidence(const struct fog_window *window)
 {
-    return window->sum[FOG_PROBES] >= LEAST_HOSTS && count_hosts(window) >= LEAST_HOSTS;
+    return fog_probes_reach(window, HOSTS, LEAST_HOSTS);
 }
 
 static void describe(const struct fog_window *window, struct fog_features *row)
 {
     const float *sum = window->sum;
     const struct fog_subject_key *key = window->key;
-    float probes = sum[FOG_PROBES], hosts = count_hosts(window);
+    float probes = sum[FOG_PROBES], hosts = fog_probes_count(window, HOSTS);
     float serving = fog_sketch_count(&window->sketch[SERVING_HOSTS], sum[FOG_OTHER_FLOWS]);
     fog_probes_describe(window, row);
     fog_feature_protocol(row, key->protocol);
@@ -70,7 +65,7 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
                                    : fog_protocol_is_icmp(protocol) ? "pinged"
                                                                     : "probed");
     }
-    fog_buffer_printf(lines, " %s addresses in %s\n", fog_phrase_count(count_hosts(window)).text,
+    fog_buffer_printf(lines, " %s addresses in %s\n", fog_phrase_count(fog_probes_count(window, HOSTS)).text,
                       fog_phrase_duration(window->span).text);
     fog_probes_explain(window, lines);
 }

@@ -33,20 +33,15 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
     return fog_probes_add(window, event, port);
 }
 
-static float count_ports(const struct fog_window *window)
-{
-    return fog_sketch_count(&window->sketch[PORTS], window->sum[FOG_PROBES]);
-}
-
 static bool has_evidence(const struct fog_window *window)
 {
-    return window->sum[FOG_PROBES] >= LEAST_PORTS && count_ports(window) >= LEAST_PORTS;
+    return fog_probes_reach(window, PORTS, LEAST_PORTS);
 }
 
 static void describe(const struct fog_window *window, struct fog_features *row)
 {
     const float *sum = window->sum;
-    float probes = sum[FOG_PROBES], ports = count_ports(window);
+    float probes = sum[FOG_PROBES], ports = fog_probes_count(window, PORTS);
     fog_probes_describe(window, row);
     fog_feature(row, "ports", ports);
     fog_feature(row, "port_rate", fog_rate(window, ports));
@@ -62,7 +57,7 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
 {
     (void)kind;
     bool by_port = 2 * (window->sum[TCP] + window->sum[UDP]) >= window->sum[FOG_PROBES];
-    fog_buffer_printf(lines, "tried %s %s on one host in %s\n", fog_phrase_count(count_ports(window)).text,
+    fog_buffer_printf(lines, "tried %s %s on one host in %s\n", fog_phrase_count(fog_probes_count(window, PORTS)).text,
                       by_port ? "ports" : "IP protocols", fog_phrase_duration(window->span).text);
     fog_probes_explain(window, lines);
 }

@@ -31,6 +31,18 @@ void fog_probes_describe(const struct fog_window *window, struct fog_features *r
 /* Says how the probes fared. */
 void fog_probes_explain(const struct fog_window *window, struct fog_buffer *lines);
 
+/* The distinct ports or hosts that were probed, which the scope keeps in 'sketch'. */
+static inline float fog_probes_count(const struct fog_window *window, size_t sketch)
+{
+    return fog_sketch_count(&window->sketch[sketch], window->sum[FOG_PROBES]);
+}
+
+/* Most windows have too few probes to be worth counting. */
+static inline bool fog_probes_reach(const struct fog_window *window, size_t sketch, float least)
+{
+    return window->sum[FOG_PROBES] >= least && fog_probes_count(window, sketch) >= least;
+}
+
 static inline bool fog_event_is_new_probe(const struct fog_event *event)
 {
     return event->is_new && event->flow->facts & FOG_FLOW_WASTED;
