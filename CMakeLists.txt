@@ -74,6 +74,14 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED NO
 file(GLOB page_files CONFIGURE_DEPENDS src/report/page/*)
 fog_embed(libfogbell fog_page_files ${CHART_JS} ${page_files})
 
+if(NOT FOG_SENSOR_ONLY)
+    file(GLOB_RECURSE console_pages CONFIGURE_DEPENDS src/console/pages/*)
+    list(FILTER console_pages EXCLUDE REGEX \\.d\\.ts$)
+    fog_embed(libfogbell fog_console_pages ${console_pages})
+    fog_embed(libfogbell fog_console_schema ${PROJECT_SOURCE_DIR}/src/console/data/schema.sql)
+    fog_embed(libfogbell fog_console_shapes ${PROJECT_SOURCE_DIR}/src/console/data/shapes.json)
+endif()
+
 add_executable(fogbell ${cli_sources})
 target_link_libraries(fogbell PRIVATE libfogbell)
 

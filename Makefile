@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-live-models bench-sources bench-live bench-traffic bench-tables bench-deep format clean
+.PHONY: all deps demo test check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-live-models bench-sources bench-console bench-live bench-traffic bench-tables bench-deep format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -80,6 +80,12 @@ test-arm64: arm64
 
 lint: check-build
 	scripts/lint.sh
+
+bench-console:
+	@scripts/deps.sh build
+	@scripts/npm.sh
+	@$(MAKE) all
+	FOGBELL_BUILD=$(CURDIR)/build node bench/console/run.js $(CURDIR)/build/bench-console
 
 bench-live:
 	@scripts/deps.sh build test

@@ -1,3 +1,6 @@
 file(GLOB workload_sources CONFIGURE_DEPENDS workloads/*.c)
 add_executable(fogbell-workload ${workload_sources})
 target_link_libraries(fogbell-workload PRIVATE libfogbell)
+
+add_executable(fogbell-feed console/feed.c)
+target_link_libraries(fogbell-feed PRIVATE libfogbell)

@@ -6,13 +6,20 @@ cd "$(dirname "$0")/.."
 if (($#)); then
     files=$(printf '%s\n' "$@")
 else
-    files=$(find include examples src lab bench tests scripts .ci -type f)
+    files=$(find include examples src lab bench tests scripts .ci eslint.config.js -type f)
 fi
 matching() { grep -E "$1" <<<"$files" || true; }
 
 matching '\.[ch]$' | xargs -r clang-format --dry-run -Werror
 matching '\.(sh|bash|bats)$|^\.ci/run$' | xargs -r shellcheck -x
 matching '\.c$' | xargs -r -n 4 -P "$(nproc)" clang-tidy --quiet -p build/check 2> >(grep -v 'warnings\? generated' >&2)
+
+mapfile -t javascript < <(matching '\.js$')
+if ((${#javascript[@]})); then
+    scripts/npm.sh
+    npx eslint --max-warnings 0 "${javascript[@]}"
+    for project in tsconfig.json src/report/tsconfig.*.json; do npx tsc --project "$project"; done
+fi
 
 mapfile -t python < <(matching '\.py$')
 ((${#python[@]})) || exit 0

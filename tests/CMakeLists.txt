@@ -1,4 +1,5 @@
-# Each test_*.c is a cmocka program and each *.bats a suite of command-line tests.  All share support/.
+# Each test_*.c is a cmocka program, each *.bats a suite of command-line tests, and each *.test.js a suite for Node.js.
+# All share support/.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -32,12 +33,16 @@ foreach(source ${unit_tests})
     add_test(NAME ${name} COMMAND ${program})
 endforeach()
 
-file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.bats)
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.bats *.test.js)
 if(CMAKE_CROSSCOMPILING)
     set(suites)
 endif()
 foreach(suite ${suites})
-    add_test(NAME ${suite} COMMAND bats --tap --print-output-on-failure ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+    set(runner bats --tap --print-output-on-failure)
+    if(suite MATCHES "\\.js$")
+        set(runner node)
+    endif()
+    add_test(NAME ${suite} COMMAND ${runner} ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
     set_tests_properties(${suite} PROPERTIES ENVIRONMENT "FOGBELL_BUILD=${CMAKE_BINARY_DIR}")
 endforeach()
 

@@ -5,6 +5,7 @@ int cli_scan(int argc, char **argv);
 int cli_watch(int argc, char **argv);
 int cli_blocks(int argc, char **argv);
 int cli_baseline(int argc, char **argv);
+int cli_console(int argc, char **argv);
 int cli_flows(int argc, char **argv);
 
 int cli_train(int argc, char **argv);

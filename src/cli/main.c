@@ -17,6 +17,9 @@ static const struct command {
     {"scan", cli_scan, "find attacks in captures"},
     {"watch", cli_watch, "find attacks in live traffic, and block them"},
     {"blocks", cli_blocks, "show and change the sensor's blocks"},
+#ifndef FOG_SENSOR_ONLY
+    {"console", cli_console, "serve the web console, for sensors or for a capture"},
+#endif
     {"flows", cli_flows, "print the flows of captures, as CSV or EVE"},
     {"baseline", cli_baseline, "learn what each device normally does"},
     {"train", cli_train, "fit a recipe to a table and save the model"},

@@ -1,4 +1,5 @@
 // Draws a section for each kind of data that the page holds.
+/* global data, add, axis, bars, heatmap, lines, table */
 "use strict";
 
 const result = data.result;
@@ -41,6 +42,7 @@ function showDrift(parent, { state, columns }) {
 }
 
 function showSummary(cards, results) {
+  /** @type {[title: string, decimals: number | undefined, value: (result: any) => any][]} */
   const columns = [
     ["Recipe", undefined, (r) => r.name], ["Accuracy", 4, (r) => r.accuracy], ["On unseen rows", 4, (r) => r.unseen_accuracy],
     ["Macro-F1", 4, (r) => r.macro_f1], ["MCC", 4, (r) => r.mcc], ["Log loss", 4, (r) => r.log_loss],
@@ -128,7 +130,8 @@ function showModel(parent, model) {
   showFindings(add(parent, "div", "cards"), model.findings);
 }
 
-function showData(cards, classes, { ranking, correlation } = {}) {
+function showData(cards, classes, survey) {
+  const { ranking, correlation } = survey ?? {};
   const counts = classes.map((one) => one.rows);
   const total = counts.reduce((sum, count) => sum + count, 0);
   const uneven = Math.max(...counts) > 100 * Math.min(...counts);
@@ -149,9 +152,9 @@ function showData(cards, classes, { ranking, correlation } = {}) {
 
 document.title = `fogbell ${data.command}: ${data.inputs.join(", ")}`;
 add(document.body, "h1", "", document.title);
-const origin = [data.table?.dataset, `fogbell ${result.version}`, result.seed != null && `seed ${result.seed}`,
+const provenance = [data.table?.dataset, `fogbell ${result.version}`, result.seed != null && `seed ${result.seed}`,
   result.input_hash && `input hash ${result.input_hash}`];
-add(document.body, "p", "quiet", origin.filter(Boolean).join(" · "));
+add(document.body, "p", "quiet", provenance.filter(Boolean).join(" · "));
 
 if (result.results) {
   showComparison(section("Comparison"));

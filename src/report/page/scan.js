@@ -127,6 +127,7 @@ function drawTimeline(parent, chosen) {
 }
 
 // The rows of one side: those in most incidents, and one for all the others.
+/** @returns {{name?: string, incidentCount?: number, others?: number}[]} */
 function rankParties(chosen, side) {
   const counts = new Map();
   chosen.flatMap((one) => one[side]).forEach((name) => counts.set(name, (counts.get(name) ?? 0) + 1));

@@ -1,4 +1,6 @@
 // Tables and plots, each in a card with a button that saves it.
+/* global add */
+/* exported axis, bars, heatmap, lines, table */
 "use strict";
 
 const PRINT_SCALE = 3; // Pixels to a point, so that a saved plot has about 300 dpi.
