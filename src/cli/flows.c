@@ -14,7 +14,7 @@ enum { WRITE_SIZE = 64 << 10 };
 struct output {
     bool json;
     struct fog_activity_csv *activity; /* Set when those rows are wanted, and not flows. */
-    struct fog_labeller *labeller; /* These two are optional. */
+    struct fog_labeller *labeller;     /* These two are optional. */
     struct fog_anonymizer *anonymizer;
     uint64_t community_seed;
     struct fog_buffer lines;
@@ -145,7 +145,9 @@ int cli_flows(int argc, char **argv)
             (struct cli_option[]){
                 {"activity", 0, NULL, "print the activity rows that the built-in models read, as CSV",
                  .flag = &wants_activity},
-                {"labels", 'l', "FILE", "add classes, from lines of SOURCE [DESTINATION] [START END] CLASS or a labelled Zeek log", .text = &labels},
+                {"labels", 'l', "FILE",
+                 "add classes, from lines of SOURCE [DESTINATION] [START END] CLASS or a labelled Zeek log",
+                 .text = &labels},
                 CLI_ANONYMIZING_OPTIONS(anonymizing),
                 {"community-seed", 0, "N", "seed of the Community ID (default: 0)", .whole = &output.community_seed,
                  .most = UINT16_MAX},

@@ -110,8 +110,8 @@ bool fog_moment_parse(const char *text, const char *zone, struct fog_moment *mom
     int64_t fraction = 0, unit;
     const char *rest = parse_date(text, &parts);
     if (!rest) {
-        return fog_fail(err, "'%s' is not a time such as 2026-03-01 10:00:30, with the year first, or seconds since 1970",
-                        text);
+        return fog_fail(
+            err, "'%s' is not a time such as 2026-03-01 10:00:30, with the year first, or seconds since 1970", text);
     }
     rest = parse_time(rest, &parts, &fraction, &unit);
     if (*rest && !fog_is_time_zone(rest)) {
