@@ -190,8 +190,9 @@ struct fog_evidence fog_classifier_explain(struct fog_classifier *classifier, co
     for (size_t i = 0; i < model->n_inputs; i++) {
         values[i] = encode(&classifier->inputs[i], row->values);
     }
-    struct fog_drivers drivers = fog_explain_drivers(
-        classifier->explainer, values, fog_contrast_between(model, class, model->classes.benign), &classifier->scratch);
+    struct fog_drivers drivers;
+    fog_explain_drivers(classifier->explainer, values, 1, fog_contrast_between(model, class, model->classes.benign),
+                        &classifier->scratch, &drivers);
     free(values);
 
     struct fog_evidence evidence = {.row = *row};

@@ -65,7 +65,7 @@ static double shapley_error(const char *recipe, bool sampled)
             worth[set] = worth_of(model, rows[r], contrast, set);
         }
         double step = worth[FOG_COUNT(worth) - 1] - worth[0];
-        fog_explain(explainer, rows[r], contrast, &scratch, contributions);
+        fog_explain(explainer, rows[r], 1, contrast, &scratch, contributions);
         for (size_t i = 0; i < N_INPUTS; i++) {
             double shapley = 0;
             for (unsigned set = 0; set < FOG_COUNT(worth); set++) {
@@ -99,13 +99,31 @@ TEST(other_recipes_give_close_estimates_that_add_up)
     }
 }
 
+TEST(a_row_gets_the_same_among_others_as_alone)
+{
+    struct fog_model *model = model_of(mixed_table(400), "forest(trees=7)");
+    struct fog_explainer *explainer = fog_explainer_new(model);
+    struct fog_arena scratch = {0};
+    struct fog_contrast contrast = fog_contrast_between(model, 1, model->classes.benign);
+    double together[FOG_COUNT(rows)][N_INPUTS], alone[N_INPUTS];
+    fog_explain(explainer, (const float *)rows, FOG_COUNT(rows), contrast, &scratch, (double *)together);
+    for (size_t r = 0; r < FOG_COUNT(rows); r++) {
+        fog_explain(explainer, rows[r], 1, contrast, &scratch, alone);
+        assert_memory_equal(alone, together[r], sizeof alone);
+    }
+    fog_arena_free(&scratch);
+    fog_explainer_free(explainer);
+    fog_model_free(model);
+}
+
 static size_t strongest_driver(const struct fog_model *model, const float *row)
 {
     struct fog_explainer *explainer = fog_explainer_new(model);
     struct fog_arena scratch = {0};
     float probs[N_CLASSES];
     score(model, row, probs);
-    struct fog_drivers drivers = fog_explain_drivers(explainer, row, fog_contrast_of(model, probs), &scratch);
+    struct fog_drivers drivers;
+    fog_explain_drivers(explainer, row, 1, fog_contrast_of(model, probs), &scratch, &drivers);
     fog_arena_free(&scratch);
     fog_explainer_free(explainer);
     return drivers.count ? drivers.items[0].input : FOG_NONE;
@@ -139,6 +157,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(trees_give_exact_shapley_values_that_add_up),
         cmocka_unit_test(other_recipes_give_close_estimates_that_add_up),
+        cmocka_unit_test(a_row_gets_the_same_among_others_as_alone),
         cmocka_unit_test(the_strongest_driver_is_the_column_that_makes_the_class),
         cmocka_unit_test(what_is_usual_comes_from_the_benign_rows),
     };

@@ -1,9 +1,12 @@
 #include "learn/explain/explainer.h"
 
+#include "base/sort.h"
 #include "learn/explain/sampled_shapley.h"
 #include "learn/explain/tree_shapley.h"
 
 static const double least_share = 0.05; /* Of the strongest contribution.  Less is not worth a reader's time. */
+
+enum { EXACT_BATCH = FOG_BATCH_ROWS, SAMPLED_BATCH = 16 };
 
 struct fog_explainer {
     const struct fog_model *model;
@@ -49,41 +52,45 @@ struct fog_contrast fog_contrast_of(const struct fog_model *model, const float *
     return fog_contrast_between(model, class, benign != FOG_NONE && class != benign ? benign : runner_up);
 }
 
-/* The trees have no say on a row that an amendment covers, and know nothing of a class that one has added. */
-static bool is_amended(const struct fog_model *model, const float *row, struct fog_contrast contrast,
-                       struct fog_arena *scratch)
+static bool is_amended(const struct fog_model *model, const float *row, struct fog_arena *scratch)
 {
     const float **inputs = fog_arena_take(scratch, model->n_inputs, sizeof *inputs);
     for (size_t i = 0; i < model->n_inputs; i++) {
         inputs[i] = &row[i];
     }
-    return FOG_MAX(contrast.class, contrast.rival) >= model->first->n_classes || fog_amendment_for(model, inputs, 0);
+    return fog_amendment_for(model, inputs, 0);
 }
 
-void fog_explain(const struct fog_explainer *explainer, const float *row, struct fog_contrast contrast,
+void fog_explain(const struct fog_explainer *explainer, const float *rows, size_t count, struct fog_contrast contrast,
                  struct fog_arena *scratch, double *contributions)
-{
-    struct fog_arena before = *scratch;
-    memset(contributions, 0, explainer->model->n_inputs * sizeof *contributions);
-    if (contrast.references && explainer->exact && !is_amended(explainer->model, row, contrast, scratch)) {
-        fog_tree_shapley_add(explainer->exact, row, contrast, scratch, contributions);
-    } else if (contrast.references) {
-        fog_sampled_shapley_add(explainer->sampled, row, contrast, scratch, contributions);
-    }
-    fog_arena_rewind(scratch, before);
-}
-
-struct fog_drivers fog_explain_drivers(const struct fog_explainer *explainer, const float *row,
-                                       struct fog_contrast contrast, struct fog_arena *scratch)
 {
     const struct fog_model *model = explainer->model;
     struct fog_arena before = *scratch;
-    double *contributions = fog_arena_take(scratch, model->n_inputs, sizeof *contributions);
-    fog_explain(explainer, row, contrast, scratch, contributions);
+    memset(contributions, 0, count * model->n_inputs * sizeof *contributions);
+    if (!contrast.references) {
+        return;
+    }
+    /* The trees know nothing of a class that an amendment has added, and have no say on a row that one covers. */
+    bool is_exact = explainer->exact && FOG_MAX(contrast.class, contrast.rival) < model->first->n_classes;
+    if (is_exact) {
+        fog_tree_shapley_add(explainer->exact, rows, count, contrast, scratch, contributions);
+        fog_arena_rewind(scratch, before);
+    }
+    for (size_t at = 0; explainer->sampled && at < count * model->n_inputs; at += model->n_inputs) {
+        if (!is_exact || is_amended(model, rows + at, scratch)) {
+            memset(contributions + at, 0, model->n_inputs * sizeof *contributions);
+            fog_sampled_shapley_add(explainer->sampled, rows + at, contrast, scratch, contributions + at);
+        }
+        fog_arena_rewind(scratch, before);
+    }
+}
 
+/* Uses 'contributions' up. */
+static struct fog_drivers strongest_of(const struct fog_model *model, const float *row, bool is_attack,
+                                       double *contributions)
+{
     /* The usual value can count for an attack, as some benign rows differ from it.  But it tells a reader nothing. */
     for (size_t i = 0; i < model->n_inputs; i++) {
-        bool is_attack = contrast.rival == model->classes.benign;
         bool is_usual = fog_same_value(row[i], model->profile.columns[i].usual);
         contributions[i] = (is_attack && is_usual) || !isfinite((float)contributions[i]) ? 0 : contributions[i];
     }
@@ -99,30 +106,85 @@ struct fog_drivers fog_explain_drivers(const struct fog_explainer *explainer, co
         drivers.items[drivers.count++] = (struct fog_driver){best, (float)contributions[best]};
         contributions[best] = 0;
     }
-    fog_arena_rewind(scratch, before);
     return drivers;
+}
+
+void fog_explain_drivers(const struct fog_explainer *explainer, const float *rows, size_t count,
+                         struct fog_contrast contrast, struct fog_arena *scratch, struct fog_drivers *drivers)
+{
+    const struct fog_model *model = explainer->model;
+    struct fog_arena before = *scratch;
+    double *contributions = fog_arena_take(scratch, count * model->n_inputs, sizeof *contributions);
+    fog_explain(explainer, rows, count, contrast, scratch, contributions);
+    for (size_t row = 0, at = 0; row < count; row++, at += model->n_inputs) {
+        drivers[row] = strongest_of(model, rows + at, contrast.rival == model->classes.benign, contributions + at);
+    }
+    fog_arena_rewind(scratch, before);
+}
+
+/* Rows with the same contrast. */
+struct batch {
+    const struct fog_ranked *rows;
+    size_t count;
+    struct fog_contrast contrast;
+};
+
+/* Leaves out the rows that are copies. */
+static struct batch *make_batches(const struct fog_explainer *explainer, const float *probs, const uint32_t *firsts,
+                                  size_t n_rows, struct fog_arena *arena, size_t *n_batches)
+{
+    const struct fog_model *model = explainer->model;
+    size_t n_classes = model->classes.count, most = explainer->exact ? EXACT_BATCH : SAMPLED_BATCH, count;
+    float *keys = fog_arena_take(arena, n_rows, sizeof *keys);
+    for (size_t row = 0; row < n_rows; row++) {
+        struct fog_contrast contrast = fog_contrast_of(model, probs + row * n_classes);
+        keys[row] = firsts[row] == row ? (float)(contrast.class * n_classes + contrast.rival) : NAN;
+    }
+    const struct fog_ranked *sorted = fog_sort_floats(keys, n_rows, arena, &count);
+    struct batch *batches = fog_arena_take(arena, count, sizeof *batches);
+    *n_batches = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || sorted[i].value != sorted[i - 1].value || batches[*n_batches - 1].count == most) {
+            batches[(*n_batches)++] =
+                (struct batch){&sorted[i], 0, fog_contrast_of(model, probs + sorted[i].index * n_classes)};
+        }
+        batches[*n_batches - 1].count++;
+    }
+    return batches;
+}
+
+static void explain_batch(const struct fog_explainer *explainer, struct fog_frame inputs, struct batch batch,
+                          struct fog_arena *scratch, struct fog_drivers *by_row)
+{
+    size_t n_inputs = explainer->model->n_inputs;
+    float *rows = fog_arena_take(scratch, batch.count * n_inputs, sizeof *rows);
+    struct fog_drivers *drivers = fog_arena_take(scratch, batch.count, sizeof *drivers);
+    for (size_t i = 0; i < n_inputs; i++) {
+        for (size_t row = 0; row < batch.count; row++) {
+            rows[row * n_inputs + i] = inputs.columns[i][batch.rows[row].index];
+        }
+    }
+    fog_explain_drivers(explainer, rows, batch.count, batch.contrast, scratch, drivers);
+    for (size_t row = 0; row < batch.count; row++) {
+        by_row[batch.rows[row].index] = drivers[row];
+    }
 }
 
 struct fog_drivers *fog_explain_all(const struct fog_explainer *explainer, struct fog_frame inputs, const float *probs,
                                     struct fog_arena *arena)
 {
-    const struct fog_model *model = explainer->model;
     struct fog_drivers *drivers = fog_arena_take(arena, inputs.n_rows, sizeof *drivers);
-    const uint32_t *firsts = fog_first_copies(fog_frame_hashes(inputs, model->n_inputs, arena), inputs.n_rows, arena);
+    const uint64_t *hashes = fog_frame_hashes(inputs, explainer->model->n_inputs, arena);
+    const uint32_t *firsts = fog_first_copies(hashes, inputs.n_rows, arena);
+    size_t n_batches;
+    const struct batch *batches = make_batches(explainer, probs, firsts, inputs.n_rows, arena, &n_batches);
 #pragma omp parallel
     {
         struct fog_arena scratch = {0};
-        float *values = fog_arena_take(&scratch, model->n_inputs, sizeof *values);
-#pragma omp for schedule(dynamic, 8)
-        for (size_t row = 0; row < inputs.n_rows; row++) {
-            if (firsts[row] != row) {
-                continue;
-            }
-            for (size_t i = 0; i < model->n_inputs; i++) {
-                values[i] = inputs.columns[i][row];
-            }
-            struct fog_contrast contrast = fog_contrast_of(model, probs + row * model->classes.count);
-            drivers[row] = fog_explain_drivers(explainer, values, contrast, &scratch);
+#pragma omp for schedule(dynamic)
+        for (size_t b = 0; b < n_batches; b++) {
+            explain_batch(explainer, inputs, batches[b], &scratch, drivers);
+            fog_arena_rewind(&scratch, (struct fog_arena){0});
         }
         fog_arena_free(&scratch);
     }

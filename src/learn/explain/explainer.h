@@ -32,12 +32,13 @@ void fog_explainer_free(struct fog_explainer *explainer);
 struct fog_contrast fog_contrast_between(const struct fog_model *model, size_t class, size_t rival);
 /* For the class that the model decides on.  An attack's rival is the benign class, and any other's the runner-up. */
 struct fog_contrast fog_contrast_of(const struct fog_model *model, const float *probs);
-/* 'row' and 'contributions' have a number for each of the model's inputs. */
-void fog_explain(const struct fog_explainer *explainer, const float *row, struct fog_contrast contrast,
+/* 'rows' and 'contributions' have, row after row, a number for each of the model's inputs.  A row's result never
+ * depends on the others. */
+void fog_explain(const struct fog_explainer *explainer, const float *rows, size_t count, struct fog_contrast contrast,
                  struct fog_arena *scratch, double *contributions);
-/* The inputs that did most for the class. */
-struct fog_drivers fog_explain_drivers(const struct fog_explainer *explainer, const float *row,
-                                       struct fog_contrast contrast, struct fog_arena *scratch);
+/* Writes for each row the inputs that did most for the class. */
+void fog_explain_drivers(const struct fog_explainer *explainer, const float *rows, size_t count,
+                         struct fog_contrast contrast, struct fog_arena *scratch, struct fog_drivers *drivers);
 /* Likewise for the decision on each row of a frame of the model's inputs, on all threads. */
 struct fog_drivers *fog_explain_all(const struct fog_explainer *explainer, struct fog_frame inputs, const float *probs,
                                     struct fog_arena *arena);
