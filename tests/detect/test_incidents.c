@@ -105,6 +105,21 @@ TEST(fast_guessing_is_not_also_a_flood)
     assert_string_equal(raised[0].kind.name, "brute-force");
 }
 
+TEST(the_reasons_quote_the_peak_and_not_a_later_longer_window)
+{
+    const char *const reasons[] = {"held 80\n", "held 200\n", "held 40\n"};
+    const float held[] = {80, 200, 40};
+    for (int minute = 0; minute < 3; minute++) {
+        struct fog_verdict one = verdict("slow-dos", 1, 2, minute);
+        one.reasons = reasons[minute];
+        one.told_size = held[minute];
+        one.told_seconds = (float)(20 * minute);
+        add(one);
+    }
+    assert_int_equal(finish(), 1);
+    assert_string_equal(raised[0].reasons[0], "held 200");
+}
+
 TEST(no_incident_is_lost_when_very_many_are_open)
 {
     for (uint32_t pair = 0; pair < 3000; pair++) {
@@ -122,6 +137,7 @@ int main(void)
         cmocka_unit_test_setup(doubtful_verdicts_add_up_unless_they_rest_on_the_same_evidence, set_up),
         cmocka_unit_test_setup(a_resolver_that_relays_a_tunnel_is_not_blamed_but_its_other_users_are, set_up),
         cmocka_unit_test_setup(fast_guessing_is_not_also_a_flood, set_up),
+        cmocka_unit_test_setup(the_reasons_quote_the_peak_and_not_a_later_longer_window, set_up),
         cmocka_unit_test_setup(no_incident_is_lost_when_very_many_are_open, set_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

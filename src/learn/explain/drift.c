@@ -64,7 +64,9 @@ static float distance_of(const struct fog_drift *drift, size_t input)
     const struct fog_model_profile *profile = &drift->model->profile;
     double distance = 0, spread = 0;
     for (size_t band = 0; band < count_bands(drift, input); band++) {
-        double share = profile->columns[input].shares[band];
+        double benign = profile->columns[input].shares[FOG_BENIGN_ROWS][band];
+        double other = profile->columns[input].shares[FOG_OTHER_ROWS][band];
+        double share = drift->rules.any_mix ? fmax(benign, other) : other + profile->benign_share * (benign - other);
         distance += fmax(drift->counts[input][band] / drift->total - drift->rules.crowding * share, 0);
         spread += sqrt(share * (1 - share));
     }

@@ -9,12 +9,14 @@ enum {
     FOG_MOST_BANDS = FOG_MOST_LEVELS + 2
 };
 
+enum { FOG_BENIGN_ROWS, FOG_OTHER_ROWS };
+
 /* A column's values fall in bands: one up to and including each edge, one above them all, and one for missing values.
  * A category's edges are its codes.  A number's are quantiles, which lie closer together in the tails. */
 struct fog_column_profile {
     float *edges;
     size_t n_edges;
-    float *shares;     /* Of the training rows, for each of n_edges + 2 bands. */
+    float *shares[2];  /* Of the benign rows and of the others, for each of n_edges + 2 bands. */
     float usual;       /* The benign rows' median or commonest category; NaN if most of them have no value. */
     float *references; /* Its value in each reference row. */
 };
@@ -22,7 +24,8 @@ struct fog_column_profile {
 /* The reference rows are training rows that a verdict is contrasted with: half benign and half of the other classes. */
 struct fog_model_profile {
     struct fog_column_profile *columns; /* By input. */
-    size_t n_sampled;                   /* The rows behind the shares. */
+    float benign_share;                 /* Of the training rows. */
+    size_t n_sampled;                   /* The size of a plain sample of them that would be as precise as the shares. */
     uint32_t *reference_classes;
 };
 
