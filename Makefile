@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-live-models bench-sources bench-console bench-live bench-traffic bench-tables bench-deep format clean
+.PHONY: all deps demo test check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-habits bench-live-models bench-sources bench-console bench-live bench-traffic bench-tables bench-deep format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -35,6 +35,11 @@ bench-detection:
 	@scripts/deps.sh build test
 	@$(MAKE) all
 	bench/detection.sh
+
+bench-habits:
+	@scripts/deps.sh build test
+	@$(MAKE) all
+	bench/habits.sh
 
 bench-sources:
 	@scripts/deps.sh build test

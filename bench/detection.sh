@@ -9,8 +9,7 @@ TRAFFIC=${FOGBELL_DATA:-../shared/data}/traffic
 scan_all() {
     local file kind attacker victim use counted alerts
     while IFS=$'\t' read -r file kind attacker victim use counted _; do
-        [[ $kind != kind ]] || continue        # The heading.
-        [[ $kind != beacon ]] || counted=no # Not a kind that fogbell raises.
+        [[ $kind != kind ]] || continue # The heading.
         alerts=$(build/fogbell scan --json "$TRAFFIC/$file" 2>build/detection.log) || { cat build/detection.log >&2; exit 1; }
         jq -rs --arg kind "$kind" --arg attacker "$attacker" --arg victim "$victim" --arg file "$file" \
             --arg use "$use" --arg counted "$counted" '

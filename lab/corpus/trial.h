@@ -34,7 +34,7 @@ struct trial {
     size_t n_records, record_capacity;
 };
 
-/* Appends the captures that may train a model: those with use=train and counted=yes, of the kinds that are built.
+/* Appends the captures that may train a model: those with use=train and counted=yes, but no beacons.
  * If 'sources' is not NULL, it lists the only ones wanted. */
 bool manifest_read(const char *path, const char *sources, struct capture **captures, size_t *count,
                    struct fog_error *err);

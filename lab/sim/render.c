@@ -77,6 +77,16 @@ static uint8_t *put_payload(uint8_t *at, const struct scene *scene, const struct
     return at + size;
 }
 
+int64_t render_time(double seconds)
+{
+    return SCENE_START + (int64_t)(seconds * 1e6) * FOG_MICROSECOND;
+}
+
+double render_seconds(int64_t time)
+{
+    return fog_seconds(time - SCENE_START);
+}
+
 struct fog_link_frame render_frame(const struct scene *scene, const struct sim_packet *packet, size_t snap,
                                    uint8_t bytes[LONGEST_FRAME])
 {
@@ -91,22 +101,33 @@ struct fog_link_frame render_frame(const struct scene *scene, const struct sim_p
         at = put_payload(at, scene, &packet->payload, kept);
     }
     uint32_t captured = (uint32_t)(at - bytes);
-    int64_t time = SCENE_START + (int64_t)(packet->time * 1e6) * FOG_MICROSECOND;
-    return (struct fog_link_frame){time, bytes, captured, captured + size - kept, LINKTYPE_ETHERNET};
+    return (struct fog_link_frame){render_time(packet->time), bytes, captured, captured + size - kept,
+                                   LINKTYPE_ETHERNET};
+}
+
+void render_pcap_header(FILE *to)
+{
+    uint8_t header[24];
+    put32(put32(put32(put32(put32(put32(header, 0xa1b2c3d4), 0x00020004), 0), 0), UINT16_MAX), LINKTYPE_ETHERNET);
+    fwrite(header, sizeof header, 1, to);
+}
+
+void render_pcap_frame(const struct fog_link_frame *frame, FILE *to)
+{
+    uint8_t header[16];
+    uint8_t *at = put32(put32(header, frame->time / FOG_SECOND), frame->time % FOG_SECOND / FOG_MICROSECOND);
+    put32(put32(at, frame->captured), frame->on_wire);
+    fwrite_unlocked(header, sizeof header, 1, to);
+    fwrite_unlocked(frame->bytes, frame->captured, 1, to);
 }
 
 void render_pcap(struct scene *scene, FILE *to)
 {
-    uint8_t bytes[LONGEST_FRAME];
-    put32(put32(put32(put32(put32(put32(bytes, 0xa1b2c3d4), 0x00020004), 0), 0), UINT16_MAX), LINKTYPE_ETHERNET);
-    fwrite(bytes, 24, 1, to);
+    render_pcap_header(to);
     scene_sort(scene);
     for (size_t i = 0; i < scene->count; i++) {
+        uint8_t bytes[LONGEST_FRAME];
         struct fog_link_frame frame = render_frame(scene, &scene->packets[i], SIZE_MAX, bytes);
-        uint8_t header[16];
-        uint8_t *at = put32(put32(header, frame.time / FOG_SECOND), frame.time % FOG_SECOND / FOG_MICROSECOND);
-        put32(put32(at, frame.captured), frame.on_wire);
-        fwrite(header, sizeof header, 1, to);
-        fwrite(bytes, frame.captured, 1, to);
+        render_pcap_frame(&frame, to);
     }
 }

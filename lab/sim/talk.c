@@ -67,6 +67,19 @@ void talk_say(struct talk *talk, int side, struct payload payload)
     }
 }
 
+void talk_bulk(struct talk *talk, int side, double size, int segment, double seconds)
+{
+    double start = talk->time;
+    int count = (int)(size / segment) + 1, per_acknowledgement = segment > SEGMENT ? 2 : 4;
+    for (int i = 0; i < count; i++) {
+        talk->time = start + seconds * i / count;
+        talk_send(talk, side, FOG_ACK | FOG_PSH, noise(talk->scene, size / count));
+        if (i % per_acknowledgement == 0) {
+            talk_send(talk, !side, FOG_ACK, talk->protocol == IPPROTO_TCP ? NOTHING : noise(talk->scene, 40));
+        }
+    }
+}
+
 void talk_exchange(struct talk *talk, struct payload request, struct payload reply)
 {
     talk_say(talk, CLIENT, request);
@@ -176,6 +189,22 @@ void arp_ask(struct scene *scene, struct host asker, struct host target, double 
     if (answered) {
         scene_add(scene, &reply);
     }
+}
+
+void dhcp_lease(struct scene *scene, struct host host, struct fog_mac own_mac, struct host server, const char *name,
+                double time)
+{
+    enum { LEASED = 16, CLIENT_MAC = 28, OPTIONS = 236, TYPE = OPTIONS + 6, REQUEST = 3, ACKNOWLEDGEMENT = 5 };
+    uint8_t message[300] = {1, 1, sizeof own_mac, [OPTIONS] = 99, 130, 83, 99, 53, 1, REQUEST, 12, strnlen(name, 50)};
+    memcpy(message + CLIENT_MAC, &own_mac, sizeof own_mac);
+    *(uint8_t *)mempcpy(message + TYPE + 3, name, message[TYPE + 2]) = UINT8_MAX;
+    struct talk talk = talk_new(scene, IPPROTO_UDP, host, server, 67, time);
+    talk.port[CLIENT] = 68;
+    talk_send(&talk, CLIENT, 0, bytes_of(scene, message, sizeof message, 0));
+    message[0] = 2;
+    message[TYPE] = ACKNOWLEDGEMENT;
+    memcpy(message + LEASED, host.address.bytes + 12, 4);
+    talk_send(&talk, SERVER, 0, bytes_of(scene, message, sizeof message, 0));
 }
 
 enum { LONGEST_DNS = 340 };

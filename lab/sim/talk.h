@@ -28,6 +28,8 @@ struct talk talk_new(struct scene *scene, int protocol, struct host client, stru
 void talk_send(struct talk *talk, int side, int flags, struct payload payload);
 /* A message of any size, in as many packets as it needs, with TCP's acknowledgements. */
 void talk_say(struct talk *talk, int side, struct payload payload);
+/* So many bytes, evenly over that time, with an acknowledgement now and then. */
+void talk_bulk(struct talk *talk, int side, double size, int segment, double seconds);
 void talk_exchange(struct talk *talk, struct payload request, struct payload reply);
 
 void tcp_open(struct talk *talk);
@@ -44,6 +46,9 @@ void echo_send(struct talk *talk, int side, struct payload payload);
 /* What the ping program puts in an echo: the time, then a count upward. */
 struct payload ping_filler(struct scene *scene, int size);
 void arp_ask(struct scene *scene, struct host asker, struct host target, double time, bool answered);
+/* A renewal.  'own_mac' differs from the host's behind a router. */
+void dhcp_lease(struct scene *scene, struct host host, struct fog_mac own_mac, struct host server, const char *name,
+                double time);
 
 /* A query from the client and, unless 'response_code' is negative, its answer with 'extra' more bytes. */
 void dns_ask(struct talk *talk, const char *name, int type, int response_code, double extra);

@@ -96,29 +96,30 @@ static bool write_report(const struct findings *found, const struct fog_detector
     return ok;
 }
 
-static void tell_of_learners(const struct fog_baseline *baseline)
+static void tell_of_learners(const struct fog_baseline *baseline, bool names_them)
 {
     enum { MOST_NAMED = 5 };
     struct fog_buffer names = {0};
     size_t count = 0;
     for (const struct fog_device *device = NULL; (device = fog_inventory_next(baseline->inventory, device));) {
         char text[FOG_ADDRESS_TEXT];
-        if (device->n_addresses && device->profile && !device->profile->is_learned && count++ < MOST_NAMED) {
-            fog_buffer_printf(&names, "%s%s", count > 1 ? ", " : "",
+        if (device->n_addresses && device->profile && !device->profile->is_learned && count++ < MOST_NAMED &&
+            names_them) {
+            fog_buffer_printf(&names, "%s%s", count > 1 ? ", " : ": ",
                               fog_address_text(fog_device_address(device), text));
         }
     }
     if (count) {
-        fog_note("still learning %s device%s, which it calls neither normal nor anomalous: %s%s",
+        fog_note("still learning %s device%s, which it calls neither normal nor anomalous%s%s",
                  fog_phrase_count((double)count).text, count == 1 ? "" : "s", fog_buffer_text(&names),
-                 count > MOST_NAMED ? ", ..." : "");
+                 count > MOST_NAMED && names_them ? ", ..." : "");
     }
     fog_buffer_free(&names);
 }
 
 /* What was found before a fault in the input is printed all the same. */
 static bool scan(struct fog_inputs *inputs, const struct fog_config *config, const struct fog_models *models,
-                 const struct cli_common *common, const char *baseline_path, const char *report,
+                 const struct cli_common *common, const struct fog_learning *learning, const char *report,
                  struct fog_anonymizer *anonymizer, struct fog_error *err)
 {
     struct findings found = {.anonymizer = anonymizer};
@@ -128,10 +129,8 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
     struct fog_home home = {0};
     fog_config_set_home(config, &home);
     fog_detector_set_home(detector, &home);
-    struct fog_learning learning = {baseline_path, FOG_USUAL_LEARNING_TIME, 0};
-    bool ok =
-        (!baseline_path || fog_detector_learn(detector, &learning, err)) && fog_detector_scan(detector, inputs, err);
-    tell_of_learners(fog_detector_baseline(detector));
+    bool ok = (!learning || fog_detector_learn(detector, learning, err)) && fog_detector_scan(detector, inputs, err);
+    tell_of_learners(fog_detector_baseline(detector), !anonymizer);
     if (ok || found.count) {
         print_findings(&found, fog_inputs_totals(inputs), fog_detector_totals(detector), common->json);
         ok &= !report || write_report(&found, detector, fog_inputs_totals(inputs), common, report, !ok, err);
@@ -144,7 +143,8 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
 int cli_scan(int argc, char **argv)
 {
     struct cli_list model_paths;
-    const char *config_path = NULL, *baseline_path = NULL, *report = NULL;
+    const char *config_path = NULL, *learn_for = NULL, *report = NULL;
+    struct fog_learning learning = {0};
     struct cli_anonymizing anonymizing = {0};
     const struct cli_syntax syntax = {
         .name = "scan",
@@ -161,7 +161,9 @@ int cli_scan(int argc, char **argv)
                  "a model trained on the output of 'flows', in place of the built-in ones; repeatable",
                  .list = &model_paths},
                 {"baseline", 0, "FILE", "also find what departs from this; see 'fogbell baseline'",
-                 .text = &baseline_path},
+                 .text = &learning.path},
+                {"learn-for", 0, "TIME", "learn each new device for that long and then judge it, as 'watch' does",
+                 .text = &learn_for},
                 {"config", 'c', "FILE", "use the models, verticals and home_net of a sensor's configuration",
                  .text = &config_path},
                 {"report", 0, "FILE.html", "write a page with a timeline and each incident's evidence",
@@ -177,6 +179,7 @@ int cli_scan(int argc, char **argv)
     }
 
     struct cli_settings settings = {.skips_usual_file = true};
+    cli_settings_add(&settings, "--learn-for", "sensor", "learn_for", learn_for);
     struct fog_config *config;
     status = cli_settings_load(&settings, &syntax, config_path, true, &config);
     cli_settings_free(&settings);
@@ -189,6 +192,7 @@ int cli_scan(int argc, char **argv)
     }
     anonymizing.is_wanted |= config->anonymizes;
     anonymizing.key_path = anonymizing.key_path ? anonymizing.key_path : config->anonymize_key;
+    learning.time = config->learning_time;
 
     struct fog_error err;
     struct fog_models models;
@@ -198,8 +202,9 @@ int cli_scan(int argc, char **argv)
         cli_anonymizing_start(&anonymizing, &anonymizer, &err)) {
         inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
     }
-    status = inputs && scan(inputs, config, &models, &common, baseline_path, report, anonymizer, &err) ? CLI_OK
-                                                                                                       : cli_fail(&err);
+    bool learns = learning.path || learn_for;
+    bool ok = inputs && scan(inputs, config, &models, &common, learns ? &learning : NULL, report, anonymizer, &err);
+    status = ok ? CLI_OK : cli_fail(&err);
     fog_inputs_close(inputs);
     fog_anonymizer_free(anonymizer);
     fog_models_free(&models);

@@ -11,7 +11,7 @@ enum {
     MOST_BYTES = 1 << 29,
     LEAST_DEVICE_BYTES = 48,
 };
-_Static_assert(PROFILE_WORDS == 300, "a profile's layout is part of the file's format");
+_Static_assert(PROFILE_WORDS == 301, "a profile's layout is part of the file's format");
 
 struct fog_baseline *fog_baseline_new(size_t most_devices, const struct fog_home *home)
 {

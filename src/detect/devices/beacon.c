@@ -108,13 +108,16 @@ static void describe(const struct fog_baseline *baseline, const struct fog_conta
 {
     fog_buffer_add_text(out, "called ");
     fog_contact_describe_peer(contact, fog_lookups_text(&baseline->lookups, contact->domain), out);
-    fog_buffer_printf(out, " %s times in %s, ", fog_phrase_count(calls->count).text,
+    fog_buffer_printf(out, " %s times in %s", fog_phrase_count(calls->count).text,
                       fog_phrase_duration(fog_seconds(calls->began - calls->first)).text);
+    if (!rhythm->is_regular) {
+        return;
+    }
     if (rhythm->longest > 1.1F * rhythm->shortest) {
-        fog_buffer_printf(out, "about every %s (give or take %.0f%%)", fog_phrase_duration(rhythm->period).text,
+        fog_buffer_printf(out, ", about every %s (give or take %.0f%%)", fog_phrase_duration(rhythm->period).text,
                           100 * (rhythm->longest - rhythm->shortest) / (rhythm->longest + rhythm->shortest));
     } else {
-        fog_buffer_printf(out, "every %s", fog_phrase_duration(rhythm->period).text);
+        fog_buffer_printf(out, ", every %s", fog_phrase_duration(rhythm->period).text);
     }
     if (rhythm->is_identical) {
         fog_buffer_printf(out, ", with %s each time", fog_phrase_bytes(rhythm->payload[FOG_CLIENT]).text);
@@ -141,7 +144,7 @@ bool fog_beacon_judge(const struct fog_baseline *baseline, struct fog_callers *c
 {
     /* Bulk and a new way to log in are anomalies, however regular. */
     struct fog_profile *profile = contact.device ? contact.device->profile : NULL;
-    if (rhythm->payload[FOG_CLIENT] == UINT16_MAX || (contact.neighbour && !is_proxy_port((uint16_t)contact.use)) ||
+    if (rhythm->payload[FOG_CLIENT] == FOG_BULK || (contact.neighbour && !is_proxy_port((uint16_t)contact.use)) ||
         (fog_service_has_logins(contact.flow->service) && !(profile && fog_profile_has_use(profile, contact.use)))) {
         return false;
     }
@@ -168,6 +171,7 @@ bool fog_beacon_judge(const struct fog_baseline *baseline, struct fog_callers *c
         return false;
     }
     calls->signs = (uint8_t)shown;
+    suspicion->evidence = rhythm->is_regular ? suspicion->evidence : FOG_ENOUGH_SIGNS; /* It goes on, out of step. */
     if (profile) {
         fog_profile_forget(profile, &contact, fog_minute_of(calls->first));
     }

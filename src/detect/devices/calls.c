@@ -92,7 +92,7 @@ struct fog_calls *fog_calls_add(struct fog_pool *pool, const struct fog_flow *fl
     }
     for (int side = FOG_CLIENT; side <= FOG_SERVER; side++) {
         uint16_t *size = &calls->payload[side][(calls->count - 1) % (FOG_CALLS_KEPT + 1)];
-        *size = (uint16_t)FOG_MIN((uint64_t)*size + flow->news.payload[side], UINT16_MAX);
+        *size = (uint16_t)FOG_MIN((uint64_t)*size + flow->news.payload[side], FOG_BULK);
     }
     calls->was_answered |= !(flow->facts & FOG_FLOW_FAILED);
     struct fog_tally tally = fog_tally_of(flow, false);

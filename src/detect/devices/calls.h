@@ -4,7 +4,7 @@
 
 #include "traffic/activity/scope.h"
 
-enum { FOG_CALLS_KEPT = 12 };
+enum { FOG_CALLS_KEPT = 12, FOG_BULK = UINT16_MAX /* Sizes go no higher. */ };
 
 struct fog_calls {
     struct fog_slot slot;

@@ -48,6 +48,12 @@ static inline bool fog_use_is_housekeeping(uint32_t use)
     return service == FOG_SERVICE_DNS || service == FOG_SERVICE_NTP || service == FOG_SERVICE_DISCOVERY;
 }
 
+/* Calls and live video go straight to whoever is watching, on ports that the two ends agree on. */
+static inline bool fog_use_is_peer_to_peer(uint32_t use)
+{
+    return fog_use_protocol(use) == IPPROTO_UDP && (uint16_t)use == FOG_HIGH_PORTS;
+}
+
 uint32_t fog_use_of(const struct fog_flow *flow, unsigned side, bool is_local);
 /* Adds "TCP port 23 (telnet)" or the like. */
 void fog_use_describe(uint32_t use, struct fog_buffer *out);

@@ -37,7 +37,7 @@ static size_t list_uses(const struct fog_profile *profile, uint32_t way, struct 
     return count;
 }
 
-static bool describe_uses(const struct fog_profile *profile, uint32_t way, struct fog_buffer *out)
+bool fog_describe_uses(const struct fog_profile *profile, uint32_t way, struct fog_buffer *out)
 {
     fog_buffer_add_text(out, way & FOG_USE_SERVED ? "serves " : "uses ");
     size_t count = list_uses(profile, way, out);
@@ -46,11 +46,6 @@ static bool describe_uses(const struct fog_profile *profile, uint32_t way, struc
                       : way & FOG_USE_SERVED ? "to the outside"
                                              : "outside");
     return count;
-}
-
-void fog_describe_uses(const struct fog_profile *profile, uint32_t way, struct fog_buffer *out)
-{
-    describe_uses(profile, way, out);
 }
 
 static bool describe_domains(const struct fog_profile *profile, const struct fog_lookups *lookups,
@@ -68,15 +63,18 @@ static bool describe_domains(const struct fog_profile *profile, const struct fog
     return count;
 }
 
-static bool describe_neighbours(const struct fog_profile *profile, struct fog_buffer *out)
+bool fog_describe_neighbours(const struct fog_profile *profile, struct fog_buffer *out)
 {
     size_t all = fog_known_count(FOG_KNOWN(profile->neighbours)), callers = 0;
     for (size_t i = 0; i < all; i++) {
         callers += (profile->neighbours[i].key & 1) == FOG_SERVER;
     }
     const char *bound = all == FOG_COUNT(profile->neighbours) ? "at least " : "";
-    fog_buffer_printf(out, "calls %s%zu of its neighbours, and is called by %s%zu", bound, all - callers, bound,
-                      callers);
+    fog_buffer_add_text(out, "calls ");
+    fog_buffer_printf(out, all > callers ? "%s%zu of its neighbours" : "none of its neighbours", bound, all - callers);
+    if (callers) {
+        fog_buffer_printf(out, ", and is called by %s%zu", bound, callers);
+    }
     return all;
 }
 
@@ -110,10 +108,10 @@ static json_t *normal_for(const struct fog_profile *profile, const struct fog_lo
     json_t *sentences = json_array();
     struct fog_buffer text = {0};
     for (size_t i = 0; i < FOG_COUNT(ways); i++) {
-        keep_if(describe_uses(profile, ways[i], &text), &text, sentences);
+        keep_if(fog_describe_uses(profile, ways[i], &text), &text, sentences);
     }
     keep_if(describe_domains(profile, lookups, &text), &text, sentences);
-    keep_if(describe_neighbours(profile, &text), &text, sentences);
+    keep_if(fog_describe_neighbours(profile, &text), &text, sentences);
     for (size_t i = 0; i < FOG_COUNT(profile->habits); i++) {
         keep_if(profile->habits[i].period && describe_habit(&profile->habits[i], &text), &text, sentences);
     }

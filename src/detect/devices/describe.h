@@ -6,8 +6,10 @@
 #include "detect/devices/suspicion.h"
 #include "traffic/anonymize/anonymizer.h"
 
-/* Adds "uses TCP port 443 (tls) outside" or the like.  'way' is FOG_USE_LOCAL, FOG_USE_SERVED, both or neither. */
-void fog_describe_uses(const struct fog_profile *profile, uint32_t way, struct fog_buffer *out);
+/* These add "uses TCP port 443 (tls) outside" and "calls 2 of its neighbours" or the like, and return whether there are
+ * any.  'way' is FOG_USE_LOCAL, FOG_USE_SERVED, both or neither. */
+bool fog_describe_uses(const struct fog_profile *profile, uint32_t way, struct fog_buffer *out);
+bool fog_describe_neighbours(const struct fog_profile *profile, struct fog_buffer *out);
 
 /* {"devices": [...]}, in the order of their addresses.  The caller owns the result. */
 json_t *fog_describe_baseline(const struct fog_baseline *baseline);

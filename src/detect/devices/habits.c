@@ -60,12 +60,23 @@ bool fog_habits_explain(const struct fog_contact *contact, const struct fog_rhyt
         }
         double patience = 1 + 2.5 * habit->period / SECONDS_A_MINUTE;
         bool has_stopped = habit->period && (double)contact->minute - habit->last > patience;
-        bool is_same = has_shape(habit, rhythm->payload) && (habit->count >= LEAST_COUNT || habit->period) &&
-                       (!habit->period || has_stopped || has_period(habit, rhythm->period));
+        bool is_same = has_shape(habit, rhythm->payload) && (habit->count >= LEAST_COUNT || habit->period);
         /* A new version of the service may have another rhythm, and so do retries when it is down. */
         bool is_successor =
             has_stopped && (has_period(habit, rhythm->period) || fabs(habit->last - start) < patience + 10);
         if (is_same || is_successor) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool fog_habits_have_bulk(const struct fog_contact *contact)
+{
+    const struct fog_profile *profile = contact->device->profile;
+    for (size_t i = 0; i < FOG_COUNT(profile->habits); i++) {
+        const struct fog_habit *habit = &profile->habits[i];
+        if (habit->use == contact->use && habit->sent == FOG_BULK && fog_is_old(habit->since, contact->minute)) {
             return true;
         }
     }

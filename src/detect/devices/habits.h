@@ -10,3 +10,5 @@ void fog_habits_learn(const struct fog_contact *contact, const uint32_t payload[
 
 /* Whether calls that began at 'first' are an old habit, or have taken the place of one. */
 bool fog_habits_explain(const struct fog_contact *contact, const struct fog_rhythm *rhythm, int64_t first);
+/* Whether it has long sent bulk on that service. */
+bool fog_habits_have_bulk(const struct fog_contact *contact);

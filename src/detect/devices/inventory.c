@@ -6,6 +6,7 @@
 /* A MAC address that changes its IPv4 address this often, each within that time of the last, speaks for others. */
 enum { MOST_MOVES = 3 };
 #define QUICK_MOVE (10 * FOG_MINUTE)
+#define GONE (7 * FOG_DAY)
 
 enum { PASSING, STAYING };
 enum { SIGHTINGS_TO_STAY = 8, ROUTER_ADVERTISEMENT = 134 };
@@ -136,6 +137,16 @@ static void give_mac(struct fog_inventory *inventory, struct fog_device *device,
     add_binding(inventory, key_of(mac), device);
 }
 
+static void remove_device(struct fog_inventory *inventory, struct fog_device *device)
+{
+    while (device->n_addresses) {
+        drop_address(inventory, device, 0);
+    }
+    drop_mac(inventory, device);
+    free(device->profile);
+    fog_pool_remove(&inventory->devices, &device->slot);
+}
+
 static void give_address(struct fog_inventory *inventory, struct fog_device *device, const struct fog_address *address)
 {
     struct fog_device *holder = fog_inventory_at(inventory, address);
@@ -143,6 +154,9 @@ static void give_address(struct fog_inventory *inventory, struct fog_device *dev
         if (fog_address_equal(&holder->addresses[i], address)) {
             drop_address(inventory, holder, i);
         }
+    }
+    if (holder && holder != device && !holder->n_addresses && !fog_mac_is_known(&holder->mac)) {
+        remove_device(inventory, holder);
     }
     if (device->n_addresses == FOG_DEVICE_ADDRESSES) {
         /* IPv6 addresses come and go daily, and must not push out the IPv4 one. */
@@ -158,14 +172,10 @@ static struct fog_device *add_device(struct fog_inventory *inventory, struct fog
 {
     struct fog_pool *pool = &inventory->devices;
     if (fog_pool_is_full(pool)) {
-        struct fog_device *oldest = fog_pool_oldest(pool, pool->queues[PASSING].count ? PASSING : STAYING);
-        inventory->n_lost += oldest->slot.queue == STAYING;
-        while (oldest->n_addresses) {
-            drop_address(inventory, oldest, 0);
-        }
-        drop_mac(inventory, oldest);
-        free(oldest->profile);
-        fog_pool_remove(pool, &oldest->slot);
+        struct fog_device *staying = fog_pool_oldest(pool, STAYING), *passing = fog_pool_oldest(pool, PASSING);
+        bool has_left = staying && time - staying->last > GONE;
+        inventory->n_lost += !has_left && !passing;
+        remove_device(inventory, has_left || !passing ? staying : passing);
     }
     struct fog_device *device = fog_pool_add(pool, (uint32_t)fog_hash_number(inventory->n_added++), PASSING);
     device->id = fog_hash(&key, sizeof key, time);
@@ -173,7 +183,7 @@ static struct fog_device *add_device(struct fog_inventory *inventory, struct fog
     return device;
 }
 
-static struct fog_device *see(struct fog_inventory *inventory, struct fog_device *device, int64_t time)
+struct fog_device *fog_inventory_see(struct fog_inventory *inventory, struct fog_device *device, int64_t time)
 {
     device->sightings += device->sightings < SIGHTINGS_TO_STAY;
     bool stays = device->sightings == SIGHTINGS_TO_STAY;
@@ -199,7 +209,7 @@ struct fog_device *fog_inventory_add_address(struct fog_inventory *inventory, co
         device = add_device(inventory, *address, time);
         give_address(inventory, device, address);
     }
-    return device ? see(inventory, device, time) : NULL;
+    return device ? fog_inventory_see(inventory, device, time) : NULL;
 }
 
 static struct fog_mac *forwarder_place(struct fog_inventory *inventory, const struct fog_mac *mac)
@@ -235,6 +245,24 @@ static bool would_move(const struct fog_device *device, const struct fog_address
     return device && device->n_addresses && fog_address_is_v4(address) && fog_address_is_v4(fog_device_address(device));
 }
 
+/* One that was known by its address alone is the same that now shows its MAC address, and keeps what it has learned. */
+static struct fog_device *device_for(struct fog_inventory *inventory, const struct fog_mac *mac,
+                                     struct fog_device *holder, int64_t time)
+{
+    struct fog_device *device = fog_inventory_with_mac(inventory, mac);
+    bool is_holder = holder && !fog_mac_is_known(&holder->mac);
+    if (device && (device->n_addresses || device->profile || !is_holder)) {
+        return device;
+    }
+    if (device) {
+        memcpy(holder->name, device->name, sizeof holder->name);
+        remove_device(inventory, device);
+    }
+    device = is_holder ? holder : add_device(inventory, key_of(mac), time);
+    give_mac(inventory, device, mac);
+    return device;
+}
+
 /* 'is_claim' says that ARP or DHCP ties the two together, where another packet may only have been routed. */
 static struct fog_device *add_pair(struct fog_inventory *inventory, const struct fog_address *address,
                                    const struct fog_mac *mac, bool is_claim, int64_t time)
@@ -253,17 +281,14 @@ static struct fog_device *add_pair(struct fog_inventory *inventory, const struct
         if (forwards(inventory, mac) && (!is_claim || would_move(device, address))) {
             return fog_inventory_add_address(inventory, address, time);
         }
-        if (!device) {
-            device = holder && !fog_mac_is_known(&holder->mac) ? holder : add_device(inventory, key_of(mac), time);
-            give_mac(inventory, device, mac);
-        }
+        device = device_for(inventory, mac, holder, time);
         give_address(inventory, device, address);
     }
     if (is_claim) {
         device->is_claimed = true;
         device->is_router |= forwards(inventory, mac);
     }
-    return see(inventory, device, time);
+    return fog_inventory_see(inventory, device, time);
 }
 
 static bool is_own_mac(const struct fog_mac *mac)
@@ -282,7 +307,7 @@ static void add_naming(struct fog_inventory *inventory, const struct fog_packet 
     } else if (can_be_a_host(address)) {
         device = add_pair(inventory, address, mac, true, packet->time);
     } else if (packet->naming.name[0] && !(device = fog_inventory_with_mac(inventory, mac))) {
-        device = see(inventory, add_device(inventory, key_of(mac), packet->time), packet->time);
+        device = fog_inventory_see(inventory, add_device(inventory, key_of(mac), packet->time), packet->time);
         give_mac(inventory, device, mac);
     }
     if (device && packet->naming.name[0] && (is_own_mac(mac) || !device->name[0])) {

@@ -27,5 +27,7 @@ struct fog_device *fog_inventory_add_packet(struct fog_inventory *inventory, con
 /* The same where only the address is known. */
 struct fog_device *fog_inventory_add_address(struct fog_inventory *inventory, const struct fog_address *address,
                                              int64_t time);
+/* Notes that it was heard from, and returns it. */
+struct fog_device *fog_inventory_see(struct fog_inventory *inventory, struct fog_device *device, int64_t time);
 /* Adds a stored device, and takes over its profile. */
 void fog_inventory_restore(struct fog_inventory *inventory, const struct fog_device *stored);

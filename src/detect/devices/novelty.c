@@ -5,7 +5,7 @@
 #include "traffic/flow/outcome.h"
 
 /* With so many, one more says little: it picks its ports as it goes, or it is a hub. */
-enum { MANY_ODD_PORTS = 3, MANY_NEIGHBOURS = 8, STUN = 3478 };
+enum { MANY_ODD_PORTS = 3, MANY_NEIGHBOURS = 6, STUN = 3478 };
 
 /* Logins, files, and the control of other machines. */
 static bool gives_access(enum fog_service service)
@@ -36,17 +36,16 @@ static struct repertoire repertoire_of(const struct fog_profile *profile, uint32
     return repertoire;
 }
 
-/* Updates come over the web, and calls and live video over whatever UDP ports the two ends agree on. */
+/* Updates come over the web, and live video over UDP, both too seldom to be learned. */
 static float evidence_of_new_service(const struct fog_contact *contact, struct repertoire repertoire)
 {
     const struct fog_flow *flow = contact->flow;
     bool is_local = contact->use & FOG_USE_LOCAL, is_udp = flow->tuple.protocol == IPPROTO_UDP;
     bool is_odd = fog_use_service(contact->use) == FOG_SERVICE_OTHER;
-    uint16_t port = (uint16_t)contact->use;
     if (gives_access(flow->service)) {
         return 3.5F;
     }
-    if (is_udp && (port == FOG_HIGH_PORTS || port == STUN)) {
+    if (fog_use_is_peer_to_peer(contact->use) || (is_udp && (uint16_t)contact->use == STUN)) {
         return is_local ? 0 : 0.8F;
     }
     if (!is_local && (is_web(fog_use_service(contact->use)) || (is_udp && is_odd))) {
@@ -70,14 +69,13 @@ static float evidence_outside(const struct fog_contact *contact)
 static float evidence_of_new_neighbour(const struct fog_contact *contact)
 {
     const struct fog_profile *profile = contact->device->profile;
-    size_t old = 0, recent = 0;
-    for (size_t i = 0; i < fog_known_count(FOG_KNOWN(profile->neighbours)); i++) {
-        if ((profile->neighbours[i].key & 1) == FOG_CLIENT) {
-            *(fog_is_old(profile->neighbours[i].since, contact->minute) ? &old : &recent) += 1;
-        }
-    }
-    if (old >= MANY_NEIGHBOURS) {
+    if (profile->neighbours_met >= MANY_NEIGHBOURS || fog_profile_wanders(profile)) {
         return 0;
+    }
+    size_t recent = 0;
+    for (size_t i = 0; i < fog_known_count(FOG_KNOWN(profile->neighbours)); i++) {
+        const struct fog_known *neighbour = &profile->neighbours[i];
+        recent += (neighbour->key & 1) == FOG_CLIENT && !fog_is_old(neighbour->since, contact->minute);
     }
     /* One that is itself new may have been installed for it, or have replaced its server. */
     const struct fog_profile *other = contact->neighbour ? contact->neighbour->profile : NULL;
@@ -93,8 +91,7 @@ static float evidence_locally(const struct fog_contact *contact)
     float evidence = 0;
     if (!fog_profile_has_use(profile, contact->use)) {
         evidence = evidence_of_new_service(contact, repertoire_of(profile, FOG_USE_LOCAL));
-    } else if (!has_called &&
-               ((uint16_t)contact->use != FOG_HIGH_PORTS || fog_use_protocol(contact->use) != IPPROTO_UDP)) {
+    } else if (!has_called && !fog_use_is_peer_to_peer(contact->use)) {
         evidence = evidence_of_new_neighbour(contact);
     }
     /* Devices call their subscribers back, and ask their router to open ports. */
@@ -137,7 +134,11 @@ static void explain(const struct fog_baseline *baseline, const struct fog_contac
                                                                             : ", a service that is new for it");
     }
     fog_buffer_add_text(out, is_served ? "\nnormally the device " : "\nnormally it ");
-    fog_describe_uses(profile, contact->use & (FOG_USE_LOCAL | FOG_USE_SERVED), out);
+    if (fog_profile_has_use(profile, contact->use)) {
+        fog_describe_neighbours(profile, out);
+    } else {
+        fog_describe_uses(profile, contact->use & (FOG_USE_LOCAL | FOG_USE_SERVED), out);
+    }
     if (fog_contact_is_unlooked(contact) && !is_served) {
         fog_buffer_add_text(out, "\nit did not look that address up by name");
     }

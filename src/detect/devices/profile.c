@@ -145,7 +145,9 @@ void fog_profile_learn(struct fog_profile *profile, const struct fog_contact *co
         return; /* Pools of time servers would crowd out its real peers. */
     }
     if (contact->use & FOG_USE_LOCAL) {
-        learn(FOG_KNOWN(profile->neighbours), fog_neighbour_key(contact->peer, contact->side), contact->minute);
+        uint32_t key = fog_neighbour_key(contact->peer, contact->side);
+        bool is_new = learn(FOG_KNOWN(profile->neighbours), key, contact->minute);
+        profile->neighbours_met += is_new && contact->side == FOG_CLIENT && !profile->is_learned;
         return;
     }
     profile->networks_met += learn(FOG_KNOWN(profile->networks), contact->peer, contact->minute);

@@ -30,6 +30,7 @@ struct fog_profile {
     uint32_t settled; /* What 'watched' was when it last took up a new service. */
     uint32_t reports;
     uint32_t networks_met, domains_met; /* That were new at the time. */
+    uint32_t neighbours_met;            /* That it called, in the time of learning. */
     struct fog_known uses[24], neighbours[16], domains[16], networks[32];
     struct fog_habit habits[10];
     struct fog_known hours[24]; /* Unlike one another.  A key has a byte for each volume. */

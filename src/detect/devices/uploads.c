@@ -2,6 +2,7 @@
 
 #include "base/phrase.h"
 #include "base/simd.h"
+#include "detect/devices/habits.h"
 #include "detect/devices/siblings.h"
 #include "learn/nets/map.h"
 
@@ -12,6 +13,7 @@
 
 /* In doublings, beyond the map's own error. */
 #define DEPARTURE_TO_STRANGER 2.5F
+#define DEPARTURE_TO_MOVED_PEER 3.5F /* Without DNS in view, its usual uploads look so when their server moves. */
 #define DEPARTURE_TO_PEER 5.0F
 
 #define LN_2 0.69314718F
@@ -158,13 +160,17 @@ static bool departs(const struct fog_baseline *baseline, const struct fog_contac
 {
     struct fog_profile *profile = contact->device->profile;
     float sent = profile->now.volumes[FOG_SENT];
-    bool to_peer = fog_profile_is_familiar(profile, contact) || fog_profile_wanders(profile);
+    bool to_peer = fog_profile_is_familiar(profile, contact) || fog_profile_wanders(profile) ||
+                   fog_use_is_peer_to_peer(contact->use);
     if (sent < (to_peer ? LEAST_TO_PEER : LEAST_TO_STRANGER) || sent < profile->now.next_weighing ||
         sent < 2 * fog_uploads_peak(profile, FOG_SENT, contact->minute)) {
         return false;
     }
     profile->now.next_weighing = 1.1F * sent;
-    float excess = departure_of(profile, contact->minute) - (to_peer ? DEPARTURE_TO_PEER : DEPARTURE_TO_STRANGER);
+    bool may_have_moved = !contact->device->first_lookup && fog_habits_have_bulk(contact);
+    float excess = departure_of(profile, contact->minute) - (to_peer          ? DEPARTURE_TO_PEER
+                                                             : may_have_moved ? DEPARTURE_TO_MOVED_PEER
+                                                                              : DEPARTURE_TO_STRANGER);
     *evidence = FOG_ENOUGH_SIGNS + excess / 2;
     return excess > 0 && !fog_siblings_do_likewise(baseline->inventory, contact, sent);
 }

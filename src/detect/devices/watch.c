@@ -140,7 +140,7 @@ static bool follow_calls(struct fog_device_watch *watch, const struct fog_flow *
         calls->domain = fog_lookups_domain(&baseline->lookups, fog_network_digest(&flow->tuple.address[FOG_SERVER]));
     }
     struct fog_rhythm rhythm = fog_calls_rhythm(calls);
-    if (rhythm.is_regular) {
+    if (rhythm.is_regular || calls->signs) {
         struct fog_device *ends[] = {fog_inventory_at(baseline->inventory, &flow->tuple.address[FOG_CLIENT]),
                                      fog_inventory_at(baseline->inventory, &flow->tuple.address[FOG_SERVER])};
         struct fog_contact contact = contact_of(watch, flow, ends, FOG_CLIENT);
@@ -186,8 +186,8 @@ static void follow_contact(struct fog_device_watch *watch, const struct fog_cont
     bool is_whole_call =
         flow->tuple.protocol == IPPROTO_TCP ? fog_flow_change(flow, FOG_FLOW_FINISHED) > 0 : !flow->previous;
     if (is_whole_call && is_outside && contact->side == FOG_CLIENT && !fog_use_is_housekeeping(contact->use)) {
-        uint32_t payload[] = {FOG_MIN(flow->payload[FOG_CLIENT], UINT16_MAX),
-                              FOG_MIN(flow->payload[FOG_SERVER], UINT16_MAX)};
+        uint32_t payload[] = {FOG_MIN(flow->payload[FOG_CLIENT], FOG_BULK),
+                              FOG_MIN(flow->payload[FOG_SERVER], FOG_BULK)};
         fog_habits_learn(contact, payload, 0);
     }
 }
@@ -200,7 +200,7 @@ static void follow_ends(struct fog_device_watch *watch, const struct fog_flow *f
     for (unsigned side = FOG_CLIENT; side <= FOG_SERVER; side++) {
         struct fog_device *device = ends[side];
         if (device && takes_part(flow, side)) {
-            device->last = FOG_MAX(device->last, flow->last);
+            fog_inventory_see(inventory, device, flow->last);
             device->profile = device->profile ? device->profile : fog_alloc(1, sizeof *device->profile);
             fog_profile_pass_time(device->profile, fog_minute_of(flow->last), watch->learning_minutes);
             struct fog_contact contact = contact_of(watch, flow, ends, side);
