@@ -102,6 +102,13 @@ bench-traffic:
 	@$(MAKE) all
 	bench/traffic.sh
 
+# Times everything, or the cases that CASES names: make bench CASES="'read/*' '*/wide'"
+.PHONY: bench
+bench:
+	@scripts/deps.sh build test bench-traffic
+	@$(MAKE) all
+	bench/all.sh $(CASES)
+
 bench-tables:
 	@scripts/deps.sh build test
 	@$(MAKE) all

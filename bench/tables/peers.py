@@ -108,6 +108,11 @@ class NumpySalma:
         return decided
 
 
+def predictor(model: Any) -> Any:
+    """oneDAL's compiled form is the fastest way to run either booster's model."""
+    return (daal4py.mb.convert_model(model) if isinstance(model, XGBClassifier | LGBMClassifier) else model).predict
+
+
 TREES: dict[str, Callable[[], Any]] = {
     "XGBoost": lambda: XGBClassifier(n_estimators=100, max_depth=6, n_jobs=THREADS),
     "LightGBM": lambda: LGBMClassifier(reg_lambda=1, min_child_weight=1, n_jobs=THREADS, verbose=-1),

@@ -62,10 +62,9 @@ def theirs(model: Any, data: sets.Data) -> Result:
 
 
 def compiled_on_one_thread(booster: Any, data: sets.Data) -> float:
-    """oneDAL's compiled form is the fastest way to run either booster's model."""
-    compiled = daal4py.mb.convert_model(booster)
+    predict = peers.predictor(booster)
     daal4py.daalinit(1)
-    taken = seconds(lambda: compiled.predict(data.test_x), tries=2)
+    taken = seconds(lambda: predict(data.test_x), tries=2)
     daal4py.daalinit(sets.THREADS)
     return 1e6 * taken / len(data.test_y)
 
