@@ -6,6 +6,7 @@ to the work.  It may take twice that, since a larger table leaves the caches."""
 import json
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -22,23 +23,26 @@ PLAIN = [name for name, shape in SHAPES.items() if not shape.packer]
 QUICKLY = 0.05  # Seconds in which any job on a tiny table should end.
 
 ByShape = Callable[[str], Timing]
+Maker = Callable[[Any], Any]  # Of a peer's model, from its data.
 
+MEMBERS = {"adaboost(tree)": 10, "bag(forest)": 2}  # Fewer than usual, to save time.
 LEARNERS = {
     **{name: name for name in ("default", "forest", "tree", "c45", "logistic", "svm", "knn", "mlp", "elm")},
-    "adaboost(tree)": "adaboost(tree, rounds=10)",
-    "bag(forest)": "bag(forest, bags=2)",
+    "adaboost(tree)": f"adaboost(tree, rounds={MEMBERS['adaboost(tree)']})",
+    "bag(forest)": f"bag(forest, bags={MEMBERS['bag(forest)']})",
     "vote": "vote(tree, logistic)",
     "stack": "stack(tree, logistic)",
     "cascade": "cascade(tree)",
     **{name: f"{name}(epochs=1)" for name in ("xception", "bilstm", "rmml")},
 }
-STEPS = {
+STEPS: dict[str, Any] = {
     "minmax": preprocessing.MinMaxScaler,
     "zscore": preprocessing.StandardScaler,
     "quantile": preprocessing.QuantileTransformer,
     "log": lambda: preprocessing.FunctionTransformer(peers.signed_log),
     **dict.fromkeys(("keep(x0, x1)", "ordinal", "onehot", "qidi")),
 }
+FIXED_STEPS = ["step:qidi"]  # Fewer rows do not shorten these.
 SELECTORS = ["gainratio", "infogain", "bpso", "cpio", "csom"]
 
 
@@ -54,7 +58,7 @@ def on_shapes(job: str, ours: ByShape, others: dict[str, ByShape], target: float
         elif shape == "tiny":
             yield Case(name, mine, {"no wait": lambda: Timing(QUICKLY)})
         else:
-            growth = SHAPES[shape].work() / SHAPES["usual"].work()
+            growth = SHAPES[shape].work(job in FIXED_STEPS) / SHAPES["usual"].work(False)
             yield Case(name, mine, {f"usual x {growth:g}": scaled(partial(ours, "usual"), growth)}, 0.5)
 
 
@@ -68,7 +72,7 @@ def phase(name: str, *arguments: object) -> Timing:
     return steadily(run)
 
 
-def model_file(recipe: str, shape: str) -> object:
+def model_file(recipe: str, shape: str) -> Path:
     return WORK / f"{recipe}-{shape}.model"
 
 
@@ -77,7 +81,7 @@ def fit(recipe: str, shape: str) -> Timing:
     return phase("fit", "train", path(shape), "-r", recipe, "-o", model_file(recipe, shape))
 
 
-def model(recipe: str, shape: str) -> object:
+def model(recipe: str, shape: str) -> Path:
     fit(recipe, shape)
     return model_file(recipe, shape)
 
@@ -86,7 +90,7 @@ def predict(recipe: str, shape: str) -> Timing:
     return phase("predict", "eval", model(recipe, shape), path(shape, "test"))
 
 
-def peer_jobs(make: Callable[[Any], Any]) -> tuple[ByShape, ByShape]:
+def peer_jobs(make: Maker) -> tuple[ByShape, ByShape]:
     """Fitting and predicting."""
 
     @cache
@@ -102,35 +106,41 @@ def peer_jobs(make: Callable[[Any], Any]) -> tuple[ByShape, ByShape]:
     return lambda shape: fitted(shape)[1], predicting
 
 
-def tree_peers(*names: str) -> dict[str, Callable[[Any], Any]]:
-    return {name: partial(lambda name, _: peers.TREES[name](), name) for name in names}
+def peers_of(learner: str) -> dict[str, Maker]:
+    trees = {"default": ["XGBoost", "LightGBM"], "forest": ["oneDAL forest"]}
+    if learner in trees:
+        return {name: partial(tree_peer, name) for name in trees[learner]}
+    return {"scikit-learn": partial(counterpart, learner)} if learner in peers.COUNTERPARTS else {}
+
+
+def tree_peer(name: str, _: object) -> Any:
+    return peers.TREES[name]()
+
+
+def counterpart(learner: str, rows: Any) -> Any:
+    peer = peers.COUNTERPARTS[learner](rows)
+    return peer.set_params(n_estimators=MEMBERS[learner]) if learner in MEMBERS else peer
+
+
+def before_stump(step: str, _: object) -> Any:
+    return make_pipeline(STEPS[step](), DecisionTreeClassifier(max_depth=1))
 
 
 def learners() -> Iterator[Case]:
-    fewer = {"adaboost(tree)": 10, "bag(forest)": 2}
     for name, recipe in LEARNERS.items():
-        makers, targets, where = {}, (2, 2), ["usual"]
-        if name == "default":
-            makers, targets, where = tree_peers("XGBoost", "LightGBM"), (3, 8), PLAIN
-        elif name == "forest":
-            makers, where = tree_peers("oneDAL forest"), PLAIN
-        elif name in fewer:
-            makers = {
-                "scikit-learn": partial(lambda n, d: peers.COUNTERPARTS[n](d).set_params(n_estimators=fewer[n]), name)
-            }
-        elif name in peers.COUNTERPARTS:
-            makers = {"scikit-learn": peers.COUNTERPARTS[name]}
-        jobs = {peer: peer_jobs(make) for peer, make in makers.items()}
-        for i, (job, ours) in enumerate({"fit": fit, "score": predict}.items()):
-            others = {peer: both[i] for peer, both in jobs.items()}
-            yield from on_shapes(f"{job}:{name}", partial(ours, recipe), others, targets[i], where)
+        jobs = {peer: peer_jobs(make) for peer, make in peers_of(name).items()}
+        where = PLAIN if name in ("default", "forest") else ["usual"]
+        fitting, scoring = (3, 8) if name == "default" else (2, 2)
+        yield from on_shapes(f"fit:{name}", partial(fit, recipe), {p: j[0] for p, j in jobs.items()}, fitting, where)
+        yield from on_shapes(
+            f"score:{name}", partial(predict, recipe), {p: j[1] for p, j in jobs.items()}, scoring, where
+        )
 
 
 def steps() -> Iterator[Case]:
     """A step is timed with a stump after it, since a recipe needs a learner."""
-    for step, make in STEPS.items():
-        stump = partial(lambda make, _: make_pipeline(make(), DecisionTreeClassifier(max_depth=1)), make)
-        others = {"scikit-learn": peer_jobs(stump)[0]} if make else {}
+    for step, peer in STEPS.items():
+        others = {"scikit-learn": peer_jobs(partial(before_stump, step))[0]} if peer else {}
         yield from on_shapes(f"step:{step.split('(')[0]}", partial(fit, f"{step} | tree(1)"), others, 2, ["usual"])
 
 
@@ -149,7 +159,7 @@ def pandas_reading(shape: str) -> Timing:
 
 
 def whole(line: str, shape: str) -> Timing:
-    files = {
+    files: dict[str, Callable[[], Path]] = {
         "TRAIN": partial(path, shape),
         "TEST": partial(path, shape, "test"),
         "MODEL": partial(model, "default", shape),

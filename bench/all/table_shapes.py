@@ -22,9 +22,10 @@ class Shape:
     repeats: bool = True  # Of values and of rows, as in traffic.
     packer: str = ""
 
-    def work(self) -> float:
+    def work(self, fixed_steps: bool) -> float:
         """What time may grow with: cells, and the classes that each row gets a score for."""
-        return self.rows * self.columns * max(self.classes / 8, 1) * (1 if self.repeats else 2)
+        rows = max(self.rows, Shape.rows) if fixed_steps else self.rows
+        return rows * self.columns * max(self.classes / 8, 1) * (1 if self.repeats else 2)
 
 
 SHAPES = {

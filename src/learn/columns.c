@@ -1,5 +1,6 @@
 #include "learn/columns.h"
 
+#include "base/heap.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "learn/stage.h"
@@ -34,6 +35,27 @@ static size_t merge_spellings(struct level *levels, size_t count)
         }
     }
     return kept;
+}
+
+static int rarest_first(const struct level *a, const struct level *b)
+{
+    return commonest_first(b, a);
+}
+
+/* Moves up to 'most' of the commonest to the front, and returns how many those are. */
+static size_t keep_commonest(struct level *levels, size_t count, size_t most)
+{
+    size_t n_kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (n_kept < most) {
+            n_kept++;
+            FOG_HEAP_RAISE(levels, n_kept, rarest_first);
+        } else if (commonest_first(&levels[i], &levels[0]) < 0) {
+            levels[0] = levels[i];
+            FOG_HEAP_SINK(levels, n_kept, rarest_first);
+        }
+    }
+    return n_kept;
 }
 
 static size_t add_number_levels(const struct fog_column *column, const float *numbers, size_t count,
@@ -78,11 +100,12 @@ struct fog_model_column fog_column_describe(const struct fog_column *column, str
                 levels[n_levels++] = (struct level){column->words.items[word], counts[word]};
             }
         }
+        n_levels = keep_commonest(levels, n_levels, 8 * FOG_MOST_LEVELS); /* Enough for their other spellings too. */
         if (!fog_text_listed("flgs,flags,tcp_flags,history", column->name)) { /* Each letter of these is a code. */
             n_levels = merge_spellings(levels, n_levels);
         }
-        qsort(levels, n_levels, sizeof *levels, commonest_first);
-        described.n_categories = FOG_MIN(n_levels, FOG_MOST_LEVELS);
+        described.n_categories = keep_commonest(levels, n_levels, FOG_MOST_LEVELS);
+        qsort(levels, described.n_categories, sizeof *levels, commonest_first);
         described.categories = fog_arena_take(arena, described.n_categories, sizeof *described.categories);
         for (size_t i = 0; i < described.n_categories; i++) {
             described.categories[i] = fog_arena_text(arena, levels[i].text, strlen(levels[i].text));
@@ -92,9 +115,27 @@ struct fog_model_column fog_column_describe(const struct fog_column *column, str
     return described;
 }
 
+enum { MARK_BITS = 15 };
+
+/* A small hash that ignores case. */
+static uint32_t mark_of(const char *text)
+{
+    uint32_t hash = 0;
+    for (; *text; text++) {
+        hash = (hash + (uint8_t)(*text | ('a' ^ 'A'))) * 0x9e3779b1U;
+    }
+    return hash >> (32 - MARK_BITS);
+}
+
 static void encode_categories(const struct fog_model_column *as, const struct fog_column *column,
                               struct fog_subset subset, float *codes)
 {
+    /* Most values of a column of names or paths are too rare to have a code, and this tells so without a search. */
+    uint8_t marks[(1 << MARK_BITS) / 8] = {0};
+    for (size_t i = 0; i < as->n_categories; i++) {
+        uint32_t mark = mark_of(as->categories[i]);
+        marks[mark / 8] |= 1 << mark % 8;
+    }
     /* Recent cells and their codes.  It starts full of the missing cell, which has none. */
     struct {
         uint32_t cell;
@@ -111,7 +152,8 @@ static void encode_categories(const struct fog_model_column *as, const struct fo
             char room[FOG_CELL_TEXT];
             const char *text = fog_cell_text(column, cell, room);
             recent[slot].cell = fog_float_bits(cell);
-            recent[slot].code = text ? fog_model_code(as, text) : NAN;
+            uint32_t mark = text ? mark_of(text) : 0;
+            recent[slot].code = text && marks[mark / 8] >> mark % 8 & 1 ? fog_model_code(as, text) : NAN;
         }
         codes[i] = recent[slot].code;
     }

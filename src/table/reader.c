@@ -194,16 +194,27 @@ static bool explain_bad_line(const struct fog_reader *reader, const struct fog_b
                        n_fields == 1 ? "" : "s", reader->table->n_columns, hint);
 }
 
+static bool is_printable_ascii(struct fog_span text)
+{
+    bool plain = true;
+    for (size_t i = 0; i < text.size; i++) {
+        plain &= text.bytes[i] >= ' ' && text.bytes[i] <= '~';
+    }
+    return plain;
+}
+
 static void number_new_words(struct fog_reader *reader, const struct fog_block *block, struct fog_arena *scratch)
 {
-    for (const struct fog_new_word *new = block->words; new &&new < block->words + block->n_words; new ++) {
-        struct fog_column *column = reader->batch.columns[new->column];
-        size_t word = new->escaped ? FOG_NONE : fog_words_find(&column->words, new->field.bytes, new->field.size);
-        if (word == FOG_NONE && column->words.count < FOG_MOST_WORDS) {
-            const char *text = fog_field_text(&reader->batch.dialect, new->field, new->escaped, scratch);
-            word = fog_words_add(&column->words, text, strlen(text));
+    for (size_t i = 0; i < block->n_words; i++) {
+        struct fog_new_word word = block->words[i];
+        struct fog_column *column = reader->batch.columns[word.column];
+        struct fog_span text = word.field;
+        if (word.escaped || !is_printable_ascii(text)) {
+            text = fog_span_of(fog_field_text(&reader->batch.dialect, text, word.escaped, scratch));
         }
-        column->cells[reader->table->n_rows + new->line] = fog_cell_of_word(word);
+        size_t number = column->words.count < FOG_MOST_WORDS ? fog_words_add(&column->words, text.bytes, text.size)
+                                                             : fog_words_find(&column->words, text.bytes, text.size);
+        column->cells[reader->table->n_rows + word.line] = fog_cell_of_word(number);
     }
 }
 

@@ -7,9 +7,12 @@
 #include "base/team.h"
 #include "learn/trees/ensemble.h"
 
-enum { ROUNDS, DEPTH, RATE, COLUMNS, MIN_LEAF, L2, MIN_GAIN, CAUTION, SAMPLE_BELOW, BALANCE, BINS };
+enum { ROUNDS, DEPTH, RATE, COLUMNS, MIN_LEAF, L2, MIN_GAIN, CAUTION, SAMPLE_BELOW, BALANCE, BINS, SHARE };
 
-enum { BLOCK = FOG_ROUTE_ROWS };
+enum {
+    BLOCK = FOG_ROUTE_ROWS,
+    LEAST_SAMPLES = 20000 /* Whatever the 'share'. */
+};
 
 /* Before the rate.  Newton's step is far too long for a class that is thought all but impossible. */
 static const float longest_step = 4;
@@ -108,17 +111,30 @@ static size_t draw_samples(struct booster *booster, uint64_t seed)
     return total;
 }
 
-/* Where the classes overlap, small gains are noise, and chasing them costs accuracy.  Where they do not, small gains
- * are the last real distinctions.  So the gain that a split needs follows the error that is left. */
-static float gain_needed(const struct booster *booster, size_t n_samples, double total_weight, const double *options)
+/* The weight of the rows, each times the probability that it gives to the wrong classes. */
+static double error_left(const struct booster *booster, size_t n_samples)
 {
     double error = 0;
     for (const struct fog_sample *sample = booster->samples; sample < booster->samples + n_samples; sample++) {
         size_t own_gradient = booster->width / 2 + 1 + booster->binned.labels[sample->row];
         error -= sample->weight * booster->vectors[sample->vector * booster->width + own_gradient];
     }
+    return error;
+}
+
+/* Where the classes overlap, small gains are noise, and chasing them costs accuracy.  Where they do not, small gains
+ * are the last real distinctions.  So the gain that a split needs follows the error that is left. */
+static float gain_needed(double error, double total_weight, const double *options)
+{
     double mean = error / total_weight;
     return (float)(options[MIN_GAIN] + fmin(options[CAUTION] * mean * mean, error / 1000));
+}
+
+/* In a noisy table no row is ever fitted well, so the threshold rises until at most about 'share' of them are drawn. */
+static float sampling_threshold(double error, double total_weight, const double *options)
+{
+    double most = fmax(options[SHARE] * total_weight, LEAST_SAMPLES);
+    return (float)fmax(options[SAMPLE_BELOW], most < total_weight ? error / most : 0);
 }
 
 static void set_leaves(struct booster *booster, float rate, float l2)
@@ -189,7 +205,9 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
         booster.grower.n_threads = fog_team_size();
         uint64_t seed = fog_random_bits(&random);
         size_t n_samples = draw_samples(&booster, seed);
-        growth.min_gain = gain_needed(&booster, n_samples, total_weight, options);
+        double error = error_left(&booster, n_samples);
+        growth.min_gain = gain_needed(error, total_weight, options);
+        booster.sample_below = sampling_threshold(error, total_weight, options);
         fog_grow_tree(&booster.grower, &growth, booster.samples, n_samples, seed);
         set_leaves(&booster, (float)options[RATE], growth.rules.l2);
         if (round == 0) {
@@ -226,6 +244,7 @@ const struct fog_method fog_method_boost = {
             [CAUTION] = FOG_REAL("caution", 400, 0, 1e9),
             [SAMPLE_BELOW] = FOG_REAL("sample_below", 0.03, 0, 100),
             [BALANCE] = FOG_REAL("balance", 0, 0, 1),
+            [SHARE] = FOG_REAL("share", 1, 0.001, 1),
             [BINS] = FOG_WHOLE("bins", 256, 4, FOG_MOST_BINS),
         },
     .state_size = sizeof(struct fog_ensemble),

@@ -1,6 +1,10 @@
 #include "learn/trees/split.h"
 
-enum { LANES = 8, MOST_PARTS = 2 * (FOG_MOST_CLASSES + 1) / LANES };
+enum {
+    LANES = 8,
+    MOST_PARTS = 2 * (FOG_MOST_CLASSES + 1) / LANES,
+    LOOK_AHEAD = 16 /* Samples.  Those of a deep node lie far apart in a large table. */
+};
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
 
@@ -211,6 +215,8 @@ FOG_INLINE void find_cuts(struct kernel kernel, const lanes *vectors, const stru
     size_t stride = room->most_bins;
     for (size_t i = 0; i < n_samples; i++) {
         struct fog_sample sample = samples[i];
+        struct fog_sample later = samples[FOG_MIN(i + LOOK_AHEAD, n_samples - 1)];
+        fog_prefetch(vectors + later.vector * kernel.parts, kernel.parts * sizeof(lanes));
         lanes weighted[MOST_PARTS];
         for (size_t p = 0; p < kernel.parts; p++) {
             weighted[p] = vectors[sample.vector * kernel.parts + p] * sample.weight;
@@ -218,6 +224,7 @@ FOG_INLINE void find_cuts(struct kernel kernel, const lanes *vectors, const stru
 #pragma GCC unroll 4
         for (size_t f = 0; f < FOG_FEATURES_AT_ONCE; f++) {
             if (f < n_cuts) {
+                __builtin_prefetch(&bins[f][later.row]);
                 size_t slot = f * stride + bins[f][sample.row];
                 add(sums + slot * kernel.parts, weighted, 1, kernel.parts);
                 touched[slot / 64] |= UINT64_C(1) << slot % 64;
@@ -259,6 +266,8 @@ FOG_VECTORISED void fog_sum_samples(const struct fog_split_rules *rules, const s
         const lanes *vectors = (const lanes *)rules->vectors + p;
         lanes even = {0}, odd = {0};
         for (size_t i = 0; i < n_samples; i += 2) {
+            __builtin_prefetch(&vectors[samples[FOG_MIN(i + LOOK_AHEAD, n_samples - 1)].vector * parts]);
+            __builtin_prefetch(&vectors[samples[FOG_MIN(i + LOOK_AHEAD + 1, n_samples - 1)].vector * parts]);
             even += vectors[samples[i].vector * parts] * samples[i].weight;
             if (i + 1 < n_samples) {
                 odd += vectors[samples[i + 1].vector * parts] * samples[i + 1].weight;
