@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 const struct fog_named_recipe fog_named_recipes[] = {
-    {"default", "boost(rounds=140, depth=10, columns=0.4, l2=0.3, balance=0.2)"},
+    {"default", "boost(rounds=140, depth=10, columns=0.4, l2=0.3, balance=0.2, share=0.25)"},
     {"salma", "keep(duration, protocol_type, src_bytes, dst_bytes, count, srv_count) | log | zscore | "
               "cascade(elm(hidden=2000, c=64))"},
     {"fogstack", "gainratio(25) | stack(forest, mlp, meta=tree(depth=8, min_leaf=20))"},

@@ -1,11 +1,13 @@
 #include "table/parse.h"
 
+#include <endian.h>
+
+#include "table/numbers.h"
+
 enum {
-    TILE_LINES = 64, /* Cut together, and few enough to stay in the cache. */
     CHUNK = 64,
     KNOWN_BITS = 11,
-    KNOWN_BYTES = 16, /* The longest field that is remembered. */
-    EXACT_TENS = 22   /* The highest power of ten that a double holds. */
+    KNOWN_BYTES = 16 /* The longest field that is remembered. */
 };
 
 struct fog_known_field {
@@ -79,47 +81,6 @@ static bool cut_line(const struct fog_batch *batch, struct fog_span line, bool m
     return fog_line_is_blank(dialect, rest);
 }
 
-static inline bool at_digit(const char *at, const char *end)
-{
-    return at < end && (unsigned char)(*at - '0') <= 9;
-}
-
-/* The usual number: digits, with perhaps a minus, a decimal mark and a small exponent. */
-static inline bool plain_number(struct fog_span field, char decimal, float *number)
-{
-    static const double tens[EXACT_TENS + 1] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                                1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    const char *at = field.bytes, *end = at + field.size;
-    bool negative = at < end && *at == '-';
-    const char *start = at += negative, *full = start + FOG_MIN(end - start, 18); /* More digits might overflow. */
-    int64_t digits = 0, power = 0;
-    for (; at_digit(at, full); at++) {
-        digits = 10 * digits + (*at - '0');
-    }
-    if (at == start) {
-        return false;
-    }
-    if (at < full && *at == decimal) {
-        for (at++; at_digit(at, full); at++, power--) {
-            digits = 10 * digits + (*at - '0');
-        }
-        while (digits > 1000000000000 && at_digit(at, end)) { /* Far below what a float can tell. */
-            at++;
-        }
-    }
-    if (end - at == 4 && (at[0] | ' ') == 'e' && (at[1] == '-' || at[1] == '+') && at_digit(at + 2, end) &&
-        at_digit(at + 3, end)) {
-        power += (at[1] == '-' ? -1 : 1) * (10 * (at[2] - '0') + at[3] - '0');
-        at = end;
-    }
-    if (at < end || power < -EXACT_TENS || power > 18) {
-        return false;
-    }
-    float size = (float)(power < 0 ? (double)digits / tens[-power] : (double)digits * tens[power]);
-    *number = negative ? 0 - size : size;
-    return true;
-}
-
 /* Returns false when the cell cannot be known yet, or not at all. */
 static bool any_cell(const struct fog_batch *batch, struct fog_block *block, size_t line, size_t c, struct fog_span raw,
                      float *cell)
@@ -151,12 +112,15 @@ static bool any_cell(const struct fog_batch *batch, struct fog_block *block, siz
     return kind == FOG_FIELD_NUMBER || kind == FOG_FIELD_MISSING;
 }
 
-/* Out of line, so that the loop of look-ups keeps its registers. */
-__attribute__((noinline)) static bool parse_field(const struct fog_batch *batch, struct fog_block *block, size_t line,
-                                                  size_t c, struct fog_span field, float *cell)
+static char decimal_mark(const struct fog_batch *batch)
 {
-    return (batch->columns[c]->reading == FOG_READ_CELLS &&
-            plain_number(field, batch->dialect.decimal == ',' ? ',' : '.', cell)) ||
+    return batch->dialect.decimal == ',' ? ',' : '.';
+}
+
+static bool parse_field(const struct fog_batch *batch, struct fog_block *block, size_t line, size_t c,
+                        struct fog_span field, float *cell)
+{
+    return (batch->columns[c]->reading == FOG_READ_CELLS && fog_parse_plain_number(field, decimal_mark(batch), cell)) ||
            any_cell(batch, block, line, c, field, cell);
 }
 
@@ -164,32 +128,49 @@ static inline uint64_t word_at(const char *bytes)
 {
     uint64_t word;
     memcpy(&word, bytes, sizeof word);
-    return word;
+    return le64toh(word);
+}
+
+/* 'field' is followed by at least KNOWN_BYTES that may be read. */
+static void recall_or_parse(const struct fog_parser *parser, const struct fog_batch *batch, struct fog_block *block,
+                            size_t line, size_t c, struct fog_span field, float *cell)
+{
+    static const char ones[2 * KNOWN_BYTES] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
+    const char *mask = ones + KNOWN_BYTES - field.size;
+    uint64_t head = word_at(field.bytes) & word_at(mask), tail = word_at(field.bytes + 8) & word_at(mask + 8);
+    uint32_t tag = c * (KNOWN_BYTES + 1) + field.size + 1;
+    size_t hash = (head + 3 * tail) * 0x9e3779b97f4a7c15U >> (64 - KNOWN_BITS);
+    struct fog_known_field *slot = &parser->known[(hash ^ c) % (1 << KNOWN_BITS)];
+    if (!((slot->head ^ head) | (slot->tail ^ tail) | (slot->tag ^ tag))) {
+        *cell = slot->cell;
+    } else if (parse_field(batch, block, line, c, field, cell)) {
+        *slot = (struct fog_known_field){head, tail, tag, *cell};
+    }
 }
 
 static void parse_column(const struct fog_parser *parser, const struct fog_batch *batch, struct fog_block *block,
-                         size_t c, size_t first, size_t end, bool may_read_past)
+                         size_t c, size_t first, size_t count, bool may_read_past)
 {
-    static const char ones[2 * KNOWN_BYTES] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
-    float *cells = batch->columns[c]->cells + batch->first_row;
+    float *cells = batch->columns[c]->cells + batch->first_row + first;
     const char *origin = batch->lines[0].text.bytes;
     const uint32_t *starts = parser->starts + c;
-    struct fog_known_field *known = parser->known;
-    for (size_t line = first, stride = batch->n_columns + 1; line < end; line++, starts += stride) {
-        struct fog_span field = {origin + starts[0], starts[1] - starts[0] - 1};
-        if (field.size > KNOWN_BYTES || !may_read_past) {
-            parse_field(batch, block, line, c, field, &cells[line]);
-            continue;
+    size_t stride = batch->n_columns + 1;
+    uint64_t done = 0;
+    if (may_read_past && batch->columns[c]->reading == FOG_READ_CELLS) {
+        uint64_t words[FOG_TILE_LINES], sizes[FOG_TILE_LINES];
+        for (size_t i = 0; i < count; i++) {
+            words[i] = word_at(origin + starts[i * stride]);
+            sizes[i] = starts[i * stride + 1] - starts[i * stride] - 1;
         }
-        const char *mask = ones + KNOWN_BYTES - field.size;
-        uint64_t head = word_at(field.bytes) & word_at(mask), tail = word_at(field.bytes + 8) & word_at(mask + 8);
-        uint32_t tag = c * (KNOWN_BYTES + 1) + field.size + 1;
-        struct fog_known_field *slot =
-            &known[((head + 3 * tail) * 0x9e3779b97f4a7c15U >> (64 - KNOWN_BITS) ^ c) % (1 << KNOWN_BITS)];
-        if (!((slot->head ^ head) | (slot->tail ^ tail) | (slot->tag ^ tag))) {
-            cells[line] = slot->cell;
-        } else if (parse_field(batch, block, line, c, field, &cells[line])) {
-            *slot = (struct fog_known_field){head, tail, tag, cells[line]};
+        done = fog_parse_short_numbers(words, sizes, count, decimal_mark(batch), cells);
+    }
+    for (uint64_t left = ~done & UINT64_MAX >> (FOG_TILE_LINES - count); left; left &= left - 1) {
+        size_t i = __builtin_ctzll(left);
+        struct fog_span field = {origin + starts[i * stride], starts[i * stride + 1] - starts[i * stride] - 1};
+        if (may_read_past && field.size <= KNOWN_BYTES) {
+            recall_or_parse(parser, batch, block, first + i, c, field, &cells[i]);
+        } else {
+            parse_field(batch, block, first + i, c, field, &cells[i]);
         }
     }
 }
@@ -199,7 +180,7 @@ void fog_parse_block(struct fog_parser *parser, const struct fog_batch *batch, s
     parser->known = parser->known ? parser->known : fog_alloc(1 << KNOWN_BITS, sizeof *parser->known);
     block->bad_line = FOG_NONE;
     for (size_t first = block->first, line; first < block->end && block->bad_line == FOG_NONE; first = line) {
-        size_t end = FOG_MIN(first + TILE_LINES, block->end);
+        size_t end = FOG_MIN(first + FOG_TILE_LINES, block->end);
         struct fog_span last = batch->lines[end - 1].text;
         bool may_read_past = batch->end - (last.bytes + last.size) >= CHUNK;
         for (line = first; line < end; line++) {
@@ -214,7 +195,7 @@ void fog_parse_block(struct fog_parser *parser, const struct fog_batch *batch, s
         }
         for (size_t c = 0; c < batch->n_columns && line > first; c++) {
             if (batch->columns[c]->reading != FOG_READ_NOTHING) {
-                parse_column(parser, batch, block, c, first, line, may_read_past);
+                parse_column(parser, batch, block, c, first, line - first, may_read_past);
             }
         }
     }

@@ -1,10 +1,14 @@
 /* Turns a block of lines into cells, on one thread.  The lines are first cut into fields, and then read a column at a
- * time, so that the branches see one kind of field after another.  Most fields of a traffic table have been seen just
- * before, and are looked up instead of parsed. */
+ * time: short numbers side by side in vectors, and other fields from a small memory of recent ones where it has them.
+ */
 #pragma once
 
 #include "table/syntax.h"
 #include "table/table.h"
+
+enum {
+    FOG_TILE_LINES = 64 /* Cut together.  Each has a bit in a word. */
+};
 
 struct fog_line {
     struct fog_span text;

@@ -4,17 +4,17 @@
 
 #include <stdio.h>
 
-#include <omp.h>
-
 #include "base/hash.h"
 #include "base/input.h"
+#include "base/team.h"
 #include "table/datasets.h"
 #include "table/layout.h"
 #include "table/parse.h"
 
 enum {
     BATCH_BYTES = 2 << 20, /* Also the longest line. */
-    BLOCK_LINES = 256
+    FIRST_LINES = 256,
+    BLOCK_CELLS = 8192 /* That a thread takes at a time. */
 };
 
 struct fog_reader {
@@ -152,7 +152,7 @@ static void find_lines(struct fog_reader *reader, struct fog_span *text, bool la
     reader->batch.n_lines = 0;
     struct fog_span line;
     /* The first batch is short, so that the common words are known before the bulk is parsed. */
-    size_t most = reader->capacity || last ? SIZE_MAX : BLOCK_LINES;
+    size_t most = reader->capacity || last ? SIZE_MAX : FIRST_LINES;
     for (size_t count;
          reader->batch.n_lines < most && (count = fog_next_line(&reader->batch.dialect, text, last, &line));
          reader->lines_read += count) {
@@ -225,10 +225,9 @@ static const char *place_of_first(struct fog_reader *reader, const float *cells,
     return fog_arena_text(&reader->table->arena, place.message, strlen(place.message));
 }
 
-static void count_cells(struct fog_reader *reader, struct fog_column *column)
+static void note_first_oddities(struct fog_reader *reader, struct fog_column *column)
 {
     const float *cells = column->cells + reader->table->n_rows;
-    fog_column_count(column, cells, reader->batch.n_lines);
     if (column->n_missing && !column->first_missing) {
         column->first_missing = place_of_first(reader, cells, false);
     }
@@ -242,14 +241,15 @@ static bool parse_lines(struct fog_reader *reader, struct fog_error *err)
     struct fog_table *table = reader->table;
     fog_table_make_room(table, table->n_rows + reader->batch.n_lines);
     struct fog_arena scratch = {0};
-    size_t n_blocks = (reader->batch.n_lines + BLOCK_LINES - 1) / BLOCK_LINES;
+    size_t block_lines = (1 + BLOCK_CELLS / table->n_columns / FOG_TILE_LINES) * FOG_TILE_LINES;
+    size_t n_blocks = (reader->batch.n_lines + block_lines - 1) / block_lines;
     struct fog_block *blocks = fog_arena_alloc(&scratch, n_blocks, sizeof *blocks);
     reader->batch.first_row = table->n_rows;
-#pragma omp parallel for schedule(dynamic) num_threads(n_blocks > 1 ? reader->n_parsers : 1)
-    for (size_t b = 0; b < n_blocks; b++) {
-        blocks[b].first = b * BLOCK_LINES;
-        blocks[b].end = FOG_MIN((b + 1) * BLOCK_LINES, reader->batch.n_lines);
-        fog_parse_block(&reader->parsers[omp_get_thread_num()], &reader->batch, &blocks[b]);
+    size_t n_workers = FOG_MIN(FOG_MIN(fog_team_size(), reader->n_parsers), FOG_MAX(n_blocks, 1));
+    FOG_SHARE (worker, b, n_blocks, n_workers) {
+        blocks[b].first = b * block_lines;
+        blocks[b].end = FOG_MIN((b + 1) * block_lines, reader->batch.n_lines);
+        fog_parse_block(&reader->parsers[worker], &reader->batch, &blocks[b]);
     }
 
     bool ok = true;
@@ -259,16 +259,21 @@ static bool parse_lines(struct fog_reader *reader, struct fog_error *err)
         free(blocks[b].words);
     }
     fog_arena_free(&scratch);
+    FOG_SHARE (worker, c, ok ? table->n_columns : 0, n_workers) {
+        if (table->columns[c].cells) {
+            fog_column_count(&table->columns[c], table->columns[c].cells + table->n_rows, reader->batch.n_lines);
+        }
+    }
     for (size_t c = 0; ok && c < table->n_columns; c++) {
         if (table->columns[c].cells) {
-            count_cells(reader, &table->columns[c]);
+            note_first_oddities(reader, &table->columns[c]);
         }
     }
     table->n_rows += ok ? reader->batch.n_lines : 0;
     return ok;
 }
 
-bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *err)
+static bool read_batch(struct fog_reader *reader, bool *more, struct fog_error *err)
 {
     struct fog_span batch;
     bool last;
@@ -295,11 +300,20 @@ bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *er
     return parse_lines(reader, err);
 }
 
+bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *err)
+{
+    bool ok = false;
+    FOG_TEAM
+    ok = read_batch(reader, more, err);
+    return ok;
+}
+
 bool fog_reader_rest(struct fog_reader *reader, struct fog_error *err)
 {
     bool more = true, ok = true;
+    FOG_TEAM
     while (ok && more) {
-        ok = fog_reader_next(reader, &more, err);
+        ok = read_batch(reader, &more, err);
     }
     return ok;
 }

@@ -1,7 +1,9 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "base/random.h"
 #include "support/tables.h"
+#include "table/numbers.h"
 #include "table/reader.h"
 
 /* The table written back in one plain form, or the error. */
@@ -70,7 +72,7 @@ TEST(odd_cells_are_missing_or_numbers_and_no_row_is_lost)
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 TEST(the_bulk_of_a_file_reads_as_strtod_would)
 {
-    const char *formats[] = {"%.0f", "%.3f", "%.17g", "%.6e", "%.25f", "%+g"};
+    const char *formats[] = {"%.0f", "%.3f", "%.17g", "%.6e", "%.25f", "%+g", "%g"};
     struct fog_buffer csv = {0};
     fog_buffer_add_text(&csv, "few,many,label\n");
     enum { ROWS = 3000 };
@@ -89,6 +91,35 @@ TEST(the_bulk_of_a_file_reads_as_strtod_would)
     }
     fog_task_free(&task);
     fog_buffer_free(&csv);
+}
+
+TEST(numbers_read_side_by_side_are_those_read_one_by_one)
+{
+    const char letters[] = "000123456789..--,e/:\xb0";
+    struct fog_random random = fog_random_start(1, 0);
+    size_t n_parsed = 0;
+    for (int round = 0; round < 2000; round++) {
+        char texts[64][16] = {0}, decimal = round % 2 ? '.' : ',';
+        uint64_t words[64], sizes[64];
+        float numbers[64], plain;
+        for (size_t i = 0; i < 64; i++) {
+            for (size_t at = 0; at < 10; at++) {
+                texts[i][at] = letters[fog_random_below(&random, sizeof letters - 1)];
+            }
+            memcpy(&words[i], texts[i], sizeof *words);
+            sizes[i] = fog_random_below(&random, 11);
+        }
+        uint64_t parsed = fog_parse_short_numbers(words, sizes, 64 - round % 9, decimal, numbers);
+        for (size_t i = 0; i < 64U - round % 9; i++) {
+            bool is_plain = fog_parse_plain_number((struct fog_span){texts[i], sizes[i]}, decimal, &plain);
+            bool missing = sizes[i] <= (texts[i][0] == '-');
+            plain = missing ? NAN : plain;
+            assert_int_equal(parsed >> i & 1, missing || (is_plain && sizes[i] <= sizeof *words));
+            assert_true(!(parsed >> i & 1) || fog_float_bits(plain) == fog_float_bits(numbers[i]));
+            n_parsed += parsed >> i & 1;
+        }
+    }
+    assert_true(n_parsed > 10000);
 }
 
 TEST(names_are_trimmed_and_made_distinct)
@@ -160,6 +191,7 @@ int main(void)
         cmocka_unit_test(a_file_reads_the_same_however_it_was_saved),
         cmocka_unit_test(odd_cells_are_missing_or_numbers_and_no_row_is_lost),
         cmocka_unit_test(the_bulk_of_a_file_reads_as_strtod_would),
+        cmocka_unit_test(numbers_read_side_by_side_are_those_read_one_by_one),
         cmocka_unit_test(names_are_trimmed_and_made_distinct),
         cmocka_unit_test(text_becomes_printable_utf8),
         cmocka_unit_test(what_cannot_be_read_is_named),

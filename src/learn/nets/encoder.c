@@ -54,7 +54,7 @@ void fog_encoder_pass(struct fog_encoder *encoder, struct fog_shape shape, struc
 FOG_VECTORISED static void encode_tile(const struct fog_encoder *encoder, struct fog_frame in, size_t first, float *out)
 {
     size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - first), width = encoder->width;
-    memset(out, 0, FOG_TILE_ROWS * width * sizeof *out);
+    memset(out, 0, count * width * sizeof *out);
     for (size_t c = 0; c < encoder->shape.count; c++) {
         const float *values = in.columns[c] + first;
         size_t n_flags = FOG_MIN(encoder->shape.fields[c].levels, MOST_FLAGS);
@@ -83,14 +83,18 @@ FOG_VECTORISED static void encode_tile(const struct fog_encoder *encoder, struct
     }
 }
 
+void fog_encode_into(const struct fog_encoder *encoder, struct fog_frame in, float *matrix)
+{
+#pragma omp parallel for if (in.n_rows > FOG_BATCH_ROWS)
+    for (size_t row = 0; row < in.n_rows; row += FOG_TILE_ROWS) {
+        encode_tile(encoder, in, row, matrix + row * encoder->width);
+    }
+}
+
 float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct fog_arena *arena)
 {
-    size_t n_tiles = (in.n_rows + FOG_TILE_ROWS - 1) / FOG_TILE_ROWS, tile_size = FOG_TILE_ROWS * encoder->width;
-    float *matrix = fog_arena_take(arena, n_tiles * tile_size, sizeof *matrix);
-#pragma omp parallel for if (in.n_rows > FOG_BATCH_ROWS)
-    for (size_t tile = 0; tile < n_tiles; tile++) {
-        encode_tile(encoder, in, tile * FOG_TILE_ROWS, matrix + tile * tile_size);
-    }
+    float *matrix = fog_arena_take(arena, in.n_rows * encoder->width, sizeof *matrix);
+    fog_encode_into(encoder, in, matrix);
     return matrix;
 }
 

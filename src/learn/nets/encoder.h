@@ -19,6 +19,7 @@ struct fog_encoder fog_encoder_fit(const struct fog_rows *rows, struct fog_arena
 void fog_encoder_pass(struct fog_encoder *encoder, struct fog_shape shape, struct fog_archive *archive);
 /* Returns the rows one after another.  Many rows take all threads. */
 float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct fog_arena *arena);
+void fog_encode_into(const struct fog_encoder *encoder, struct fog_frame in, float *matrix);
 /* How many cells of such a row a column takes, and the value that they come closest to standing for. */
 size_t fog_encoded_width(const struct fog_field *field);
 float fog_decode(const struct fog_encoder *encoder, size_t column, const float *cells);

@@ -92,7 +92,44 @@ static void arrange(const float *matrix, size_t width, struct point *points, siz
     arrange(matrix, width, points + left, count - left);
 }
 
-static void draw_boxes(struct knn *knn, struct fog_arena *arena)
+/* In place, a cycle of the permutation at a time, since the rows may be most of the memory in use. */
+static void reorder_rows(float *matrix, size_t width, struct point *points, size_t count, struct fog_arena *scratch)
+{
+    size_t size = width * sizeof *matrix;
+    float *held = fog_arena_take(scratch, width, sizeof *held);
+    for (size_t start = 0; start < count; start++) {
+        memcpy(held, matrix + start * width, size);
+        for (size_t to = start, from; (from = points[to].row) != to; to = from) {
+            fog_prefetch(matrix + points[from].row * width, size);
+            memcpy(matrix + to * width, from == start ? held : matrix + from * width, size);
+            points[to].row = to;
+        }
+    }
+}
+
+/* The last cell is padded with the last row. */
+static void transpose_cells(const struct knn *knn, size_t n_rows)
+{
+    size_t width = knn->encoder.width;
+#pragma omp parallel
+    {
+        float *rows = fog_resize(NULL, CELL * width, sizeof *rows);
+#pragma omp for
+        for (size_t first = 0; first < n_rows; first += CELL) {
+            float *cell = knn->cells + first * width;
+            memcpy(rows, cell, CELL * width * sizeof *rows);
+            for (size_t i = 0; i < CELL; i++) {
+                const float *row = rows + FOG_MIN(i, n_rows - first - 1) * width;
+                for (size_t j = 0; j < width; j++) {
+                    cell[j * CELL + i] = row[j];
+                }
+            }
+        }
+        free(rows);
+    }
+}
+
+FOG_VECTORISED static void draw_boxes(struct knn *knn, struct fog_arena *arena)
 {
     size_t width = knn->encoder.width;
     knn->lows = fog_arena_take(arena, width * knn->n_cells, sizeof(float));
@@ -120,28 +157,26 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     knn->encoder = fog_encoder_fit(&merged, fitting->arena);
     knn->k = (size_t)recipe->options[0];
     size_t n_rows = merged.frame.n_rows, width = knn->encoder.width;
-    const float *matrix = fog_encode(&knn->encoder, merged.frame, fitting->scratch);
+    knn->n_cells = (n_rows + CELL - 1) / CELL;
+    knn->cells = fog_arena_take(fitting->arena, knn->n_cells * CELL * width, sizeof(float));
+    fog_encode_into(&knn->encoder, merged.frame, knn->cells);
     struct point *points = fog_arena_take(fitting->scratch, n_rows, sizeof *points);
     for (size_t row = 0; row < n_rows; row++) {
         points[row].row = row;
     }
 #pragma omp parallel
 #pragma omp single
-    arrange(matrix, width, points, n_rows);
+    arrange(knn->cells, width, points, n_rows);
 
-    knn->n_cells = (n_rows + CELL - 1) / CELL;
-    knn->cells = fog_arena_take(fitting->arena, knn->n_cells * CELL * width, sizeof(float));
     knn->labels = fog_arena_take(fitting->arena, knn->n_cells * CELL, sizeof(uint32_t));
     knn->weights = fog_arena_take(fitting->arena, knn->n_cells * CELL, sizeof(float));
-#pragma omp parallel for
     for (size_t i = 0; i < knn->n_cells * CELL; i++) {
         size_t row = points[FOG_MIN(i, n_rows - 1)].row;
-        for (size_t j = 0; j < width; j++) {
-            knn->cells[(i / CELL * width + j) * CELL + i % CELL] = matrix[row * width + j];
-        }
         knn->labels[i] = merged.labels[row];
         knn->weights[i] = i < n_rows ? merged.weights[row] : 0;
     }
+    reorder_rows(knn->cells, width, points, n_rows, fitting->scratch);
+    transpose_cells(knn, n_rows);
     draw_boxes(knn, fitting->arena);
     return true;
 }

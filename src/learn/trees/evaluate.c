@@ -99,19 +99,21 @@ void fog_ensemble_walk(const struct fog_stage *stage, struct fog_frame in, struc
 {
     const struct fog_ensemble *ensemble = stage->state;
     size_t n_classes = stage->n_classes, tile_size = FOG_MAX(ensemble->n_views, 1) * TILE;
-    int32_t *tiles = fog_arena_take(scratch, (in.n_rows + TILE - 1) / TILE * tile_size, sizeof *tiles);
+    size_t n_tiles = ensemble->n_trees > 1 ? (in.n_rows + TILE - 1) / TILE : 1; /* One tree needs each only once. */
+    int32_t *tiles = fog_arena_take(scratch, n_tiles * tile_size, sizeof *tiles);
     uint32_t *leaves = fog_arena_take(scratch, TREES_AT_ONCE * TILE, sizeof *leaves);
     fog_leaf_part *parts = fog_arena_alloc(scratch, fog_leaf_parts(n_classes) * in.n_rows, sizeof *parts);
-    for (size_t row = 0; row < in.n_rows; row += TILE) {
-        fill_views(stage, in, row, FOG_MIN(TILE, in.n_rows - row), tiles + row / TILE * tile_size);
-    }
     for (size_t t = 0, n_trees; t < ensemble->n_trees; t += n_trees) {
         /* A large tree goes alone, so that it stays in the cache from tile to tile. */
         bool alone = ensemble->trees[t].n_nodes > LARGE_TREE && in.n_rows > TILE;
         n_trees = alone ? 1 : FOG_MIN(TREES_AT_ONCE, ensemble->n_trees - t);
         for (size_t row = 0; row < in.n_rows; row += TILE) {
             size_t count = FOG_MIN(TILE, in.n_rows - row);
-            walk(ensemble->trees + t, n_trees, tiles + row / TILE * tile_size, count, leaves);
+            int32_t *tile = tiles + row / TILE % n_tiles * tile_size;
+            if (t == 0) {
+                fill_views(stage, in, row, count, tile);
+            }
+            walk(ensemble->trees + t, n_trees, tile, count, leaves);
             add_leaves(ensemble->trees + t, n_trees, leaves, count, n_classes, in.n_rows, parts + row);
         }
     }
