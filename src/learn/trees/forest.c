@@ -182,7 +182,8 @@ static void score(const struct fog_stage *stage, struct fog_frame in, struct fog
 const struct fog_method fog_method_tree = {
     .name = "tree",
     .summary = "one CART tree, split by Gini impurity",
-    .options = {DEPTH_OPTION, FOG_REAL("min_leaf", 1, 0, 1e9), BINS_OPTION},
+    /* Any row may be a leaf, however light AdaBoost has made it. */
+    .options = {DEPTH_OPTION, FOG_REAL("min_leaf", 0, 0, 1e9), BINS_OPTION},
     .fit = fit_one,
     LEARNER,
 };
