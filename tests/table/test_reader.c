@@ -95,7 +95,7 @@ TEST(the_bulk_of_a_file_reads_as_strtod_would)
 
 TEST(numbers_read_side_by_side_are_those_read_one_by_one)
 {
-    const char letters[] = "000123456789..--,e/:\xb0";
+    const char letters[] = "000123456789..--,x/:\xb0";
     struct fog_random random = fog_random_start(1, 0);
     size_t n_parsed = 0;
     for (int round = 0; round < 2000; round++) {
