@@ -5,8 +5,8 @@ enum treatment { NAME, KEEP, ID, PROSE, FILTER };
 
 static const char *const members[] = {
     /* The program's own words, times, and what the operator has named in the configuration. */
-    [KEEP] = "timestamp,first,last,start,end,event_type,proto,action,signature,category,state,kind,role,rows,feature,"
-             "features,host,in_iface,vertical,enforcer,drivers",
+    [KEEP] = ("timestamp,first,last,start,end,event_type,proto,action,signature,category,state,kind,role,rows,feature,"
+              "features,host,in_iface,vertical,enforcer,drivers"),
     [ID] = "id",
     /* In these a name from the network must stand in double quotes, unless it is sure to have a dot. */
     [PROSE] = "reasons,reason,traffic,normal",

@@ -36,7 +36,7 @@ struct reader {
 
 static bool is_any(const char *text)
 {
-    return !text || fog_text_listed("any,all,*,-", text); /* An empty text is the same name as "-". */
+    return fog_text_listed("any,all,*,-", text); /* An empty text is the same name as "-". */
 }
 
 static bool is_date(const char *text)
@@ -219,7 +219,10 @@ static bool parse_service(const char *const *texts, struct fog_label_rule *rule,
 
 static bool read_rule(struct reader *reader, const struct cells *cells, struct fog_error *err)
 {
-    const char *texts[N_COLUMNS] = {0};
+    const char *texts[N_COLUMNS];
+    for (size_t i = 0; i < N_COLUMNS; i++) {
+        texts[i] = "";
+    }
     struct fog_label_rule rule = {.port = -1, .protocol = -1, .line = reader->line};
     struct fog_prefix prefix;
     if (!assign_columns(reader, cells, texts, err) || !parse_parties(texts, &rule, err) ||
