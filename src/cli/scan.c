@@ -14,24 +14,15 @@
 #include "report/totals.h"
 #include "respond/eve_alert.h"
 
+enum { MOST_HELD = 1000 /* More incidents are printed in batches, so that no traffic can fill the memory. */ };
+
 struct findings {
     struct fog_incident *incidents;
-    size_t count, capacity;
-    struct fog_volume volume;          /* Only for a report. */
+    size_t count, capacity, most_held, total;
+    bool json;
     struct fog_anonymizer *anonymizer; /* Optional. */
+    struct fog_volume volume;          /* Only for a report. */
 };
-
-/* They close nearly in the order of their starts, so a new one belongs near the end. */
-static void keep(void *context, const struct fog_incident *incident)
-{
-    struct findings *found = context;
-    found->incidents = fog_grow(found->incidents, &found->capacity, found->count + 1, sizeof *incident);
-    size_t place = found->count++;
-    for (; place > 0 && found->incidents[place - 1].first > incident->first; place--) {
-        found->incidents[place] = found->incidents[place - 1];
-    }
-    found->incidents[place] = *incident;
-}
 
 static json_t *alert_of(const struct findings *found, size_t which)
 {
@@ -54,21 +45,49 @@ static void print_alerts(const struct findings *found)
     }
 }
 
-static void print_findings(const struct findings *found, struct fog_input_totals inputs, struct fog_flow_totals flows,
-                           bool json)
+static int by_start(const void *left, const void *right)
+{
+    const struct fog_incident *a = left, *b = right;
+    return a->first != b->first ? (a->first > b->first ? 1 : -1) : (a->id > b->id) - (a->id < b->id);
+}
+
+static void print_held(struct findings *found)
+{
+    if (!found->count) {
+        return;
+    }
+    qsort(found->incidents, found->count, sizeof *found->incidents, by_start);
+    if (found->json) {
+        print_alerts(found);
+    } else {
+        struct fog_buffer text = {0};
+        fog_report_incidents(&text, found->incidents, found->count, found->anonymizer);
+        puts(fog_buffer_text(&text));
+        fog_buffer_free(&text);
+    }
+}
+
+static void keep(void *context, const struct fog_incident *incident)
+{
+    struct findings *found = context;
+    if (found->count == found->most_held) {
+        print_held(found);
+        found->count = 0;
+    }
+    found->incidents = fog_grow(found->incidents, &found->capacity, found->count + 1, sizeof *incident);
+    found->incidents[found->count++] = *incident;
+    found->total++;
+}
+
+static void print_findings(struct findings *found, struct fog_input_totals inputs, struct fog_flow_totals flows)
 {
     struct fog_buffer text = {0};
-    if (json) {
-        print_alerts(found);
-    } else if (found->count) {
-        fog_report_incidents(&text, found->incidents, found->count, found->anonymizer);
-        fog_buffer_add_char(&text, '\n');
-    }
-    fog_buffer_printf(&text, "%s incident%s in ", found->count ? fog_phrase_count((double)found->count).text : "No",
-                      found->count == 1 ? "" : "s");
+    print_held(found);
+    fog_buffer_printf(&text, "%s incident%s in ", found->total ? fog_phrase_count((double)found->total).text : "No",
+                      found->total == 1 ? "" : "s");
     fog_report_totals(&text, &inputs, flows);
     fflush(stdout);
-    fprintf(json ? stderr : stdout, "%s\n", fog_buffer_text(&text));
+    fprintf(found->json ? stderr : stdout, "%s\n", fog_buffer_text(&text));
     fog_buffer_free(&text);
 }
 
@@ -122,7 +141,8 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
                  const struct cli_common *common, const struct fog_learning *learning, const char *report,
                  struct fog_anonymizer *anonymizer, struct fog_error *err)
 {
-    struct findings found = {.anonymizer = anonymizer};
+    struct findings found = {
+        .most_held = report ? SIZE_MAX : MOST_HELD, .json = common->json, .anonymizer = anonymizer};
     struct fog_detector *detector =
         fog_detector_new(models, FOG_DETECTOR_BUDGET, &(struct fog_listener){&found, .closed = keep});
     fog_detector_count_volume(detector, report ? &found.volume : NULL);
@@ -132,7 +152,7 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
     bool ok = (!learning || fog_detector_learn(detector, learning, err)) && fog_detector_scan(detector, inputs, err);
     tell_of_learners(fog_detector_baseline(detector), !anonymizer);
     if (ok || found.count) {
-        print_findings(&found, fog_inputs_totals(inputs), fog_detector_totals(detector), common->json);
+        print_findings(&found, fog_inputs_totals(inputs), fog_detector_totals(detector));
         ok &= !report || write_report(&found, detector, fog_inputs_totals(inputs), common, report, !ok, err);
     }
     fog_detector_free(detector);

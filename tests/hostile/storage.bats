@@ -16,9 +16,12 @@ teardown() {
 
 # for_each_file CHECK: calls it with a command that would replace disk/file, once that holds an older one.
 for_each_file() {
+    awk 'BEGIN { for (i = 1; i < 99; i++) print i, "10.0.0." i, 40000, "192.0.2.10", 5683, "udp", 20 }' | craft >big.pcap
     "$RELEASE/fogbell" train a.csv -r 'tree(1)' -o disk/file
     cp disk/file before
     "$1" "$RELEASE/fogbell" train a.csv -r 'forest(20)' -o disk/file
+    cp before disk/file
+    "$1" "$RELEASE/fogbell" baseline big.pcap -o disk/file
 }
 
 is_as_before() { cmp before disk/file && [[ $(ls disk) == file ]]; }
@@ -75,7 +78,7 @@ is_as_before() { cmp before disk/file && [[ $(ls disk) == file ]]; }
 @test "every command fails when its output cannot be written, or is closed" {
     fogbell train a.csv -r tree -o m
     for command in --version 'scan a.pcap' 'scan --json a.pcap' 'flows a.pcap' 'flows --activity a.pcap' 'inspect a.pcap' \
-        'inspect m' 'inspect a.csv' 'train a.csv -r tree -o m' 'predict m a.csv' 'eval m a.csv' 'compare a.csv -r tree' \
+        'baseline a.pcap -o b' 'inspect m' 'inspect a.csv' 'train a.csv -r tree -o m' 'predict m a.csv' 'eval m a.csv' 'compare a.csv -r tree' \
         'select a.csv -r infogain' 'watch --test-alert --config /dev/null'; do
         for output_to in '>/dev/full' '>&-'; do
             run -1 bash -c "$RELEASE/fogbell $command $output_to"

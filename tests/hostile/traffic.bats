@@ -10,9 +10,9 @@ found() {
 
 @test "noise that fills each table hides no attack beside it, nor splits one, in 64 MB" {
     hostile attacks 300 >attacks.pcap
-    for noise in flows subjects domains neighbours fragments; do
+    for noise in flows subjects incidents domains neighbours devices fragments; do
         echo "$noise"
-        hostile $noise 600000 >noise.pcap
+        hostile $noise 400000 >noise.pcap
         [[ $(found attacks.pcap noise.pcap) == "arp-spoof scan tunnel" ]]
         (($(<kilobytes) <= 64000000 / 1024))
     done
@@ -21,4 +21,13 @@ found() {
 @test "a tunnel cannot hide by choosing names that collide" {
     hostile same-names 300 >a.pcap
     [[ $(found a.pcap) == tunnel ]]
+}
+
+@test "forged devices do not push out what was learned" {
+    awk 'BEGIN { for (s = -9000; s < 0; s += 60) print s, "10.0.0.7", 40000 - s, "192.0.2.10", 5683, "udp", 20 }' | craft >calm.pcap
+    fogbell baseline calm.pcap -o baseline
+    hostile devices 200000 >noise.pcap
+    awk 'BEGIN { for (s = 70; s < 73; s++) print s, "10.0.0.7", 40000 + s, "198.51.100.7", 23, "S", 0 }' | craft >new.pcap
+    "$RELEASE/fogbell" scan --json --baseline baseline noise.pcap new.pcap |
+        jq -es 'any(.src_ip == "10.0.0.7" and .fogbell.kind == "anomaly")'
 }

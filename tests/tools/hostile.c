@@ -142,6 +142,12 @@ static void neighbours(uint32_t step)
     arp(ARPOP_REQUEST, FORGED + step / 2, FORGED + step / 2, FORGED + step / 2 + 1);
 }
 
+/* Each is seen often enough to pass for a device that lives there. */
+static void devices(uint32_t step)
+{
+    arp(ARPOP_REQUEST, FORGED + step / 10, FORGED + step / 10, OUTSIDE + step);
+}
+
 /* First and later fragments that never meet. */
 static void fragments(uint32_t step)
 {
@@ -157,7 +163,7 @@ int main(int argc, char **argv)
         void (*step)(uint32_t step);
     } scenes[] = {{"attacks", attacks},       {"same-names", same_names}, {"flows", flows},
                   {"subjects", subjects},     {"incidents", incidents},   {"domains", domains},
-                  {"neighbours", neighbours}, {"fragments", fragments}};
+                  {"neighbours", neighbours}, {"devices", devices},       {"fragments", fragments}};
     for (size_t i = 0; argc == 3 && i < FOG_COUNT(scenes); i++) {
         if (strcmp(argv[1], scenes[i].name) == 0) {
             fwrite((uint32_t[]){0xa1b2c3d4, 0x00040002, 0, 0, UINT16_MAX, 1}, sizeof(uint32_t), 6, stdout);

@@ -76,7 +76,7 @@ static uint64_t pass_long(struct fog_archive *archive, uint64_t value)
 static void pass_time(struct fog_archive *archive, int64_t *time)
 {
     *time = (int64_t)pass_long(archive, *time);
-    fog_archive_check(archive, *time >= 0);
+    fog_archive_check(archive, *time >= 0 && *time <= INT64_MAX - 20 * FOG_YEAR);
 }
 
 /* Names are printable ASCII. */
@@ -185,7 +185,7 @@ struct fog_baseline *fog_baseline_load(const char *path, size_t most_devices, co
 {
     struct fog_buffer file = {0};
     struct fog_baseline *baseline = NULL;
-    if (fog_file_read(path, MOST_BYTES, &file, err)) {
+    if (fog_file_read_marked(path, "\211FOG", MOST_BYTES, &file, err)) {
         baseline = fog_baseline_from_bytes(fog_cursor_over(file.bytes, file.size), path, most_devices, home, err);
     }
     fog_buffer_free(&file);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "detect/devices/profile.h"
 
 /* A MAC address that changes its IPv4 address this often, each within that time of the last, speaks for others. */
 enum { MOST_MOVES = 3 };
@@ -168,6 +169,17 @@ static void give_address(struct fog_inventory *inventory, struct fog_device *dev
     add_binding(inventory, *address, device);
 }
 
+/* Forged addresses can be made to stay too, and must not cost a device what it took days to learn. */
+static struct fog_device *least_needed(struct fog_pool *pool)
+{
+    struct fog_device *oldest = fog_pool_oldest(pool, STAYING);
+    for (size_t left = pool->count; left && oldest->profile && oldest->profile->is_learned; left--) {
+        fog_pool_move(pool, &oldest->slot, STAYING);
+        oldest = fog_pool_oldest(pool, STAYING);
+    }
+    return oldest;
+}
+
 static struct fog_device *add_device(struct fog_inventory *inventory, struct fog_address key, int64_t time)
 {
     struct fog_pool *pool = &inventory->devices;
@@ -175,7 +187,7 @@ static struct fog_device *add_device(struct fog_inventory *inventory, struct fog
         struct fog_device *staying = fog_pool_oldest(pool, STAYING), *passing = fog_pool_oldest(pool, PASSING);
         bool has_left = staying && time - staying->last > GONE;
         inventory->n_lost += !has_left && !passing;
-        remove_device(inventory, has_left || !passing ? staying : passing);
+        remove_device(inventory, has_left ? staying : passing ? passing : least_needed(pool));
     }
     struct fog_device *device = fog_pool_add(pool, (uint32_t)fog_hash_number(inventory->n_added++), PASSING);
     device->id = fog_hash(&key, sizeof key, time);
