@@ -11,7 +11,7 @@
 #include "sensor/warden/warden.h"
 #include "support/testing.h"
 
-static const char folder[] = "/nonexistent";
+static char folder[64] = "/nonexistent";
 static struct fog_config *config;
 static struct fog_warden *warden;
 
@@ -58,6 +58,29 @@ TEST(it_opens_only_what_is_configured_and_as_that_is_meant)
     assert_int_equal(error_of_opening("secret", O_RDONLY), EACCES);
     assert_int_equal(error_of_opening("conn.log", O_WRONLY), EACCES);
     assert_int_equal(fog_warden_start_tap(warden, "lo", &err), -1);
+}
+
+static int error_behind_link(const char *link, uid_t owner)
+{
+    assert_int_equal(lchown(link, owner, 0), 0);
+    assert_int_equal(seteuid(owner), 0); /* What the warden declines, the sensor tries with its own rights. */
+    int cause = error_of_opening("eve.json", O_WRONLY);
+    assert_int_equal(seteuid(0), 0);
+    return cause;
+}
+
+TEST(it_follows_only_its_own_links_to_a_folder)
+{
+    char base[] = "/tmp/warden-XXXXXX";
+    assert_non_null(mkdtemp(base));
+    snprintf(folder, sizeof folder, "%s/link", base);
+    assert_int_equal(symlink(".", folder), 0);
+    start();
+    assert_int_equal(error_behind_link(folder, 65534), EACCES);
+    assert_int_equal(error_behind_link(folder, 0), 0);
+    unlink(fog_path_from(&config->arena, base, "eve.json"));
+    unlink(folder);
+    rmdir(base);
 }
 
 /* Sets the rule, and waits for the answer. */
@@ -107,6 +130,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(it_opens_only_what_is_configured_and_as_that_is_meant, stop),
+        cmocka_unit_test_teardown(it_follows_only_its_own_links_to_a_folder, stop),
         cmocka_unit_test_teardown(it_refuses_a_rule_against_the_allowlist, stop),
         cmocka_unit_test_teardown(nftables_holds_and_lists_every_shape_of_limit, stop),
     };

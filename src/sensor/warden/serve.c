@@ -54,6 +54,27 @@ static bool may_open(const struct warden *warden, const char *path, bool to_writ
                          fog_texts_have(&config->follow, path));
 }
 
+/* Others, or the sensor, may be able to put a link to anywhere in place of the file or of a folder above it.  Fails
+ * with ELOOP at a link that is not ours. */
+static int open_by_our_links(const char *path, int flags)
+{
+    char *names = fog_strdup(path), *rest = names + strspn(names, "/");
+    int place = open("/", O_PATH | O_CLOEXEC);
+    while (rest && place >= 0) {
+        const char *name = strsep(&rest, "/");
+        struct stat status;
+        bool is_link = fstatat(place, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode);
+        int step = (rest ? O_PATH | O_DIRECTORY | O_CLOEXEC : flags) |
+                   (is_link && status.st_uid == geteuid() ? 0 : O_NOFOLLOW);
+        int next = openat(place, *name ? name : ".", step, 0640), cause = is_link && errno == ENOTDIR ? ELOOP : errno;
+        close(place);
+        place = next;
+        errno = cause;
+    }
+    free(names);
+    return place;
+}
+
 static int open_file(const struct warden *warden, const char *path, int asked)
 {
     bool to_write = (asked & O_ACCMODE) != O_RDONLY;
@@ -61,11 +82,8 @@ static int open_file(const struct warden *warden, const char *path, int asked)
         errno = EACCES;
         return -1;
     }
-    /* The file may lie in a folder where others, or the sensor, could put a link to any other in its place. */
-    struct stat status;
-    bool is_our_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid == geteuid();
     int flags = to_write ? (asked & O_ACCMODE) | O_APPEND | O_CREAT : O_RDONLY;
-    return open(path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | (is_our_link ? 0 : O_NOFOLLOW), 0640);
+    return open_by_our_links(path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 }
 
 static bool give_up_root(void *account, struct fog_error *err)
