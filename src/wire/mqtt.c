@@ -189,12 +189,12 @@ static bool find_way(const struct fog_mqtt *mqtt, char from[NI_MAXHOST], struct 
     return !failure || fail(mqtt, gai_strerror(failure), err);
 }
 
-static bool start_session(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *broker, struct fog_error *err)
+static bool start_session(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *broker, int version,
+                          struct fog_error *err)
 {
     struct mosquitto *client = mqtt->client;
     char from[NI_MAXHOST];
-    /* Before version 5, a broker acknowledges even the messages that it does not allow. */
-    library.mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5);
+    library.mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, version);
     library.mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, true);
     library.mosquitto_connect_callback_set(client, on_connect);
     library.mosquitto_publish_v5_callback_set(client, on_publish);
@@ -211,17 +211,29 @@ static bool start_session(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *b
            await_answer(mqtt, 0, err);
 }
 
-struct fog_mqtt *fog_mqtt_connect(const struct fog_mqtt_broker *broker, int64_t patience, struct fog_error *err)
+/* Sets '*refusal' to the broker's reason, if it gives one. */
+static struct fog_mqtt *connect_with(const struct fog_mqtt_broker *broker, int version, int64_t patience, int *refusal,
+                                     struct fog_error *err)
 {
-    if (!fog_mqtt_load(err)) {
-        return NULL;
-    }
     struct fog_mqtt *mqtt = fog_alloc(1, sizeof *mqtt);
     *mqtt = (struct fog_mqtt){library.mosquitto_new(NULL, true, mqtt), broker->endpoint, .patience = patience};
-    if (!(mqtt->client ? start_session(mqtt, broker, err) : fail(mqtt, strerror(errno), err))) {
+    if (!(mqtt->client ? start_session(mqtt, broker, version, err) : fail(mqtt, strerror(errno), err))) {
+        *refusal = mqtt->answer;
         library.mosquitto_destroy(mqtt->client);
         free(mqtt);
         return NULL;
+    }
+    return mqtt;
+}
+
+struct fog_mqtt *fog_mqtt_connect(const struct fog_mqtt_broker *broker, int64_t patience, struct fog_error *err)
+{
+    int refusal = NO_ANSWER;
+    struct fog_mqtt *mqtt = fog_mqtt_load(err) ? connect_with(broker, MQTT_PROTOCOL_V5, patience, &refusal, err) : NULL;
+    if (refusal == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION &&
+        (mqtt = connect_with(broker, MQTT_PROTOCOL_V311, patience, &refusal, err))) {
+        fog_warn("broker %s speaks only MQTT 3.1.1, so it will not say when it drops a message that it does not allow",
+                 broker->endpoint.host);
     }
     return mqtt;
 }
@@ -242,7 +254,10 @@ bool fog_mqtt_publish(struct fog_mqtt *mqtt, const char *topic, struct fog_span 
                       struct fog_error *err)
 {
     int status = library.mosquitto_publish(mqtt->client, NULL, topic, (int)payload.size, payload.bytes, 1, is_retained);
-    return succeeds(mqtt, status, err) && await_answer(mqtt, payload.size, err);
+    mqtt->answer = NO_ANSWER;
+    bool ok = succeeds(mqtt, status, err) && await_answer(mqtt, payload.size, err);
+    errno = status == MOSQ_ERR_OVERSIZE_PACKET || mqtt->answer == MQTT_RC_PACKET_TOO_LARGE ? EMSGSIZE : EIO;
+    return ok;
 }
 
 bool fog_mqtt_subscribe(struct fog_mqtt *mqtt, const char *topic, struct fog_error *err)

@@ -1,4 +1,4 @@
-/* A connection to an MQTT 5 broker.  Calls wait for the broker's answer, so give it a thread. */
+/* A connection to an MQTT 5 or 3.1.1 broker.  Calls wait for the broker's answer, so give it a thread. */
 #pragma once
 
 #include "wire/endpoint.h"
@@ -28,7 +28,7 @@ bool fog_mqtt_load(struct fog_error *err);
 struct fog_mqtt *fog_mqtt_connect(const struct fog_mqtt_broker *broker, int64_t patience, struct fog_error *err);
 void fog_mqtt_close(struct fog_mqtt *mqtt);
 
-/* With QoS 1: it succeeds once the broker has accepted the message. */
+/* With QoS 1: it succeeds once the broker has accepted the message.  errno is EMSGSIZE if that is too large. */
 bool fog_mqtt_publish(struct fog_mqtt *mqtt, const char *topic, struct fog_span payload, bool is_retained,
                       struct fog_error *err);
 /* With QoS 0, for this connection only. */

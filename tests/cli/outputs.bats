@@ -165,6 +165,33 @@ start_webhook() {
     [[ $(sqlite3 -readonly state/incidents.db 'SELECT host, kind, state, src_ip FROM incidents') == 'gw-07|scan|closed|198.51.100.66' ]]
 }
 
+@test "a record that is too large for the broker does not hold up the next" {
+    printf '%s\n' 'user root' 'listener 1883 127.0.0.1' 'allow_anonymous true' 'max_packet_size 300' >broker.conf
+    start_on gateway mosquitto -c broker.conf &>broker.log
+    await listens gateway 1883
+    add_output city 'to = mqtt://127.0.0.1' 'health_every = never'
+    watch_wan
+    scan
+    await measures 'output_lost_total{output="city"} 1'
+    measures 'output_backlog{output="city"} 0'
+}
+
+@test "a broker that speaks only MQTT 3.1.1 gets the alerts, with a warning" {
+    printf '%s\n' 'user root' 'listener 1884 127.0.0.1' 'allow_anonymous true' 'log_type all' >broker.conf
+    start_on gateway mosquitto -c broker.conf &>broker.log
+    # It refuses version 5 as an old broker does, and passes any other on.
+    cat >old.sh <<'END'
+dd bs=1 count=9 status=none >head.$$
+if [ "$(od -An -j8 -tu1 head.$$ 2>&1)" -eq 5 ]; then printf '\40\2\0\1' && cat >/dev/null; else cat head.$$ - | socat - TCP:127.0.0.1:1884; fi
+END
+    start_on gateway socat TCP-LISTEN:1883,bind=127.0.0.1,fork 'EXEC:sh old.sh' 2>/dev/null
+    await listens gateway 1883 && await listens gateway 1884
+    add_output city 'to = mqtt://127.0.0.1'
+    run -0 test_alert
+    [[ $output == *"speaks only MQTT 3.1.1"*delivered* ]]
+    await grep -q 'Received PUBLISH.*fogbell/gw-07/alert' broker.log
+}
+
 @test "a record that a webhook rejects does not hold up the next" {
     start_webhook
     echo 422 >status

@@ -60,3 +60,9 @@ refuses() {
     run -1 fogbell blocks --state none
     [[ $output == *"none: no sensor has kept its state here" ]]
 }
+
+@test "a secret that would travel without TLS gets a warning" {
+    printf '[output a]\nto = http://192.0.2.20/\ntoken = t\n[output b]\nto = mqtt://127.0.0.1\npassword = p\n' >a.conf
+    run -0 fogbell watch --check --config a.conf -i lo
+    [[ $output == *"in the clear; use https://"* && $output != *mqtts* ]]
+}

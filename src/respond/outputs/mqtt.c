@@ -49,8 +49,9 @@ static enum fog_delivery publish(void *connection, const json_t *record, const c
     fog_buffer_printf(&topic, "/%s", fog_eve_type(record));
     bool is_kept = strcmp(fog_eve_type(record), "health") == 0; /* A new subscriber learns at once who is there. */
     bool ok = fog_mqtt_publish(link->client, fog_buffer_text(&topic), fog_span_of(text), is_kept, err);
+    enum fog_delivery delivery = fog_delivery_of(ok);
     fog_buffer_free(&topic);
-    return ok ? FOG_DELIVERED : FOG_UNDELIVERED;
+    return delivery;
 }
 
 static bool tend(void *connection, struct fog_error *err)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "respond/eve.h"
+#include "wire/endpoint.h"
 
 extern const struct fog_output_kind fog_file_output, fog_syslog_output, fog_mqtt_output, fog_webhook_output;
 
@@ -46,6 +47,9 @@ bool fog_output_check(const struct fog_output_settings *settings, struct fog_err
     bool has_tls = strncmp(settings->to + strcspn(settings->to, ":") - 1, "s://", 4) == 0;
     if ((settings->ca_file || settings->certificate_file) && !has_tls) {
         return fog_fail(err, "certificates are given, but the address is not one with TLS");
+    }
+    if (settings->password || settings->token) {
+        fog_endpoint_warn_if_clear(settings->to);
     }
     return fog_output_kind_of(settings->to)->check(settings, err);
 }

@@ -1,6 +1,7 @@
 /* A place that records are sent to.  A new kind is one file here, and one row of the table in output.c. */
 #pragma once
 
+#include <errno.h>
 #include <jansson.h>
 #include <stdint.h>
 
@@ -57,3 +58,9 @@ const struct fog_output_kind *fog_output_kind_of(const char *to);
 bool fog_output_check(const struct fog_output_settings *settings, struct fog_error *err);
 /* Connects, sends one record and disconnects.  It needs no store, so it can run beside a sensor. */
 bool fog_output_try(const struct fog_output *output, const json_t *record, struct fog_error *err);
+
+/* After a failure it goes by errno: a record that is too large must not hold up the others for ever. */
+static inline enum fog_delivery fog_delivery_of(bool is_sent)
+{
+    return is_sent ? FOG_DELIVERED : errno == EMSGSIZE ? FOG_REJECTED : FOG_UNDELIVERED;
+}

@@ -11,6 +11,8 @@
 #include "respond/outputs/output.h"
 #include "wire/endpoint.h"
 
+enum { LONGEST_HOST = 255 };
+
 struct connection {
     const char *host;
     bool is_local, is_stream;
@@ -56,7 +58,7 @@ static void add_header(struct fog_buffer *message, const struct connection *link
     }
     char time[FOG_TIME_TEXT];
     fog_buffer_printf(message, "<%d>1 %.26sZ ", priority, fog_time_text(fog_clock_wall(), time));
-    for (const char *at = link->host; *at; at++) {
+    for (const char *at = link->host; *at && at < link->host + LONGEST_HOST; at++) {
         fog_buffer_add_char(message, *at > ' ' && *at <= '~' ? *at : '_');
     }
     fog_buffer_printf(message, " fogbell %d %s - ", getpid(), fog_eve_type(record));
@@ -87,8 +89,9 @@ static enum fog_delivery send_message(void *connection, const json_t *record, co
     bool ok = (send(link->descriptor, message.bytes, message.size, MSG_NOSIGNAL) == (ssize_t)message.size &&
                (link->is_local || is_taken(link))) ||
               fog_fail(err, "cannot send to syslog: %s", strerror(errno));
+    enum fog_delivery delivery = fog_delivery_of(ok);
     fog_buffer_free(&message);
-    return ok ? FOG_DELIVERED : FOG_UNDELIVERED;
+    return delivery;
 }
 
 static void close_syslog(void *connection)

@@ -34,6 +34,9 @@ bool fog_broker_init(struct fog_broker *broker, const struct fog_fleet_settings 
     if ((settings->ca_file || settings->certificate_file) && !broker->address.has_tls) {
         return fog_fail(err, "[fleet] has certificates, so its broker must start with mqtts://");
     }
+    if (settings->password) {
+        fog_endpoint_warn_if_clear(settings->broker);
+    }
     return fog_mqtt_load(err);
 }
 
