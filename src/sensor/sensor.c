@@ -18,7 +18,6 @@ enum {
 };
 /* For what was captured before the signal to stop. */
 #define LONGEST_DRAIN (2 * FOG_SECOND)
-#define OWN_KEY_FILE "anonymize.key"
 
 static void add_packets(void *sensor, const struct fog_packet *packets, size_t count)
 {
@@ -153,7 +152,7 @@ static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, s
     }
     /* Not before this, since root must not follow a link that someone has left in the state folder. */
     if (config->anonymizes && !sensor->anonymizer &&
-        !(fog_anonymizer_make_key(OWN_KEY_FILE, err) && start_anonymizing(sensor, OWN_KEY_FILE, err))) {
+        !(fog_anonymizer_make_key(FOG_OWN_KEY_FILE, err) && start_anonymizing(sensor, FOG_OWN_KEY_FILE, err))) {
         return false;
     }
 

@@ -11,6 +11,7 @@
 #include "respond/blocking/ledger.h"
 #include "sensor/config/config.h"
 #include "sensor/fleet/book.h"
+#include "sensor/habits.h"
 #include "wire/control.h"
 
 #define SUBFOLDER "fogbell-state"
@@ -19,6 +20,13 @@ static bool is_ours(const char *name)
 {
     return strncmp(name, "incidents.db", strlen("incidents.db")) == 0 || strcmp(name, FOG_LEDGER_FILE) == 0 ||
            strcmp(name, FOG_CONTROL_SOCKET) == 0 || fog_book_owns(name);
+}
+
+/* These names are too plain to show whose the folder is. */
+static bool may_be_ours(const char *name)
+{
+    return is_ours(name) || strcmp(name, FOG_BASELINE_FILE) == 0 || strcmp(name, FOG_DEVICES_FILE) == 0 ||
+           strcmp(name, FOG_OWN_KEY_FILE) == 0 || strncmp(name, "follow-", strlen("follow-")) == 0;
 }
 
 /* A folder such as /tmp must not be handed to the sensor's user. */
@@ -30,7 +38,8 @@ static bool serves_others(const char *folder)
         const char *name = entry->d_name;
         has_ours |= is_ours(name) || strcmp(name, FOG_CONSOLE_FOLDER) == 0;
         has_subfolder |= strcmp(name, SUBFOLDER) == 0;
-        has_others |= strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, "lost+found") != 0;
+        has_others |=
+            !may_be_ours(name) && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, "lost+found") != 0;
     }
     if (entries) {
         closedir(entries);
@@ -68,7 +77,7 @@ static bool hand_over(const struct fog_account *account)
     DIR *entries = opendir(".");
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         struct stat status;
-        if (is_ours(entry->d_name) && lstat(entry->d_name, &status) == 0 && S_ISREG(status.st_mode) &&
+        if (may_be_ours(entry->d_name) && lstat(entry->d_name, &status) == 0 && S_ISREG(status.st_mode) &&
             status.st_nlink == 1 && status.st_uid != account->user) {
             (void)!lchown(entry->d_name, account->user, account->group);
         }

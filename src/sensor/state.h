@@ -5,6 +5,8 @@
 #include "base/arena.h"
 #include "sensor/warden/account.h"
 
+#define FOG_OWN_KEY_FILE "anonymize.key"
+
 /* Within it, and never handed to the sensor's user. */
 #define FOG_CONSOLE_FOLDER "fogbell-console"
 

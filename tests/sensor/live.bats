@@ -111,6 +111,20 @@ fake_time() {
     [[ $(stat -c %U state state/notes) == $'root\nroot' && -f state/fogbell-state/blocks.json ]]
 }
 
+@test "with the unit's capabilities it blocks, and takes back the files that systemd gives to root" {
+    make_pair
+    capabilities=$(sed -n 's/^CapabilityBoundingSet=//p' "$ROOT/packaging/fogbell.service" | tr 'A-Z ' 'a-z,')
+    WRAPPER=(setpriv --no-new-privs --bounding-set "-all,${capabilities//cap_/+}")
+    mkdir state
+    fogbell-lab scene demo | fogbell baseline - -o state/baseline
+    chmod 640 state/baseline
+    start_sensor gateway -i lan --block nftables
+    fogbell blocks --state state add 203.0.113.9 | grep held
+    stop_sensor
+    not logged warning
+    grep -q '"10.0.0.66"' state/devices.json
+}
+
 @test "the filter applies, and what overflows the ring is counted as dropped" {
     make_hosts gateway device
     cable gateway lan device eth0
