@@ -5,7 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/hash.h"
+#include "detect/detector.h"
+#include "detect/devices/baseline.h"
+#include "learn/envelope.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
@@ -60,10 +62,12 @@ const char *as_file(struct fog_cursor bytes, unsigned number)
     return files[number].path;
 }
 
-void add_checksum(struct fog_buffer *file)
+struct fog_buffer with_checksum(struct fog_cursor file)
 {
-    uint64_t checksum = htole64(fog_hash(file->bytes, file->size, 0));
-    fog_buffer_add(file, &checksum, sizeof checksum);
+    struct fog_buffer copy = {0};
+    fog_buffer_add(&copy, file.next, file.left - FOG_MIN(file.left, sizeof(uint64_t)));
+    fog_envelope_seal(&copy, 0);
+    return copy;
 }
 
 struct fog_link_frame frame_of(struct fog_cursor piece, int64_t time)
@@ -93,3 +97,18 @@ static void check_records(void *context, const struct fog_record *records, size_
 }
 
 const struct fog_traffic_sink checking_sink = {NULL, check_packets, check_records};
+
+void check_devices(const struct fog_detector *detector)
+{
+    static const struct fog_home home;
+    json_t *devices = fog_detector_devices(detector);
+    struct fog_buffer file = {0};
+    struct fog_error err;
+    fog_baseline_to_bytes(fog_detector_baseline(detector), &file);
+    struct fog_baseline *again =
+        fog_baseline_from_bytes(fog_cursor_over(file.bytes, file.size), "fuzz", 1, &home, &err);
+    REQUIRE(devices && again);
+    fog_baseline_free(again);
+    fog_buffer_free(&file);
+    json_decref(devices);
+}

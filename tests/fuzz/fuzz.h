@@ -12,6 +12,10 @@
 
 #define START (1772359200 * FOG_SECOND)
 
+enum { SMALL_BUDGET = 256 << 10 /* For a detector whose tables soon fill. */ };
+
+struct fog_detector;
+
 /* Each target defines this. */
 void fuzz(struct fog_cursor input);
 
@@ -25,11 +29,13 @@ bool next_piece(struct fog_cursor *input, struct fog_cursor *piece);
 /* The bytes as a string, or as a file.  Either lasts until the next call, or for a file the next with that 'number'. */
 const char *as_text(struct fog_cursor bytes);
 const char *as_file(struct fog_cursor bytes, unsigned number);
-/* Ends a stored file with the checksum that it needs to be read any further. */
-void add_checksum(struct fog_buffer *file);
+/* A copy of a stored file, with the checksum that it needs to be read any further. */
+struct fog_buffer with_checksum(struct fog_cursor file);
 
 /* A piece is a link type in two bytes, a count of bytes that were not captured in one, and a frame. */
 struct fog_link_frame frame_of(struct fog_cursor piece, int64_t time);
 
 /* Checks what every source promises of its packets and records, and drops them. */
 extern const struct fog_traffic_sink checking_sink;
+/* Checks that the devices can be described, and saved as a baseline that loads. */
+void check_devices(const struct fog_detector *detector);

@@ -22,5 +22,6 @@ trained() {
 
 case $1 in
 models) each_line trained <"$seeds.recipes" ;;
+baselines) fogbell-lab scene demo | fogbell baseline - -o seed-1 &>/dev/null ;;
 *) if [[ -e $seeds.hex ]]; then each_line from_hex <"$seeds.hex"; else each_line from_escapes <"$seeds.txt"; fi ;;
 esac

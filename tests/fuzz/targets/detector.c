@@ -6,18 +6,17 @@
 #include "detect/detector.h"
 #include "fuzz.h"
 #include "respond/eve_alert.h"
+#include "traffic/anonymize/anonymizer.h"
 #include "traffic/collect/decoder.h"
 #include "traffic/decode/decoder.h"
 
-enum { BUDGET = 256 << 10, MOST_PIECES = 600, IS_EXPORT = 1, GOES_BACK = 2 };
+enum { MOST_PIECES = 600, IS_EXPORT = 1, GOES_BACK = 2 };
 
-static void write_alert(void *context, const struct fog_incident *incident)
+static void write_alert(void *anonymizer, const struct fog_incident *incident)
 {
-    (void)context;
-    json_t *alert = fog_eve_alert(incident, "fuzz");
-    char *text = json_dumps(alert, 0);
-    REQUIRE(text && incident->first <= incident->last);
-    free(text);
+    json_t *alert = fog_eve_alert(incident, "fuzz"), *anonymous = fog_anonymize_record(anonymizer, alert);
+    REQUIRE(alert && anonymous && incident->first <= incident->last);
+    json_decref(anonymous);
     json_decref(alert);
 }
 
@@ -67,16 +66,20 @@ void fuzz(struct fog_cursor input)
     static struct fog_models models;
     struct fog_error err;
     REQUIRE(models.count || fog_models_open(&models, NULL, 0, &err));
-    struct fog_listener listener = {.opened = write_alert, .closed = write_alert, .offence = take_offence};
+    static struct fog_anonymizer *anonymizer;
+    REQUIRE(anonymizer || (anonymizer = fog_anonymizer_open(NULL, &err)));
+    struct fog_listener listener = {anonymizer, .opened = write_alert, .closed = write_alert, .offence = take_offence};
     struct fog_source_totals totals = {0};
-    struct player player = {fog_detector_new(&models, BUDGET, &listener), fog_decoder_new(),
+    struct player player = {fog_detector_new(&models, SMALL_BUDGET, &listener), fog_decoder_new(),
                             fog_export_decoder_new(&totals), .time = START};
+    REQUIRE(fog_detector_learn(player.detector, &(struct fog_learning){.time = 10 * FOG_MINUTE}, &err));
     for (unsigned round = 0, last = fog_cursor_u8(&input); round <= last; round++) {
         for (struct fog_cursor rest = input, piece; player.n_pieces++ < MOST_PIECES && next_piece(&rest, &piece);) {
             play(&player, piece, round);
         }
     }
     fog_detector_finish(player.detector);
+    check_devices(player.detector);
     fog_export_decoder_free(player.exports);
     fog_decoder_free(player.frames);
     fog_detector_free(player.detector);

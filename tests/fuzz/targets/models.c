@@ -1,9 +1,10 @@
-/* Model files with their checksum put right.  One that loads must score any row. */
+/* Model files with their checksum put right.  One that loads must score and explain any row. */
 #include <float.h>
 #include <math.h>
 
 #include "fuzz.h"
-#include "learn/model.h"
+#include "learn/explain/drift.h"
+#include "learn/explain/explainer.h"
 
 static void score(const struct fog_model *model)
 {
@@ -23,14 +24,16 @@ static void score(const struct fog_model *model)
     for (size_t row = 0; row < ROWS; row++) {
         REQUIRE(fog_model_decide(model, probs + row * model->classes.count) < model->classes.count);
     }
+    struct fog_explainer *explainer = fog_explainer_new(model);
+    fog_explain_all(explainer, (struct fog_frame){inputs, 1}, probs, &arena);
+    fog_explainer_free(explainer);
+    json_decref(fog_drift_of_table(model, (struct fog_frame){inputs, ROWS}));
     fog_arena_free(&arena);
 }
 
 void fuzz(struct fog_cursor input)
 {
-    struct fog_buffer file = {0};
-    fog_buffer_add(&file, input.next, input.left - FOG_MIN(input.left, sizeof(uint64_t)));
-    add_checksum(&file);
+    struct fog_buffer file = with_checksum(input);
     struct fog_error err;
     struct fog_model *model = fog_model_from_bytes(file.bytes, file.size, "fuzz", &err);
     if (model) {
