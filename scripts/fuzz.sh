@@ -13,7 +13,7 @@ for target in "$@" "${targets[@]}"; do
     mkdir -p "$corpus" build/fuzz/findings
     tests/fuzz/seed.sh "$target" "$corpus"
     if UBSAN_OPTIONS=print_stacktrace=1 "build/fuzz/fuzz_$target" "$corpus" -max_total_time="$seconds" -seed="${SEED:-0}" \
-        -timeout=120 -malloc_limit_mb=512 -artifact_prefix="build/fuzz/findings/$target-" 2>"$log"; then
+        -print_funcs=0 -timeout=120 -malloc_limit_mb=512 -artifact_prefix="build/fuzz/findings/$target-" 2>"$log"; then
         echo "$target: $(grep DONE "$log")"
     else
         echo "$target failed:" >&2
