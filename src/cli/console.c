@@ -11,7 +11,7 @@
 #include "console/capture.h"
 #include "sensor/state.h"
 
-enum { USUAL_PORT = 8470, SPARE_PORTS = 20, TEND_MICROSECONDS = 250000 };
+enum { USUAL_PORT = 8470, SPARE_PORTS = 20, TEND_MICROSECONDS = 500000 };
 
 struct options {
     const char *state, *data, *listen, *config, *keep, *reset;

@@ -7,6 +7,7 @@
 #include "console/data/intake.h"
 #include "console/data/retention.h"
 #include "console/folder.h"
+#include "console/retrain/retrain.h"
 #include "console/server.h"
 #include "console/silence.h"
 
@@ -25,6 +26,7 @@ struct fog_console {
     struct writer intake, upkeep;
     struct fog_silence *silence;
     struct fog_server *server;
+    bool has_scored;
 };
 
 static bool note_outcome(struct writer *writer, bool ok, const struct fog_error *err)
@@ -154,8 +156,33 @@ const char *fog_console_first_link(const struct fog_console *console)
     return console->first_link.bytes;
 }
 
+/* Retraining from no marks changes nothing, but scores the models of the configuration. */
+static void score_original_models(struct fog_console *console)
+{
+    const struct fog_console_settings *settings = console->site.settings;
+    struct fog_db *db = console->upkeep.db;
+    const char *folder = json_string_value(fog_db_hold(db, json_sprintf("%s/scoring", console->site.folder)));
+    struct fog_retraining retraining = {.marks = fog_db_hold(db, json_array()),
+                                        .models = settings->models,
+                                        .n_models = settings->n_models,
+                                        .reference = settings->reference,
+                                        .folder = folder};
+    struct fog_error err;
+    const json_t *report = fog_db_hold(db, fog_retrain(&retraining, &err));
+    if (!report) {
+        fog_warn("cannot score the models: %s", err.message);
+    }
+    fog_folder_remove(folder);
+    fog_db_run(db, "REPLACE INTO facts VALUES ('scores', ?)", "O?", json_object_get(report, "reference"));
+    note_outcome(&console->upkeep, fog_db_end(db, &err), &err);
+}
+
 void fog_console_tend(struct fog_console *console)
 {
+    if (!console->has_scored) {
+        score_original_models(console);
+        console->has_scored = true;
+    }
     if (console->silence) {
         struct fog_error err;
         struct fog_db *db = console->upkeep.db;

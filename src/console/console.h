@@ -44,7 +44,7 @@ void fog_console_close(struct fog_console *console);
 const char *fog_console_address(const struct fog_console *console);
 /* A one-time link while nobody can log in; otherwise NULL. */
 const char *fog_console_first_link(const struct fog_console *console);
-/* Looks for silent sensors and drops old data.  Call it a few times a second. */
+/* Does the work that no request asks for, such as finding silent sensors.  Call it about once a second. */
 void fog_console_tend(struct fog_console *console);
 
 /* Adds a one-time link for a new password to 'link'.  The console in 'folder' may be running. */

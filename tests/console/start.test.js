@@ -20,9 +20,12 @@ test("a capture is shown behind a one-time link, and leaves nothing behind", asy
   assert.equal(await api.statusOf("GET", "incidents"), 401);
   await api.post("welcome", { secret: server.secret });
   const { incidents } = await api.get("incidents");
-  assert.deepEqual(incidents.map(({ kind, sensor }) => `${kind} ${sensor}`), ["flood demo.pcap", "brute-force demo.pcap", "scan demo.pcap"]);
+  const scanned = execFileSync(program("fogbell"), ["scan", "--json", `${folder}/demo.pcap`], { encoding: "utf8" }).trim().split("\n");
+  assert.deepEqual(incidents.map(({ kind }) => kind).reverse(), scanned.map((line) => JSON.parse(line).fogbell.kind));
+  assert.equal(incidents[0].sensor, "demo.pcap");
   assert.equal((await api.get("devices?address=10.0.0.9")).count, 1);
-  assert.equal((await api.get("overview?span=all")).span.bars.length, 3);
+  assert.equal((await api.get("overview?span=all")).span.bars.reduce((sum, bar) => sum + bar.incidents, 0), scanned.length);
+  await until(async () => (await api.get("models")).original?.kinds.length);
   assert.equal(await api.statusOf("POST", "blocks", { sensors: "all", address: "10.0.0.66", seconds: 60 }), 409);
   assert.equal(await new Client(server.address).statusOf("POST", "login", { name: "guest", password: "" }), 401);
   await server.stop();

@@ -55,7 +55,10 @@ json_t *fog_api_models(struct fog_call *call)
                                  "  AND state = 'pending' AND verb IN ('install', 'rollback')) AS 'pending:json'"
                                  " FROM sensors ORDER BY name",
                                  "");
-    return fog_pack(call, "{sO? sO sO}", "marks", marks, "candidates", candidates, "sensors", sensors);
+    json_t *original =
+        fog_db_row(call->db, "SELECT value AS ':merge' FROM facts WHERE name = 'scores' AND value NOTNULL", "");
+    return fog_pack(call, "{sO? sO? sO sO}", "marks", marks, "original", original, "candidates", candidates, "sensors",
+                    sensors);
 }
 
 static json_t *retrain(struct fog_call *call, json_int_t base)

@@ -51,8 +51,8 @@ static bool read_span(struct fog_call *call, struct span *span)
     if (text && strcmp(text, "all") == 0) {
         json_int_t first = fog_db_number(call->db, "SELECT min(start) FROM tallies WHERE step = 60", "");
         json_int_t last = fog_db_number(call->db, "SELECT max(start) FROM tallies WHERE step = 60", "");
-        last = call->site->link || !last ? now : last;
-        *span = span_between(FOG_MAX(FOG_MIN(first ? first : last, last - 9 * MINUTE), 0), last);
+        first = first ? first : now;
+        *span = span_between(first, FOG_MAX(call->site->link ? now : last, first + 9 * MINUTE));
         return true;
     }
     if (text && (!fog_duration_parse(text, &length) || length < FOG_MINUTE)) {

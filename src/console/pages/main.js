@@ -34,6 +34,7 @@ const main = h("main", { class: "stack", tabindex: -1 });
 async function showPage() {
   const { hash } = location;
   const { page, part } = route();
+  fill(main); // Its live parts would otherwise load with the new address.
   let content;
   try {
     content = Object.hasOwn(PAGES, page) ? await PAGES[page].show(part)

@@ -79,7 +79,10 @@ interface RunningModel {
 interface SensorModels {
   name: string; installed: { name?: string; vertical?: string }[]; models: RunningModel[]; pending: string[];
 }
-interface Models { marks: { true: number; false: number; other: number }; candidates: Candidate[]; sensors: SensorModels[] }
+interface Models {
+  marks: { true: number; false: number; other: number }; original: Candidate["report"]["reference"] | null;
+  candidates: Candidate[]; sensors: SensorModels[];
+}
 
 interface Command { sensor: string; do: string; state: "pending" | "done" | "failed"; error: string | null }
 interface Action {

@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 import { duration } from "./format.js";
 
 const WEEK = 7 * 86400;
-const DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" });
+const DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 const WHOLE = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
 let skew = 0;
 

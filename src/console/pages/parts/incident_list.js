@@ -39,7 +39,7 @@ export function titleOf(incident) {
 export function badgesOf({ state, block, mark, marked_kind: kind }) {
   return [
     state === "open" && badge("bad", "ongoing"),
-    block?.enforced && badge("good", block.action === "limit" ? "limited" : "blocked"),
+    block?.enforced && mark !== "false" && badge("good", block.action === "limit" ? "limited" : "blocked"),
     mark && badge("plain", mark === "false" ? "false alarm" : mark === "true" ? "confirmed" : `really ${kind}`),
   ];
 }

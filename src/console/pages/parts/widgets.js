@@ -17,7 +17,7 @@ export const bullets = (items, className = "") => h("ul", `bullets ${className}`
 /** @param {Child[]} items */
 export const lines = (items) => h("ul", "lines flush", items.map((item) => h("li", "", item)));
 /** @param {string} title @param {Child[]} advice */
-export const empty = (title, ...advice) => h("div", "empty", h("strong", "", title), h("p", "quiet", advice));
+export const empty = (title, ...advice) => h("div", "empty", h("strong", "", title), h("div", "quiet", advice));
 
 /** @param {Child} title @param {Child} summary @param {Child[]} controls */
 export function heading(title, summary, ...controls) {

@@ -1,5 +1,5 @@
 // The devices that the sensors know, and what is normal for each.
-import { get } from "../lib/api.js";
+import { get, session } from "../lib/api.js";
 import { h, joined, name } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { live } from "../lib/live.js";
@@ -15,7 +15,7 @@ const SENTENCES_SHOWN = 3;
 function normalOf({ state, normal }) {
   const rest = normal.slice(SENTENCES_SHOWN);
   return [
-    state === "learning" && badge("info", "still learning"),
+    state === "learning" && !session.capture && badge("info", "still learning"),
     bullets(normal.slice(0, SENTENCES_SHOWN).map(name), "small"),
     rest.length > 0 && h("details", "small", h("summary", "", `${rest.length} more`), bullets(rest.map(name))),
   ];
@@ -31,8 +31,8 @@ function draw({ devices, count }) {
   return card({ title: counted(count, "device") }, table(devices, [
     ["Device", (device) => [h("strong", "", name(device.name ?? device.address)), aside(joined([device.role, device.vendor && name(device.vendor)]))]],
     ["Address", ({ address, addresses, mac }) => [address, [...addresses.filter((other) => other !== address), mac].map((other) => aside(other))], "fixed"],
-    ["Sensor", ({ sensor }) => name(sensor), "fixed"],
-    ["What is normal", normalOf],
+    !session.capture && ["Sensor", ({ sensor }) => name(sensor), "fixed"],
+    [session.capture ? "What it does" : "What is normal", normalOf],
     ["Last seen", ({ first, last }) => [ago(last), aside("first ", ago(first))], "fixed"],
     ["", ({ sensor, address }) => link(hrefOf("incidents", { sensor, address }), "Incidents"), "end"],
   ], (device) => `${device.sensor} ${device.address}`), offsetPager(count));
@@ -42,7 +42,7 @@ export async function devicesPage() {
   return [
     heading("Devices", "", button("Export CSV", () => exportCsv("devices"))),
     filterBar(searchBox("Search addresses, names, MACs and vendors"), sensorChoice(await get("choices")),
-      choice("state", "Learned or not", [["learned", "Learned"], ["learning", "Still learning"]])),
+      !session.capture && choice("state", "Learned or not", [["learned", "Learned"], ["learning", "Still learning"]])),
     live(() => get("devices", route().query), draw),
   ];
 }

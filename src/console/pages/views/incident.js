@@ -9,6 +9,7 @@ import { badgesOf, severityOf, titleOf } from "../parts/incident_list.js";
 import { askToBlock, blockState, outcomeOf, releaseButton } from "../parts/orders.js";
 import { aside, button, card, facts, heading, lines, link, notice } from "../parts/widgets.js";
 import { evidenceCards } from "./evidence.js";
+import { lastList } from "./incidents.js";
 import { verdictBar } from "./verdict.js";
 
 /** @param {string[]} addresses @param {(address: string) => string} hrefFor */
@@ -82,5 +83,5 @@ function draw(incident) {
 
 /** @param {string} number */
 export function incidentPage(number) {
-  return [h("div", "", link(hrefOf("incidents"), "← Incidents")), live(() => get(`incidents/${Number(number)}`), draw)];
+  return [h("div", "", link(lastList(), "← Incidents")), live(() => get(`incidents/${Number(number)}`), draw)];
 }

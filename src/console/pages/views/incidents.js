@@ -3,15 +3,26 @@ import { canCommand, get, isAnalyst } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
 import { live } from "../lib/live.js";
-import { hrefOf, route } from "../lib/route.js";
+import { hrefOf, hrefWith, route } from "../lib/route.js";
 import { exactly } from "../lib/time.js";
 import { chip, choice, exportCsv, filterBar, searchBox, sensorChoice } from "../parts/filters.js";
-import { ask } from "../parts/forms.js";
+import { ask, field, input } from "../parts/forms.js";
 import { acknowledge, incidentList } from "../parts/incident_list.js";
 import { labelOf } from "../parts/kinds.js";
 import { askToBlock } from "../parts/orders.js";
 import { timePager } from "../parts/table.js";
 import { button, card, empty, heading, link, notice } from "../parts/widgets.js";
+
+let listHref = hrefOf("incidents");
+/** The list as it was last seen, for the way back from an incident. */
+export const lastList = () => listHref;
+
+function askForTimes() {
+  const moment = (/** @type {string} */ name) => input(name, { type: "datetime-local", required: false });
+  const inUtc = (/** @type {string} */ local) => local && new Date(local).toISOString();
+  return ask({ title: "Incidents that began", verb: "Show" }, [field("From", moment("from")), field("Before", moment("to"))],
+    ({ from, to }) => (location.hash = hrefWith({ from: inUtc(from), to: inUtc(to), before: null })));
+}
 
 /** @param {Choices} choices */
 function filters(choices) {
@@ -24,7 +35,9 @@ function filters(choices) {
     choice("vertical", "All verticals", choices.verticals.sort()),
     choice("state", "Any state", [["open", "Ongoing"], ["closed", "Over"]]),
     choice("mark", "Any mark", [["none", "Not marked"], ["true", "Confirmed"], ["false", "False alarm"], ["other", "Another kind"]]),
-    chip("attacker"), chip("address"), chip("blocked"), chip("from", exactly), chip("to", exactly));
+    choice("blocked", "Blocked or not", [["yes", "Blocked"], ["no", "Not blocked"]]),
+    button("Time…", askForTimes, "small"),
+    chip("attacker"), chip("address"), chip("from", exactly), chip("to", exactly));
 }
 
 /** @param {Incident[]} incidents */
@@ -56,6 +69,7 @@ function draw({ incidents, count: total, count_is_exact: isExact, next }, choice
 
 function load() {
   const { query } = route();
+  listHref = location.hash;
   return get("incidents", { ...query, fold: query.attacker || query.address || query.sensor ? "no" : "yes" });
 }
 

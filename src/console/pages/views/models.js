@@ -29,12 +29,12 @@ function deploymentsOf(sensors) {
   return [...found.values()].sort((a, b) => b.sensors.length - a.sensors.length);
 }
 
-/** On the reference set, by the newest comparison that it took part in. @param {Deployment} deployment @param {Candidate[]} candidates */
-function scoresOf({ set }, candidates) {
+/** @param {Deployment} deployment @param {Models} models */
+function scoresOf({ set }, { original, candidates }) {
   const own = candidates.find((candidate) => candidate.name === set);
-  const kinds = (set ? own : candidates.find((candidate) => !candidate.base))?.report.reference.kinds;
+  const kinds = (set ? own?.report.reference : original)?.kinds;
   if (!kinds?.length) {
-    return aside("Scored at the next retraining");
+    return aside("Not scored");
   }
   /** @param {Score[]} scores */
   const right = (scores) => scores.reduce((sum, one) => sum + one.rows * (own ? one.candidate : one.current), 0) /
@@ -59,11 +59,12 @@ function changeOf({ set, vertical, sensors }) {
 }
 
 /** @param {Models} models */
-function runningCard({ sensors, candidates }) {
+function runningCard(models) {
+  const { sensors } = models;
   return card({ title: "What runs where" }, !sensors.length ? empty("No sensor has been heard yet") : table(deploymentsOf(sensors), [
     ["Models", ({ set, vertical }) => [h("strong", "sentence", set ?? "The original models"), vertical && aside("for ", name(vertical))]],
     [session.capture ? "Capture" : "Sensors", whereOf],
-    ["On the reference set", (deployment) => scoresOf(deployment, candidates)],
+    ["On the reference set", (deployment) => scoresOf(deployment, models)],
     ["", changeOf, "end"],
   ], ({ set, vertical }) => `${set} ${vertical}`));
 }

@@ -36,7 +36,7 @@ function tiles({ waiting, grave, sensors, blocks, failed_blocks: failed, devices
       tile("Kinds of attack", hrefOf("incidents"), "plain", count(span.kinds.length), "among them"),
       tile("Devices", hrefOf("devices"), "plain", count(devices), "on the local network"),
     ] : [
-      tile("Sensors well", hrefOf("sensors"), silent ? "bad" : having("well") < Math.max(sensors.length, 1) ? "warn" : "plain",
+      tile("Healthy sensors", hrefOf("sensors"), silent ? "bad" : having("well") < Math.max(sensors.length, 1) ? "warn" : "plain",
         `${having("well")} of ${sensors.length}`,
         troubles.some(Boolean) ? joined(troubles) : sensors.length ? `watching ${counted(devices, "device")}` : "none heard yet"),
       tile("Blocks in force", hrefOf("blocks"), failed ? "bad" : "plain", count(blocks), failed ? `${count(failed)} failed` : "each ends by itself"),

@@ -10,7 +10,7 @@ import { table } from "../parts/table.js";
 import { aside, badge, button, card, copyable, empty, facts, heading, link } from "../parts/widgets.js";
 
 /** Worst first. @type {Record<Sensor["health"], [Tone, string]>} */
-const HEALTHS = { silent: ["bad", "silent"], dropping: ["warn", "dropping packets"], unheard: ["warn", "not running"], well: ["good", "well"] };
+const HEALTHS = { silent: ["bad", "silent"], dropping: ["warn", "dropping packets"], unheard: ["warn", "not running"], well: ["good", "healthy"] };
 
 /** @param {Sensor} sensor */
 export const healthOf = ({ health }) => badge(...HEALTHS[health]);
@@ -23,8 +23,9 @@ export const troubled = (sensors) =>
 export function howToStart(ways) {
   const local = ways.find(({ way }) => way === "local");
   return empty("No sensor has been heard yet",
-    local && ["Start one on this machine with ", h("code", "", `fogbell watch -i eth0 --state ${local.place}`), ". "],
-    "To try the console on a file, run ", h("code", "", "fogbell console CAPTURE"), ".");
+    local && ["Start one on this machine:", copyable(`fogbell watch -i eth0 --state ${local.place}`)],
+    "Or look at a capture instead:", copyable("fogbell console FILE.pcap"),
+    ways.map(({ problem }) => problem && aside(problem)));
 }
 
 /** @param {Sensor} sensor */
