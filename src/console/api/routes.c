@@ -114,7 +114,7 @@ static bool read_body(struct fog_call *call)
     if (call->request->is_too_large) {
         return fog_deny(call, 413, "The body is larger than %d bytes.", FOG_LARGEST_BODY);
     }
-    json_error_t mistake;
+    json_error_t mistake = {0};
     call->body = fog_db_hold(
         call->db, body->size ? json_loadb(body->bytes, body->size, JSON_REJECT_DUPLICATES, &mistake) : json_object());
     return call->body || fog_deny(call, 400, "The body is not JSON: the mistake is at byte %d.", mistake.position);
