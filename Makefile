@@ -114,6 +114,12 @@ bench-tables:
 	@$(MAKE) all
 	bench/tables.sh
 
+.PHONY: bench-reasons
+bench-reasons:
+	@scripts/deps.sh build
+	@$(MAKE) all
+	bench/reasons.sh
+
 bench-deep:
 	@scripts/deps.sh build test
 	@$(MAKE) all

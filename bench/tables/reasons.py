@@ -18,7 +18,7 @@ BUILD = sets.ROOT / "build"
 MODEL = sets.WORK / "reasons.model"
 ROWS = 200
 DONORS = 8
-SEEDS = 5
+SEEDS = 15
 RECIPES = [
     "default",
     "forest(30)",

@@ -11,12 +11,11 @@ enum { MOST_LISTED = 8 };
 /* Drift is judged on about the last DRIFT_ROWS.  Once it has had that many, a batch adds only a few. */
 enum { DRIFT_ROWS = 2048, DRIFT_ROWS_A_BATCH = 4 };
 
-/* One busy device can give all of a scope's rows for hours, so only values that training hardly had count there. */
-static const struct fog_drift_rules drift_of_activity = {.crowding = 500,
-                                                         .any_mix = true,
-                                                         .limit = 0.25,
-                                                         .least_rows = 200},
-                                    drift_of_flows = {.crowding = 5, .any_mix = true, .limit = 0.25, .least_rows = 200};
+/* One busy device can give all of a scope's rows for hours, so only values that training hardly had count there.  And
+ * one column will do that on a healthy network: the age of connections that stay open for days. */
+static const struct fog_drift_rules drift_of_activity = {
+    .crowding = 500, .any_mix = true, .limit = 0.25, .least_rows = 200, .spares_one = true};
+static const struct fog_drift_rules drift_of_flows = {.crowding = 5, .any_mix = true, .limit = 0.25, .least_rows = 200};
 
 struct input {
     size_t place; /* In the row, or FOG_NONE. */

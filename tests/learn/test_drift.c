@@ -55,6 +55,26 @@ TEST(a_table_drifts_in_the_column_that_changed_and_not_by_chance)
     fog_model_free(model);
 }
 
+TEST(one_column_alone_can_be_spared)
+{
+    struct fog_model *model = model_of(mixed_table(600), "tree(2)");
+    struct fog_drift_rules rules = live;
+    rules.spares_one = true;
+    draw_rows(model);
+    for (size_t input = X; input <= Y; input++) {
+        struct fog_drift *drift = fog_drift_new(model, rules);
+        for (size_t row = 0; row < ROWS; row++) {
+            cells[input][row] = 1000;
+            fog_drift_add(drift, columns, row);
+        }
+        json_t *result = fog_drift_json(drift);
+        assert_int_equal(json_array_size(json_object_get(result, "columns")), input == X ? 0 : 2);
+        json_decref(result);
+        fog_drift_free(drift);
+    }
+    fog_model_free(model);
+}
+
 static json_t *after(struct fog_drift *drift, size_t count, float value)
 {
     for (size_t i = 0; i < count; i++) {
@@ -87,6 +107,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_drifts_in_the_column_that_changed_and_not_by_chance),
+        cmocka_unit_test(one_column_alone_can_be_spared),
         cmocka_unit_test(live_rows_may_be_of_a_class_that_was_rare_in_training_and_old_ones_fade),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

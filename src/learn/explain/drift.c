@@ -86,6 +86,7 @@ json_t *fog_drift_json(const struct fog_drift *drift)
     }
     size_t count;
     const struct fog_ranked *ranked = fog_sort_floats(distances, model->n_inputs, &scratch, &count);
+    count = count == 1 && model->n_inputs > 1 && drift->rules.spares_one ? 0 : count;
     json_t *columns = json_array();
     for (size_t i = count; i-- > 0;) {
         json_array_append_new(columns, json_pack("{ss sf}", "name", model->inputs[ranked[i].index].name, "distance",

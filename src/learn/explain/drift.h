@@ -15,6 +15,7 @@ struct fog_drift_rules {
     bool any_mix; /* The rows may be all benign or all attacks, whatever the training rows were. */
     double limit; /* A column has drifted when its distance exceeds this by more than chance would explain. */
     size_t least_rows;
+    bool spares_one; /* One column alone is no drift. */
 };
 
 struct fog_drift;
