@@ -4,3 +4,6 @@ target_link_libraries(fogbell-workload PRIVATE libfogbell)
 
 add_executable(fogbell-feed console/feed.c)
 target_link_libraries(fogbell-feed PRIVATE libfogbell)
+
+add_executable(fogbell-marks marks.c)
+target_link_libraries(fogbell-marks PRIVATE lab)

@@ -308,9 +308,9 @@ void fog_detector_advance(struct fog_detector *detector, int64_t now)
     fog_intake_advance(&detector->intake, detector->flows, now);
 }
 
-void fog_detector_close_incident(struct fog_detector *detector, uint64_t id)
+void fog_detector_close_incidents(struct fog_detector *detector, fog_incident_test *test, void *context)
 {
-    fog_incidents_close(detector->incidents, id);
+    fog_incidents_close(detector->incidents, test, context);
 }
 
 void fog_detector_finish(struct fog_detector *detector)

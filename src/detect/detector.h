@@ -65,8 +65,8 @@ void fog_detector_add_records(struct fog_detector *detector, const struct fog_re
 void fog_detector_add_slices(struct fog_detector *detector, const struct fog_record *slices, size_t count);
 /* For live traffic, at least ten times a second: all packets up to 'now' have been added. */
 void fog_detector_advance(struct fog_detector *detector, int64_t now);
-/* Closes one incident now, if it is open. */
-void fog_detector_close_incident(struct fog_detector *detector, uint64_t id);
+/* Closes now the open incidents that 'test' picks. */
+void fog_detector_close_incidents(struct fog_detector *detector, fog_incident_test *test, void *context);
 /* Scores what is pending, and closes every incident. */
 void fog_detector_finish(struct fog_detector *detector);
 

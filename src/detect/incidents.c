@@ -213,10 +213,11 @@ void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
     incidents->count = kept;
 }
 
-void fog_incidents_close(struct fog_incidents *incidents, uint64_t id)
+void fog_incidents_close(struct fog_incidents *incidents, fog_incident_test *test, void *context)
 {
     for (size_t i = 0; i < incidents->count; i++) {
-        if (incidents->leads[i].incident.id == id) {
+        struct fog_incident incident = incident_of(&incidents->leads[i]);
+        if (incident.is_open && test(context, &incident)) {
             incidents->leads[i].closes = incidents->next_close = INT64_MIN;
         }
     }

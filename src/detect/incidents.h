@@ -33,6 +33,7 @@ struct fog_incident {
 };
 
 typedef void fog_incident_handler(void *context, const struct fog_incident *incident);
+typedef bool fog_incident_test(void *context, const struct fog_incident *incident);
 
 /* Only 'closed' is required. */
 struct fog_incident_reader {
@@ -55,7 +56,7 @@ void fog_incidents_set_verticals(struct fog_incidents *incidents, struct fog_ver
 void fog_incidents_add(struct fog_incidents *incidents, const struct fog_verdict *verdict);
 /* Verdicts are explained only when an incident is told of.  Call this before their classifiers are freed. */
 void fog_incidents_explain(struct fog_incidents *incidents);
-/* Closes one now, if it is open.  More of the same is then another incident. */
-void fog_incidents_close(struct fog_incidents *incidents, uint64_t id);
+/* Closes now the open ones that 'test' picks.  More of the same is then another incident. */
+void fog_incidents_close(struct fog_incidents *incidents, fog_incident_test *test, void *context);
 /* Closes those that have been quiet for long enough at 'now'.  INT64_MAX closes all. */
 void fog_incidents_advance(struct fog_incidents *incidents, int64_t now);

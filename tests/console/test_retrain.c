@@ -2,13 +2,10 @@
 #include <ftw.h>
 #include <stdio.h>
 
-#include "console/retrain/model_folder.h"
 #include "console/retrain/retrain.h"
-#include "corpus/trial.h"
-#include "detect/detector.h"
+#include "corpus/alerts.h"
 #include "learn/recipe.h"
 #include "learn/train.h"
-#include "respond/eve_alert.h"
 #include "support/testing.h"
 
 static char scratch[] = "/tmp/fogbell-retrain.XXXXXX";
@@ -22,24 +19,10 @@ static const char *folder_named(const char *name)
     return path;
 }
 
-static void keep_alert(void *alerts, const struct fog_incident *incident)
-{
-    json_array_append_new(alerts, fog_eve_alert(incident, "gw"));
-}
-
-static void add_packets(void *detector, const struct fog_packet *packets, size_t count)
-{
-    fog_detector_add(detector, packets, count);
-}
-
 /* The alerts of a scene, by the models in 'folder' or else the built-in ones. */
 static json_t *scan(const char *scenario, uint64_t seed, const char *folder)
 {
     struct fog_error err;
-    struct fog_models models;
-    glob_t files = {0};
-    assert_true(!folder || fog_model_folder_list(folder_named(folder), &files, &err));
-    assert_true(fog_models_open(&models, (const char *const *)files.gl_pathv, files.gl_pathc, &err));
     struct scene scene;
     struct trial trial = {0};
     scene_init(&scene, seed, 0);
@@ -47,17 +30,13 @@ static json_t *scan(const char *scenario, uint64_t seed, const char *folder)
     trial_add_scene(&trial, &scene, 0);
     trial_sort(&trial);
 
-    json_t *alerts = json_array();
-    struct fog_detector *detector =
-        fog_detector_new(&models, 8 << 20, &(struct fog_listener){alerts, .closed = keep_alert});
-    trial_play(&trial, &(struct player){detector, .packets = add_packets});
-    fog_detector_finish(detector);
-    fog_detector_free(detector);
+    json_t *alerts = trial_alerts(&trial, folder ? folder_named(folder) : NULL, &err);
+    assert_non_null(alerts);
+    json_t *closed = json_incref(json_object_get(alerts, "closed"));
+    json_decref(alerts);
     trial_free(&trial);
     scene_free(&scene);
-    fog_models_free(&models);
-    globfree(&files);
-    return alerts;
+    return closed;
 }
 
 static void assert_raises(const char *scenario, uint64_t seed, const char *folder, const char *kind)

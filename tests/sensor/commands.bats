@@ -6,23 +6,14 @@ load ../support/servers
 load ../support/fleet
 
 setup() {
-    need_root
-    need_servers
-    # The sensor reads the broker's certificate after it has given up root.
-    WORK=$(mktemp -d)
-    chmod 755 "$WORK"
-    cd "$WORK" || return
-    make_sites north
+    enter_city north
     printf '[sensor]\nname = north\n[fleet]\nhealth_every = 1s\n' >north.conf
     mkdir console
     mkfifo commands
 }
 
 teardown() {
-    [[ ${WORK:-} ]] || return 0
-    show_fleet
-    remove_hosts
-    rm -r "$WORK"
+    leave_city
 }
 
 # start_link (STATE | CONFIGURATION) [WRAPPER...]

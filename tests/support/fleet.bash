@@ -1,10 +1,17 @@
 # Sensors at sites that all use the same addresses, in one network namespace.  Each site is a cable into which captures
-# are replayed.  It needs network.bash.
+# are replayed.  It needs network.bash and servers.bash.
 
 declare -gA PID
 
-make_sites() {
+# enter_city SITE...
+enter_city() {
     local site
+    need_root
+    need_servers
+    # A sensor reads the broker's certificate after it has given up root.
+    WORK=$(mktemp -d)
+    chmod 755 "$WORK"
+    cd "$WORK" || return
     make_hosts city
     on city sysctl -qw net.ipv6.conf.default.disable_ipv6=1
     for site; do
@@ -76,4 +83,10 @@ stop_broker() {
 
 enrol() { on city bash -ec "$(documented 'Enrol a sensor' | sed "s/gw-07/$1/")"; }
 
-show_fleet() { tail -n 20 ./*.log 2>/dev/null || true; }
+# For teardown: bats shows the logs if the test has failed.
+leave_city() {
+    [[ ${WORK:-} ]] || return 0
+    tail -n 20 ./*.log 2>/dev/null || true
+    remove_hosts
+    rm -r "$WORK"
+}

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "console/retrain/model_folder.h"
+#include "detect/model_folder.h"
 #include "respond/pattern.h"
 
 /* What the operator saw when they asked for a block is soon past. */

@@ -77,6 +77,11 @@ int64_t fog_link_send(struct fog_link *link, const char *sensor, const json_t *c
     return fog_outbox_add(link->hub.outbox, sensor, command, err);
 }
 
+void fog_link_forget(struct fog_link *link, const char *sensor)
+{
+    fog_outbox_give_up(link->hub.outbox, sensor);
+}
+
 json_t *fog_link_ways(struct fog_link *link)
 {
     json_t *ways = json_array();

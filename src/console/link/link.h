@@ -64,6 +64,9 @@ const char *fog_link_key(const struct fog_link *link);
 /* Checks the command, and queues a copy.  Returns its number, which is below 2^53, or 0.  Any thread may call it. */
 int64_t fog_link_send(struct fog_link *link, const char *sensor, const json_t *command, struct fog_error *err);
 
+/* Gives up the commands that wait for a sensor which is gone for good.  Each still gets its result. */
+void fog_link_forget(struct fog_link *link, const char *sensor);
+
 /* For the pages: [{"way": "local" | "broker", "place": folder or address, "problem"?: why it does not work now}].
  * The caller owns it. */
 json_t *fog_link_ways(struct fog_link *link);

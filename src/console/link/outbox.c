@@ -166,6 +166,18 @@ static void conclude(struct fog_outbox *outbox, size_t place, const struct entry
     fog_buffer_free(&clean);
 }
 
+void fog_outbox_give_up(struct fog_outbox *outbox, const char *sensor)
+{
+    struct entry entry;
+    pthread_mutex_lock(&outbox->lock);
+    for (size_t place = 0; entry_at(outbox, place, &entry); place++) {
+        if (strcmp(entry.sensor, sensor) == 0) {
+            conclude(outbox, place, &entry, "the sensor was forgotten");
+        }
+    }
+    pthread_mutex_unlock(&outbox->lock);
+}
+
 void fog_outbox_hear(struct fog_outbox *outbox, const char *sensor, const json_t *health, const void *way)
 {
     const json_t *last = json_object_get(json_object_get(health, "last"), outbox->signer->key);

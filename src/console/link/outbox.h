@@ -13,6 +13,8 @@ void fog_outbox_close(struct fog_outbox *outbox);
 /* Returns the command's number, or 0. */
 int64_t fog_outbox_add(struct fog_outbox *outbox, const char *sensor, const json_t *command, struct fog_error *err);
 
+void fog_outbox_give_up(struct fog_outbox *outbox, const char *sensor);
+
 /* Takes in a sensor's health.  'way' is whatever tells the way that it came by. */
 void fog_outbox_hear(struct fog_outbox *outbox, const char *sensor, const json_t *health, const void *way);
 /* Adds a signed command that is due on 'way' to 'out', and returns its sensor's name, which the caller frees. */

@@ -7,9 +7,9 @@
 #include "base/file.h"
 #include "console/retrain/box.h"
 #include "console/retrain/lessons.h"
-#include "console/retrain/model_folder.h"
 #include "console/retrain/scores.h"
 #include "detect/kind.h"
+#include "detect/model_folder.h"
 
 /* Each false mark costs a sensor a few comparisons a row. */
 enum { MOST_MARKS = 5000 };
@@ -32,17 +32,10 @@ struct job {
     struct fog_arena arena;
 };
 
-static bool open_models(struct job *job, struct fog_error *err)
+static bool open_current(const struct fog_retraining *retraining, struct fog_models *models, struct fog_error *err)
 {
-    const struct fog_retraining *retraining = job->retraining;
-    const char *folder = retraining->current_folder;
-    glob_t files = {0};
-    bool ok = !folder || fog_model_folder_list(folder, &files, err);
-    const char *const *paths = folder ? (const char *const *)files.gl_pathv : retraining->models;
-    size_t count = folder ? files.gl_pathc : retraining->n_models;
-    ok = ok && fog_models_open(&job->current, paths, count, err) && fog_models_open(&job->candidate, paths, count, err);
-    globfree(&files);
-    return ok;
+    return retraining->current_folder ? fog_model_folder_open(models, retraining->current_folder, err)
+                                      : fog_models_open(models, retraining->models, retraining->n_models, err);
 }
 
 static unsigned witness_of(const struct job *job, const char *rows)
@@ -211,7 +204,7 @@ json_t *fog_retrain(const struct fog_retraining *retraining, struct fog_error *e
     int64_t start = fog_clock_steady();
     struct job job = {retraining, .skipped = json_array(), .models = json_array(), .tallies = json_object()};
     json_t *report = NULL;
-    bool ok = open_models(&job, err);
+    bool ok = open_current(retraining, &job.current, err) && open_current(retraining, &job.candidate, err);
     if (ok) {
         read_marks(&job);
     }

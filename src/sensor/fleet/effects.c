@@ -59,7 +59,17 @@ static bool add_suppression(json_t *command, struct fog_span attached, json_t *b
     return fog_book_suppress(book, text_of(command, "id"), json_object_get(command, "pattern"), err);
 }
 
-/* The incident ends here, so that its closing record brings the console all that was seen of it. */
+static bool pardon_if_quiet(void *context, const struct fog_incident *incident)
+{
+    const struct fog_responder *responder = context;
+    bool is_quiet = fog_reporter_quiet(responder->reporter, incident) == FOG_QUIET;
+    if (is_quiet) {
+        fog_blocker_pardon(responder->blocker, incident->id);
+    }
+    return is_quiet;
+}
+
+/* What it covers ends here, so that the closing record brings the console all that was seen. */
 static bool suppress(struct fog_sensor *sensor, const json_t *command, const json_t *book, struct fog_error *err)
 {
     (void)err;
@@ -67,7 +77,7 @@ static bool suppress(struct fog_sensor *sensor, const json_t *command, const jso
     uint64_t incident = fog_eve_incident_id(sensor->anonymizer ? fog_reveal_id(sensor->anonymizer, id).text : id);
     set_patterns(sensor, book);
     fog_blocker_pardon(sensor->responder.blocker, incident);
-    fog_detector_close_incident(sensor->detector, incident);
+    fog_detector_close_incidents(sensor->detector, pardon_if_quiet, &sensor->responder);
     fog_note("the console has suppressed what incident %s showed", text_of(command, "id"));
     return true;
 }

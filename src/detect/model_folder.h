@@ -3,7 +3,9 @@
 
 #include <glob.h>
 
-#include "base/error.h"
+#include "detect/models.h"
 
 /* In the order of their names.  Fails if there are none.  Call globfree() either way. */
 bool fog_model_folder_list(const char *folder, glob_t *files, struct fog_error *err);
+/* As fog_models_open(). */
+bool fog_model_folder_open(struct fog_models *models, const char *folder, struct fog_error *err);
