@@ -4,6 +4,15 @@
 
 enum { HASH_BLOCK = 2048 };
 
+const float **fog_row_columns(const float *row, size_t n_columns, struct fog_arena *arena)
+{
+    const float **columns = fog_arena_take(arena, n_columns, sizeof *columns);
+    for (size_t c = 0; c < n_columns; c++) {
+        columns[c] = &row[c];
+    }
+    return columns;
+}
+
 struct fog_frame fog_frame_slice(struct fog_frame frame, size_t n_columns, size_t first, size_t count,
                                  struct fog_arena *arena)
 {

@@ -34,6 +34,8 @@ struct fog_rows {
     const struct fog_classes *classes;
 };
 
+/* The columns of a frame that holds just this row. */
+const float **fog_row_columns(const float *row, size_t n_columns, struct fog_arena *arena);
 struct fog_frame fog_frame_slice(struct fog_frame frame, size_t n_columns, size_t first, size_t count,
                                  struct fog_arena *arena);
 struct fog_rows fog_rows_pick(const struct fog_rows *rows, struct fog_subset subset, struct fog_arena *arena);

@@ -19,7 +19,7 @@ teardown() {
 # start_link (STATE | CONFIGURATION) [WRAPPER...]
 start_link() {
     on city "${@:2}" link_console console "$1" <commands >>messages.json 2>>link.log 3>&- &
-    PID[link]=$!
+    LINK=$!
     exec 7>commands
     await test -s console/console.pub
 }
@@ -27,7 +27,7 @@ start_link() {
 stop_link() {
     echo end >&7
     exec 7>&-
-    wait "${PID[link]}"
+    wait "$LINK"
 }
 
 start_fleet() {

@@ -31,10 +31,7 @@ struct fog_model *model_of(const char *csv, const char *recipe)
 float probability_of(const struct fog_model *model, const char *class, const float *row)
 {
     struct fog_arena scratch = {0};
-    const float **inputs = fog_arena_take(&scratch, model->n_inputs, sizeof *inputs);
-    for (size_t i = 0; i < model->n_inputs; i++) {
-        inputs[i] = &row[i];
-    }
+    const float **inputs = fog_row_columns(row, model->n_inputs, &scratch);
     float probs[FOG_MOST_CLASSES];
     fog_model_score(model, inputs, 1, &scratch, probs);
     fog_arena_free(&scratch);

@@ -29,5 +29,8 @@ json_t *fog_api_forget(struct fog_call *call)
     if (!fog_db_row(call->db, "DELETE FROM sensors WHERE name = ? RETURNING name", "s", sensor)) {
         return fog_refuse(call, 404, "There is no sensor '%s'.", sensor);
     }
+    if (call->site->link) {
+        fog_link_forget(call->site->link, sensor);
+    }
     return fog_api_action(call, fog_call_log(call, "forget", 0, "forgot the sensor %s", sensor));
 }

@@ -25,10 +25,7 @@ struct teacher {
 size_t fog_class_of_row(const struct fog_model *model, const float *row)
 {
     struct fog_arena scratch = {0};
-    const float **inputs = fog_arena_take(&scratch, model->n_inputs, sizeof *inputs);
-    for (size_t i = 0; i < model->n_inputs; i++) {
-        inputs[i] = &row[i];
-    }
+    const float **inputs = fog_row_columns(row, model->n_inputs, &scratch);
     float probs[FOG_MOST_CLASSES];
     fog_model_score(model, inputs, 1, &scratch, probs);
     fog_arena_free(&scratch);

@@ -54,10 +54,7 @@ struct fog_contrast fog_contrast_of(const struct fog_model *model, const float *
 
 static bool is_amended(const struct fog_model *model, const float *row, struct fog_arena *scratch)
 {
-    const float **inputs = fog_arena_take(scratch, model->n_inputs, sizeof *inputs);
-    for (size_t i = 0; i < model->n_inputs; i++) {
-        inputs[i] = &row[i];
-    }
+    const float **inputs = fog_row_columns(row, model->n_inputs, scratch);
     return fog_amendment_for(model, inputs, 0);
 }
 
