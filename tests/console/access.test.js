@@ -139,6 +139,19 @@ test("a new password ends other sessions, and logging out or a day ends this one
   assert.equal(await here.statusOf("GET", "status"), 401);
 });
 
+test("a login with the old password does not outlast a change made at that moment", async () => {
+  const [owner, other] = [await invite("flo", "viewer"), stranger()];
+  let isChanged = false;
+  const change = owner.post("password", { old: PASSWORD, password: "a new one, longer" }).then(() => (isChanged = true));
+  const keepLoggingIn = async () => {
+    while (!isChanged) {
+      await other.send("POST", "/api/login", { name: "flo", password: PASSWORD });
+    }
+  };
+  await Promise.all([change, keepLoggingIn(), keepLoggingIn()]);
+  assert.equal(await other.statusOf("GET", "status"), 401);
+});
+
 test("bad requests get a reason", async () => {
   for (const [method, path, body, status, reason] of [
     ["POST", "login", "x".repeat(70000), 413, /larger than/],

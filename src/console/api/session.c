@@ -38,6 +38,13 @@ static json_t *start_session(struct fog_call *call)
     return describe(call, fog_secret_find(call->db, FOG_SESSION, session.text), session.text);
 }
 
+/* Hashing is slow, and the password may have been changed meanwhile.  After this it cannot be until the call ends. */
+static bool is_still_current(struct fog_call *call, const char *hash)
+{
+    fog_db_lock(call->db);
+    return fog_db_row(call->db, "SELECT 1 FROM users WHERE name = ? AND password = ?", "ss", call->user, hash);
+}
+
 /* Sets the call's user if 'name' is one. */
 static bool check_password(struct fog_call *call, const char *name, const char *password, unsigned status_if_wrong)
 {
@@ -56,7 +63,8 @@ static bool check_password(struct fog_call *call, const char *name, const char *
     }
     const json_t *user = fog_db_row(call->db, "SELECT name, password FROM users WHERE name = ?", "s", name);
     call->user = fog_member_text(user, "name");
-    if (fog_password_matches(password, fog_member_text(user, "password"))) {
+    const char *hash = fog_member_text(user, "password");
+    if (fog_password_matches(password, hash) && is_still_current(call, hash)) {
         fog_throttle_give_back(call->site->throttle, &guess);
         return true;
     }
