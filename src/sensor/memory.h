@@ -14,7 +14,7 @@ static inline size_t fog_memory_for_ring(const struct fog_config *config)
 static inline size_t fog_memory_for_detector(const struct fog_config *config)
 {
     size_t all = config->megabytes << 20;
-    size_t libraries = config->fleet.broker ? 7 << 20 : 0;
+    size_t libraries = config->fleet.broker ? 8 << 20 : 0;
     for (size_t i = 0; i < config->n_outputs; i++) {
         libraries = FOG_MAX(libraries, fog_output_kind_of(config->outputs[i].to)->megabytes << 20);
     }

@@ -72,6 +72,7 @@ make_blind_models() {
     stop north
     start_link north-state
     await got '.record.fogbell.state == "closed" and .sensor == "north"'
+    await got ".sensor == \"north\" and .devices == $(jq -c .devices north-state/devices.json)"
     stop_link
 
     touch disk-full
@@ -255,6 +256,7 @@ is_refused() {
 
 @test "a sensor cannot speak as another, or as the console" {
     start_fleet
+    await got '.type == "devices"'
     forged='{"number": 1, "messages": [{"type": "result", "command": 1, "do": "block"}, 7, {"type": "state"},
         {"type": "alert", "sensor": "south", "record": {"host": "south", "fogbell": {"id": "forged"}}}]}'
     for topic in south/report south/receipt north/receipt south/command; do
