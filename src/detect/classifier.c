@@ -88,7 +88,7 @@ struct fog_classifier *fog_classifier_new(const struct fog_model *model, unsigne
             input->n_codes++;
         }
         input->codes = fog_alloc(input->n_codes, sizeof *input->codes);
-        for (size_t code = 0; code < input->n_codes; code++) {
+        for (size_t code = 0; texts && code < input->n_codes; code++) {
             input->codes[code] = fog_model_code(&model->inputs[i], texts[code]);
         }
     }

@@ -17,10 +17,10 @@ void fog_volume_add(struct fog_volume *volume, int64_t time, uint64_t packets)
         *volume = (struct fog_volume){time, time, .step = FOG_SECOND / 512};
     }
     int64_t since = FOG_MAX(time - volume->first, 0);
-    while (since / volume->step >= FOG_VOLUME_STEPS) {
+    while (since / FOG_VOLUME_STEPS >= volume->step) {
         double_step(volume);
     }
-    volume->packets[since / volume->step] += packets;
+    volume->packets[since / FOG_MAX(volume->step, 1)] += packets;
     volume->last = FOG_MAX(volume->last, time);
 }
 

@@ -26,7 +26,7 @@ selects() {
 # Its samples are flows that 'flows' prints too.
 has_real_samples() {
     jq -c '.samples[] | [.src_ip, .src_port, .dest_ip, .dest_port, .proto, .start]' incident.json | sort >samples
-    fogbell flows --json "$1" | jq -c '[.src_ip, .src_port, .dest_ip, .dest_port, .proto, .flow.start]' | sort >all
+    "$RELEASE/fogbell" flows --json "$1" | jq -c '[.src_ip, .src_port, .dest_ip, .dest_port, .proto, .flow.start]' | sort >all
     [[ -s samples && -z $(comm -23 samples all) ]]
 }
 

@@ -72,6 +72,9 @@ static void watch(const struct fog_home *home)
             fog_detector_add(detector, &trial.packets[next].packet, 1);
         }
         fog_detector_advance(detector, heard.now);
+        if (idle == 30) { /* Open incidents still have verdicts of the old judges to explain. */
+            fog_detector_set_models(detector, &models);
+        }
     }
     fog_detector_set_models(detector, &models);
     fog_detector_free(detector);

@@ -50,7 +50,8 @@ TEST(values_read_as_people_write_them)
 
 TEST(a_domain_from_the_network_cannot_change_a_filter)
 {
-    struct fog_incident incident = {.destination = {IPPROTO_UDP, 53}, .domain = "x\" || ip || \".net", .last = 1};
+    struct fog_incident incident = {
+        .destination = {.protocol = IPPROTO_UDP, .port = 53}, .domain = "x\" || ip || \".net", .last = 1};
     struct fog_buffer filter = {0};
     fog_incident_filter(&incident, &filter);
     assert_string_equal(fog_buffer_text(&filter),

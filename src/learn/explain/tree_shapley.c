@@ -170,21 +170,28 @@ const struct fog_tree_shapley *fog_tree_shapley_new(const struct fog_model *mode
 FOG_INLINE void share_out(const struct walk *walk, struct traveller traveller, double value, double *credits)
 {
     const double(*weights)[SLOTS + 1] = walk->shapley->weights;
-    uint8_t a[FOG_REFERENCES] = {0};
-    int b = __builtin_popcountll(traveller.failed);
+    uint64_t sets[SLOTS + 2]; /* The references by how many slots they fail, up to 'most'. */
+    size_t most = 0;
+    sets[0] = traveller.references;
     for (size_t slot = 0; slot < walk->n_slots; slot++) {
-        for (uint64_t set = traveller.references & walk->failing[slot]; set; set &= set - 1) {
-            a[__builtin_ctzll(set)]++;
+        uint64_t moved = 0;
+        for (size_t a = 0; a <= most; a++) {
+            uint64_t failing = sets[a] & walk->failing[slot];
+            sets[a] = (sets[a] ^ failing) | moved;
+            moved = failing;
         }
+        sets[most + 1] = moved;
+        most += moved != 0;
     }
+    int b = __builtin_popcountll(traveller.failed);
     double taken = 0;
-    for (uint64_t set = b ? traveller.references : 0; set; set &= set - 1) {
-        taken += weights[b - 1][a[__builtin_ctzll(set)]];
+    for (size_t a = 0; b && a <= most; a++) {
+        taken += weights[b - 1][a] * __builtin_popcountll(sets[a]);
     }
     for (size_t slot = 0; slot < walk->n_slots; slot++) {
         double given = 0;
-        for (uint64_t set = traveller.references & walk->failing[slot]; set; set &= set - 1) {
-            given += weights[b][a[__builtin_ctzll(set)] - 1];
+        for (size_t a = 1; a <= most; a++) {
+            given += weights[b][a - 1] * __builtin_popcountll(sets[a] & walk->failing[slot]);
         }
         credits[slot] = value * (traveller.failed >> slot & 1 ? -taken : given);
     }
