@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "console/api/handlers.h"
 
-enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MOST_BARS = 60, MOST_SHOWN = 6 };
+enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MOST_BARS = 60, MOST_SHOWN = 5 };
 
 json_t *fog_api_status(struct fog_call *call)
 {

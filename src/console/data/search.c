@@ -153,6 +153,31 @@ void fog_search_index(struct fog_db *db, const json_t *incident)
     fog_buffer_free(&terms);
 }
 
+/* The further back a term's hundredth match lies, the rarer it is.  'terms' ends each with a blank. */
+static const json_t *rarest_first(struct fog_db *db, const char *terms, json_int_t before)
+{
+    json_t *list = fog_db_hold(db, json_array());
+    for (const char *end; (end = strchr(terms, ' ')); terms = end + 1) {
+        json_array_append_new(list, json_stringn(terms, (size_t)(end - terms)));
+    }
+    return fog_db_run(db,
+                      "SELECT value AS term FROM json_each(?1) ORDER BY (SELECT rowid FROM search"
+                      " WHERE search MATCH value AND rowid < ?2 ORDER BY rowid DESC LIMIT 1 OFFSET 100)",
+                      "OI", list, before);
+}
+
+/* Given a plain AND, the index walks all the lists side by side, even where two of them never meet.  Nested, it looks
+ * into a common term's list only for what the rarer ones share.  "NOT _" excludes nothing, but keeps the nesting. */
+static void add_nested(struct fog_buffer *query, const json_t *terms)
+{
+    for (size_t i = 0; i < json_array_size(terms); i++) {
+        fog_buffer_add_char(query, '(');
+    }
+    for (size_t i = 0; i < json_array_size(terms); i++) {
+        fog_buffer_printf(query, "%s%s)", i ? " NOT _ AND " : "", fog_member_text(json_array_get(terms, i), "term"));
+    }
+}
+
 #define WITH_GROUPS(matches)                                                                                           \
     "SELECT number, (SELECT address FROM attackers WHERE address = outsider AND sensors > 1) AS 'group'"               \
     " FROM incidents WHERE number IN (" matches " rowid >= ?1 AND rowid < ?2 ORDER BY rowid DESC LIMIT ?3)"            \
@@ -160,16 +185,18 @@ void fog_search_index(struct fog_db *db, const json_t *incident)
 
 json_t *fog_search_run(struct fog_db *db, const struct fog_search *search, size_t most)
 {
-    struct fog_buffer query = {0};
+    struct fog_buffer terms = {0}, query = {0};
     json_t *filters = (json_t *)search->filters;
     for (void *at = json_object_iter(filters); at; at = json_object_iter_next(filters, at)) {
-        add_filter(&query, json_object_iter_key(at), json_string_value(json_object_iter_value(at)));
+        add_filter(&terms, json_object_iter_key(at), json_string_value(json_object_iter_value(at)));
     }
-    add_words(&query, search->words, "\"");
+    add_words(&terms, search->words, "\"");
+    add_nested(&query, rarest_first(db, fog_buffer_text(&terms), search->before));
     const char *sql = query.size ? WITH_GROUPS("SELECT rowid FROM search WHERE search MATCH ?4 AND")
                                  : WITH_GROUPS("SELECT rowid FROM incidents WHERE");
     json_t *matches = fog_db_run(db, sql, "IIIs*", search->from, search->before, (json_int_t)most,
                                  query.size ? fog_buffer_text(&query) : NULL);
+    fog_buffer_free(&terms);
     fog_buffer_free(&query);
     return matches;
 }

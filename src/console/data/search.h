@@ -7,7 +7,7 @@
 /* The names of the filters. */
 #define FOG_FILTERS "kind,sensor,vertical,severity,state,status,mark,blocked,attacker,address"
 
-enum { FOG_MOST_SEARCH_WORDS = 8 };
+enum { FOG_MOST_SEARCH_WORDS = 16 };
 
 /* 'incident' is from fog_incident_get(). */
 void fog_search_index(struct fog_db *db, const json_t *incident);

@@ -31,7 +31,7 @@ export function titleOf(incident) {
   return [
     h("strong", "", name(labelOf(incident.kind))),
     attackers.length ? [" from ", party(incident, attackers, incident.attacker_count)] : [" ", name(incident.sensor)],
-    victims.length > 0 && !incident.folded?.length && [" on ", party(incident, victims, incident.victim_count), port ? ` port ${port}` : ""],
+    victims.length > 0 && !incident.folded?.length && [" on ", party(incident, victims, incident.victim_count), port ? ` port\u00a0${port}` : ""],
   ];
 }
 

@@ -62,7 +62,7 @@ function changeOf({ set, vertical, sensors }) {
 function runningCard(models) {
   const { sensors } = models;
   return card({ title: "What runs where" }, !sensors.length ? empty("No sensor has been heard yet") : table(deploymentsOf(sensors), [
-    ["Models", ({ set, vertical }) => [h("strong", "sentence", set ?? "The original models"), vertical && aside("for ", name(vertical))]],
+    ["Models", ({ set, vertical }) => [h("div", "sentence", h("strong", "", set ?? "The original models")), vertical && aside("for ", name(vertical))]],
     [session.capture ? "Capture" : "Sensors", whereOf],
     ["On the reference set", (deployment) => scoresOf(deployment, models)],
     ["", changeOf, "end"],
