@@ -82,8 +82,13 @@ if(NOT FOG_SENSOR_ONLY)
     fog_embed(libfogbell fog_console_shapes ${PROJECT_SOURCE_DIR}/src/console/data/shapes.json)
 endif()
 
-add_executable(fogbell ${cli_sources})
-target_link_libraries(fogbell PRIVATE libfogbell)
+list(FILTER cli_sources EXCLUDE REGEX /src/cli/main.c)
+add_library(commands STATIC ${cli_sources})
+set_target_properties(commands PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_link_libraries(commands PUBLIC libfogbell)
+
+add_executable(fogbell src/cli/main.c)
+target_link_libraries(fogbell PRIVATE commands)
 
 if(FOG_SENSOR_ONLY)
     add_subdirectory(lab EXCLUDE_FROM_ALL)

@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all deps demo test check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-habits bench-live-models bench-sources bench-console bench-live bench-traffic bench-tables bench-deep format clean
+.PHONY: all deps demo spark test test-hdfs bench-spark check-build fuzz fuzz-build race-build arm64 test-arm64 lint model validate bench-detection bench-habits bench-live-models bench-sources bench-console bench-live bench-traffic bench-tables bench-deep format clean
 
 all:
 	@cmake -S . -B build -DCMAKE_BUILD_TYPE=Release --log-level=WARNING >/dev/null
@@ -15,6 +15,21 @@ demo: deps
 	@$(MAKE) all
 	@build/fogbell-lab scene demo >build/demo.pcap
 	build/fogbell scan build/demo.pcap
+
+# The launcher build/fogbell-spark, with a Python and a Spark of its own.
+spark:
+	@scripts/deps.sh build spark
+	@scripts/conda.sh spark
+	@$(MAKE) all
+	@install spark/fogbell-spark build/
+
+test-hdfs: spark
+	@scripts/deps.sh test
+	@scripts/conda.sh hdfs
+	tests/python/hdfs.sh
+
+bench-spark: spark
+	build/spark/bin/python bench/spark.py
 
 # These two need the public captures in FOGBELL_DATA, and root the first time, to record with real tools.
 model: deps
@@ -48,6 +63,7 @@ bench-sources:
 
 test:
 	@scripts/deps.sh build test
+	@if command -v micromamba >/dev/null || [ -n "$$CI" ]; then $(MAKE) spark; fi
 	@$(MAKE) all check-build fuzz-build race-build lint test-arm64
 	ctest --test-dir build/check -j $(JOBS) --verbose --no-tests=error
 

@@ -4,5 +4,5 @@ set(exports ${PROJECT_SOURCE_DIR}/src/api/exports.map)
 set_target_properties(fogbell_shared PROPERTIES OUTPUT_NAME fogbell VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} C_VISIBILITY_PRESET hidden LINK_DEPENDS ${exports})
 target_include_directories(fogbell_shared PUBLIC include)
-target_link_libraries(fogbell_shared PRIVATE libfogbell)
+target_link_libraries(fogbell_shared PRIVATE commands)
 target_link_options(fogbell_shared PRIVATE LINKER:--version-script=${exports},--no-undefined)

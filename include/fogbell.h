@@ -116,6 +116,37 @@ bool fogbell_detector_advance(struct fogbell_detector *detector, int64_t now, st
 bool fogbell_detector_finish(struct fogbell_detector *detector, struct fogbell_messages *messages);
 void fogbell_detector_free(struct fogbell_detector *detector);
 
+/* Commands, here or on a cluster.  docs/c-api.md says what an engine must do. */
+
+typedef void fogbell_receiver(void *to, uint64_t key, const void *bytes, size_t size);
+
+/* What moves a cluster's bytes, as Spark does. */
+struct fogbell_engine {
+    void *context;
+    /* Carries out a request, which is JSON, and passes each of its replies to 'reply'. */
+    bool (*serve)(void *context, const char *request, const void *bytes, size_t size, fogbell_receiver *reply, void *to,
+                  struct fogbell_messages *messages);
+};
+
+/* Runs `fogbell ARGV...` for train, predict, eval, compare, scan or flows, and sets its exit status.  It prints to the
+ * descriptors 'out' and 'errors'.  With an 'engine' it drives a cluster.  It uses getopt, and so resets 'optind'. */
+bool fogbell_command(size_t argc, const char *const *argv, int out, int errors, const struct fogbell_engine *engine,
+                     int *status, struct fogbell_messages *messages);
+
+/* One task of an engine's run, on a worker. */
+struct fogbell_task {
+    const void *orders; /* The bytes that came with the request. */
+    size_t orders_size;
+    uint64_t number, offset;  /* Which task of the request it is, and where in its file its part starts. */
+    const char *const *paths; /* Its input, as local files; */
+    size_t n_paths;
+    const struct fogbell_table *(*next_batch)(void *context); /* or as tables, one or more, and then NULL. */
+    fogbell_receiver *emit;
+    void *context;
+};
+
+bool fogbell_work(const struct fogbell_task *task, struct fogbell_messages *messages);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

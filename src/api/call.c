@@ -61,6 +61,12 @@ void api_end(struct api_call *call, bool ok)
     if (!ok && call->messages) {
         snprintf(call->messages->error, sizeof call->messages->error, "%s", call->err.message);
     }
+    if (call->host.out) {
+        fclose(call->host.out);
+    }
+    if (call->host.err) {
+        fclose(call->host.err);
+    }
     omp_set_num_threads(call->threads);
     uselocale(call->locale);
     fog_host = call->outer;

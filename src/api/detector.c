@@ -24,7 +24,7 @@ static void tell(void *context, const struct fog_incident *incident)
 {
     struct fogbell_detector *detector = context;
     json_t *alert = fog_eve_alert(incident, fog_buffer_text(&detector->sensor));
-    char *json = json_dumps(alert, JSON_COMPACT | JSON_REAL_PRECISION(2));
+    char *json = json_dumps(alert, JSON_COMPACT | JSON_REAL_PRECISION(12));
     json_decref(alert);
     if (json) {
         detector->handler(detector->context, json);

@@ -15,12 +15,17 @@ static const struct fog_model *inner(const struct fogbell_model *model)
 
 static void warn_of_left_out(const struct fog_task *task)
 {
+    struct fog_buffer names = {0};
     for (size_t c = 0; c < task->table.n_columns; c++) {
         const char *reason = task->left_out[c];
         if (reason && c != task->target && c != task->weight && strcmp(reason, "dropped") != 0) {
-            fog_warn("column '%s' (%s) is left out; name it in 'use' to keep it", task->table.columns[c].name, reason);
+            fog_buffer_printf(&names, "%s %s (%s)", names.size ? "," : "", task->table.columns[c].name, reason);
         }
     }
+    if (names.size) {
+        fog_warn("left out, unless 'use' names them:%s", fog_buffer_text(&names));
+    }
+    fog_buffer_free(&names);
 }
 
 static bool make_task(struct fog_task *task, const struct fog_table *from, const struct fogbell_options *options,
@@ -37,7 +42,7 @@ static bool make_task(struct fog_task *task, const struct fog_table *from, const
     if (!fog_task_assign_roles(task, &roles, err)) {
         return false;
     }
-    fog_table_append(&task->table, from, 0);
+    fog_table_append(&task->table, NULL, from, 0);
     if (!fog_task_finish(task, &roles, err)) {
         return false;
     }
@@ -79,7 +84,7 @@ static bool predict(const struct fog_model *model, const struct fog_table *from,
     fog_table_define_like(&table, from);
     const size_t *binding = fog_model_choose_columns(model, &table, err);
     if (binding) {
-        fog_table_append(&table, from, 0);
+        fog_table_append(&table, NULL, from, 0);
         fog_note_inputs(&table, model, binding);
         struct fog_frame inputs = fog_model_encode(model, &table, binding, fog_table_all(&table), &table.arena);
         const float *probs = fog_model_predict(model, inputs, &table.arena);

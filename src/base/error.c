@@ -6,8 +6,12 @@
 #include "base/host.h"
 
 static void (*warning_handler)(const char *message), (*note_handler)(const char *message);
-static void (*message_filter)(void *context, struct fog_error *message);
-static void *filter_context;
+
+static struct fog_message_filter *current_filter(void)
+{
+    static struct fog_message_filter own;
+    return fog_host ? &fog_host->filter : &own;
+}
 
 void fog_error_set(struct fog_error *err, const char *format, ...)
 {
@@ -44,19 +48,19 @@ void fog_on_note(void (*handler)(const char *message))
 
 void fog_filter_messages(void (*filter)(void *context, struct fog_error *message), void *context)
 {
-    message_filter = filter;
-    filter_context = context;
+    *current_filter() = (struct fog_message_filter){filter, context};
 }
 
 bool fog_messages_are_filtered(void)
 {
-    return message_filter != NULL;
+    return current_filter()->apply != NULL;
 }
 
 void fog_error_filter(struct fog_error *err)
 {
-    if (message_filter) {
-        message_filter(filter_context, err);
+    const struct fog_message_filter *filter = current_filter();
+    if (filter->apply) {
+        filter->apply(filter->context, err);
     }
 }
 

@@ -11,6 +11,11 @@ struct fog_error {
     char message[1024];
 };
 
+struct fog_message_filter {
+    void (*apply)(void *context, struct fog_error *message);
+    void *context;
+};
+
 void fog_error_set(struct fog_error *err, const char *format, ...) FOG_PRINTF(2, 3);
 /* Starts the message with "path:line: ", or with "path: " when 'line' is 0. */
 void fog_error_set_at(struct fog_error *err, const char *path, size_t line, const char *format, ...) FOG_PRINTF(4, 5);

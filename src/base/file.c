@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "base/input.h"
 
 static int (*opener)(void *context, const char *path, int flags);
@@ -20,6 +21,9 @@ void fog_file_set_opener(int (*new_opener)(void *context, const char *path, int 
 
 int fog_file_open(const char *path, int flags)
 {
+    if (fog_host_has_files()) {
+        return fog_host->open(fog_host, path);
+    }
     return opener ? opener(opener_context, path, flags) : open(path, flags | O_CLOEXEC, 0640);
 }
 
@@ -108,7 +112,10 @@ static bool is_stream(const char *path)
 
 bool fog_file_write(const char *path, const struct fog_buffer *contents, struct fog_error *err)
 {
-    bool ok = strcmp(path, "-") == 0 ? fwrite(contents->bytes, 1, contents->size, stdout) == contents->size
+    if (fog_host_has_files() && strcmp(path, "-") != 0) {
+        return fog_host->write(fog_host, path, contents, err);
+    }
+    bool ok = strcmp(path, "-") == 0 ? fwrite(contents->bytes, 1, contents->size, fog_stdout()) == contents->size
               : is_stream(path)      ? write_and_close(fopen(path, "we"), contents, false)
                                      : replace(path, contents);
     return ok || fog_fail_at(err, path, 0, "cannot write: %s", strerror(errno));
@@ -118,6 +125,9 @@ bool fog_file_check_writable(const char *path, struct fog_error *err)
 {
     if (!path || is_stream(path)) {
         return true;
+    }
+    if (fog_host_has_files()) {
+        return fog_host->write(fog_host, path, NULL, err);
     }
     struct stat status;
     char *copy = fog_strdup(path);

@@ -225,6 +225,11 @@ void fog_input_skip(struct fog_input *input, size_t size)
     input->plain.start += size;
 }
 
+bool fog_input_is_packed(const struct fog_input *input)
+{
+    return input->unpack;
+}
+
 bool fog_input_ended(const struct fog_input *input)
 {
     return input->ended;

@@ -24,6 +24,7 @@ bool fog_input_peek_within(struct fog_input *input, size_t wanted, int patience,
 /* Consumes 'size' bytes of the last peek. */
 void fog_input_skip(struct fog_input *input, size_t size);
 
+bool fog_input_is_packed(const struct fog_input *input);
 /* Whether nothing follows the bytes of the last peek. */
 bool fog_input_ended(const struct fog_input *input);
 /* Whether the input ended in the middle of a compressed stream.  What came before that was delivered. */

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/clock.h"
+#include "base/host.h"
 
 static bool allowed;
 static _Atomic int64_t asked_at;
@@ -21,7 +22,9 @@ static void on_signal(int number)
 
 void fog_interrupt_allow(void)
 {
-    allowed = true;
+    if (!fog_host) { /* Its signals are its own. */
+        allowed = true;
+    }
 }
 
 void fog_interrupt_catch(void)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +13,9 @@
 enum { MOST_OPTIONS = 48, FIRST_LONG_ONLY = 256 };
 
 /* Lists live as long as argv does, so one block serves them all and no subcommand has to free them. */
-static const char **volatile list_space; /* Or the compiler drops it, and the block counts as leaked. */
+static _Thread_local const char **volatile list_space; /* Or the compiler drops it, and the block counts as leaked. */
+
+static _Thread_local const struct cli_option *added_options;
 
 struct option_set {
     struct cli_option all[MOST_OPTIONS];
@@ -39,17 +42,17 @@ static void print_name(FILE *to, const struct cli_syntax *syntax)
 
 static void print_help(const struct cli_syntax *syntax, const struct option_set *set)
 {
-    fputs("Usage: ", stdout);
-    print_name(stdout, syntax);
-    printf(" %s [OPTION...]\n\n%s\n\nOptions:\n", syntax->operands, syntax->description);
+    fputs("Usage: ", fog_stdout());
+    print_name(fog_stdout(), syntax);
+    fprintf(fog_stdout(), " %s [OPTION...]\n\n%s\n\nOptions:\n", syntax->operands, syntax->description);
     for (size_t i = 0; i < set->count; i++) {
         const struct cli_option *option = &set->all[i];
         char form[64];
         snprintf(form, sizeof form, "--%s %s", option->name, option->argument ? option->argument : "");
         if (option->letter) {
-            printf("  -%c, %-22s %s\n", option->letter, form, option->help);
+            fprintf(fog_stdout(), "  -%c, %-22s %s\n", option->letter, form, option->help);
         } else {
-            printf("      %-22s %s\n", form, option->help);
+            fprintf(fog_stdout(), "      %-22s %s\n", form, option->help);
         }
     }
 }
@@ -112,6 +115,7 @@ int cli_parse(const struct cli_syntax *syntax, int argc, char **argv, struct cli
     *common = (struct cli_common){.threads = (uint64_t)omp_get_max_threads(), .seed = 1};
     struct option_set set = {0};
     add_options(&set, syntax->options);
+    add_options(&set, added_options);
     add_options(
         &set, (struct cli_option[]){
                   {"json", 0, NULL, "print JSON", .flag = &common->json},
@@ -129,7 +133,11 @@ int cli_parse(const struct cli_syntax *syntax, int argc, char **argv, struct cli
         }
     }
 
-    int status = read_options(syntax, &set, argc, argv);
+    static pthread_mutex_t getopt_lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&getopt_lock);
+    optind = 0;
+    int status = read_options(syntax, &set, argc, argv), first_operand = optind;
+    pthread_mutex_unlock(&getopt_lock);
     if (status != CLI_RUN) {
         return status;
     }
@@ -137,7 +145,7 @@ int cli_parse(const struct cli_syntax *syntax, int argc, char **argv, struct cli
         print_help(syntax, &set);
         return CLI_OK;
     }
-    common->operands = (struct cli_list){(const char **)argv + optind, (size_t)(argc - optind)};
+    common->operands = (struct cli_list){(const char **)argv + first_operand, (size_t)(argc - first_operand)};
     if (common->operands.count < syntax->least_operands || common->operands.count > syntax->most_operands) {
         return cli_usage_error(syntax, "expected %s", syntax->operands);
     }
@@ -145,17 +153,26 @@ int cli_parse(const struct cli_syntax *syntax, int argc, char **argv, struct cli
     return CLI_RUN;
 }
 
+int cli_run(int (*command)(int argc, char **argv), int argc, char **argv, const struct cli_option *options)
+{
+    added_options = options;
+    int status = command(argc, argv);
+    free(list_space);
+    list_space = NULL;
+    return status;
+}
+
 int cli_usage_error(const struct cli_syntax *syntax, const char *format, ...)
 {
-    print_name(stderr, syntax);
-    fputs(": ", stderr);
+    print_name(fog_stderr(), syntax);
+    fputs(": ", fog_stderr());
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vfprintf(fog_stderr(), format, arguments);
     va_end(arguments);
-    fputs("\nTry '", stderr);
-    print_name(stderr, syntax);
-    fputs(" --help'.\n", stderr);
+    fputs("\nTry '", fog_stderr());
+    print_name(fog_stderr(), syntax);
+    fputs(" --help'.\n", fog_stderr());
     return CLI_USAGE;
 }
 
@@ -163,6 +180,6 @@ int cli_fail(const struct fog_error *err)
 {
     struct fog_error shown = *err;
     fog_error_filter(&shown);
-    fprintf(stderr, "fogbell: %s\n", shown.message);
+    fprintf(fog_stderr(), "fogbell: %s\n", shown.message);
     return CLI_FAILED;
 }

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/host.h"
 
 enum {
     CLI_OK = 0,
@@ -52,6 +53,8 @@ struct cli_common {
 
 /* Returns CLI_RUN, or the exit status once it has printed the help or a usage error.  Lists last until exit. */
 int cli_parse(const struct cli_syntax *syntax, int argc, char **argv, struct cli_common *common);
+/* Runs a subcommand inside another program, with further 'options' or NULL, and frees its lists. */
+int cli_run(int (*command)(int argc, char **argv), int argc, char **argv, const struct cli_option *options);
 
 /* Each prints to standard error and returns the exit status. */
 int cli_usage_error(const struct cli_syntax *syntax, const char *format, ...) FOG_PRINTF(2, 3);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
+#include "cluster/evaluate.h"
 #include "learn/recipe.h"
 #include "report/scores.h"
 
@@ -27,7 +28,7 @@ static void add_contender(struct request *request, const char *name, const struc
     struct fog_buffer clean = {0};
     fog_text_clean(fog_span_of(name), &clean);
     request->contenders[request->n_contenders++] =
-        (struct fog_contender){fog_arena_text(&request->arena, clean.bytes, clean.size), recipe, file};
+        (struct fog_contender){fog_arena_text(&request->arena, clean.bytes, clean.size), recipe, file, NULL};
     fog_buffer_free(&clean);
 }
 
@@ -81,11 +82,13 @@ static bool compare(struct request *request, const struct fog_task *task, struct
     }
     json_t *extra = NULL, *curves = NULL;
     if (request->report) {
-        extra = cli_describe_data(task, (struct fog_subset){NULL, request->test ? protocol.test_from : plan.n_rows});
+        extra = fog_describe_data(task, (struct fog_subset){NULL, request->test ? protocol.test_from : plan.n_rows});
         json_object_set_new(extra, "curves", curves = json_array());
     }
-    json_t *result =
-        fog_compare(task, &plan, request->contenders, request->n_contenders, request->training, curves, err);
+    json_t *result = cli_spread() ? fog_cluster_compare(cli_spread()->cluster, task, &plan, request->contenders,
+                                                        request->n_contenders, request->training, curves, err)
+                                  : fog_compare(task, &plan, request->contenders, request->n_contenders,
+                                                request->training, curves, err);
     if (!result) {
         json_decref(extra);
         return false;
@@ -103,7 +106,7 @@ static bool read_and_compare(struct request *request, struct fog_error *err)
     struct fog_task task;
     bool ok =
         cli_read_task(&task, (struct cli_list){paths, tables.count + (request->test != NULL)}, &request->task, err) &&
-        compare(request, &task, err);
+        (!cli_spread() || fog_spread_gather_task(cli_spread(), &task, err)) && compare(request, &task, err);
     fog_task_free(&task);
     return ok;
 }

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
+#include "cluster/evaluate.h"
 #include "learn/columns.h"
 #include "learn/evaluation/audit.h"
 #include "learn/explain/drift.h"
@@ -16,6 +17,8 @@ struct evaluation {
     const size_t *binding;
     struct fog_classes classes; /* The model's, then those that only the table has. */
     uint8_t *labels;
+    const double *sums; /* On a cluster: over all rows, of which the table holds a sample. */
+    double seconds;     /* That they took. */
 };
 
 static bool read_table(struct evaluation *it, struct fog_error *err)
@@ -32,7 +35,25 @@ static bool read_table(struct evaluation *it, struct fog_error *err)
     fog_reader_close(reader);
     it->classes = it->model->classes;
     it->labels = ok ? fog_labels_read(table, target, &it->model->labelling, &it->classes, &table->arena, err) : NULL;
+    if (it->labels) {
+        fog_note_inputs(table, it->model, it->binding);
+    }
     return it->labels != NULL;
+}
+
+static bool score_on_cluster(struct evaluation *it, struct fog_spread_table *spread, struct fog_error *err)
+{
+    const struct fog_model *model = it->model;
+    it->binding = fog_spread_read_for_model(spread, it->common.operands.items[1], model,
+                                            it->target ? it->target : model->labelling.target, &it->table, err);
+    int64_t start = fog_clock_steady();
+    if (!it->binding || !(it->sums = fog_spread_score(spread, model, err))) {
+        return false;
+    }
+    it->seconds = cli_seconds_since(start);
+    it->classes = spread->classes;
+    fog_note_inputs(&it->table, model, it->binding);
+    return (it->labels = fog_spread_sample(spread, model->n_inputs, it->common.seed, err));
 }
 
 /* The model's inputs, as rows to audit. */
@@ -54,24 +75,20 @@ static bool evaluate(struct evaluation *it, struct fog_error *err)
     const struct fog_model *model = it->model;
     struct fog_arena *arena = &it->table.arena;
     int64_t start = fog_clock_steady();
-    if (!read_table(it, err)) {
+    if (!(cli_spread() ? score_on_cluster(it, cli_spread(), err) : read_table(it, err))) {
         return false;
     }
-    fog_note_inputs(&it->table, model, it->binding);
     struct fog_outcomes outcomes = fog_outcomes_new(&it->classes, it->table.n_rows, arena);
-    double read = cli_seconds_since(start);
+    double read = cli_seconds_since(start) - it->seconds;
     struct fog_frame inputs = fog_model_encode(model, &it->table, it->binding, fog_table_all(&it->table), arena);
     fog_outcomes_fill(outcomes, model, fog_model_predict(model, inputs, arena));
     double predict = cli_seconds_since(start) - read;
 
     outcomes.truth = it->labels;
-    outcomes.seen = model->seen.n_words ? outcomes.seen : NULL;
-    const uint64_t *hashes = fog_frame_hashes(inputs, model->n_inputs, arena);
-    for (size_t row = 0; outcomes.seen && row < outcomes.n_rows; row++) {
-        outcomes.seen[row] = fog_bloom_has(model->seen, hashes[row]);
-    }
+    fog_outcomes_mark_seen(&outcomes, model, inputs, arena);
     struct fog_rows rows = rows_of(it, inputs, arena);
-    json_t *result = fog_scores(outcomes), *audit = fog_audit(&rows, model->inputs);
+    json_t *result = fog_scores_from(it->sums ? it->sums : fog_score_sums(outcomes, arena), outcomes),
+           *audit = fog_audit(&rows, model->inputs);
     json_object_set(audit, "seen_in_training", json_object_get(result, "seen_in_training"));
     json_object_set(audit, "unseen_accuracy", json_object_get(result, "unseen_accuracy"));
     json_object_update_new(result, json_pack("{so so so s{sfsf}}", "audit", audit, "model", fog_describe_model(model),

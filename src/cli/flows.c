@@ -23,7 +23,8 @@ struct output {
 
 static void write_lines(struct output *output)
 {
-    if (output->lines.size && (!fwrite(output->lines.bytes, output->lines.size, 1, stdout) || fflush(stdout) != 0)) {
+    if (output->lines.size &&
+        (!fwrite(output->lines.bytes, output->lines.size, 1, fog_stdout()) || fflush(fog_stdout()) != 0)) {
         output->failure = errno;
     }
     output->lines.size = 0;
@@ -116,7 +117,7 @@ static bool write_flows(struct fog_inputs *inputs, size_t budget, struct output 
     } else {
         struct fog_input_totals totals = fog_inputs_totals(inputs);
         fog_report_totals(&output->lines, &totals, fog_flow_table_totals(table));
-        fprintf(stderr, "%s\n", fog_buffer_text(&output->lines));
+        fprintf(fog_stderr(), "%s\n", fog_buffer_text(&output->lines));
         if (output->labeller) {
             fog_labeller_report(output->labeller);
         }

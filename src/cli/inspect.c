@@ -90,7 +90,7 @@ static bool inspect_table(const struct request *request, struct fog_error *err)
         if (task.labels) {
             add_audit(result, &task);
         }
-        json_t *extra = request->report ? cli_describe_data(&task, fog_table_all(&task.table)) : NULL;
+        json_t *extra = request->report ? fog_describe_data(&task, fog_table_all(&task.table)) : NULL;
         ok = cli_deliver("inspect", &request->common, result, fog_print_table, request->report, extra, err);
     }
     fog_task_free(&task);

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "cluster/survey.h"
 #include "learn/columns.h"
 #include "report/page.h"
 #include "table/reader.h"
@@ -20,10 +21,10 @@ static void draw_progress(const char *what, size_t done, size_t total)
     int64_t now = fog_clock_steady();
     next_drawing = next_drawing ? next_drawing : now + FOG_SECOND / 2;
     if (done >= total) {
-        fputs("\r\033[K", stderr);
+        fputs("\r\033[K", fog_stderr());
     } else if (now >= next_drawing) {
         int width = (int)strlen(bar);
-        fprintf(stderr, "\r[%-*.*s] %s, %zu of %zu\033[K\r", width, (int)(width * done / total), bar, what, done,
+        fprintf(fog_stderr(), "\r[%-*.*s] %s, %zu of %zu\033[K\r", width, (int)(width * done / total), bar, what, done,
                 total);
         next_drawing = now + FOG_SECOND / 10;
     }
@@ -44,18 +45,23 @@ bool cli_check_output(const char *path, const struct cli_common *common, struct 
 bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fog_task_options *options,
                    struct fog_error *err)
 {
+    if (cli_spread()) {
+        return fog_spread_read_task(cli_spread(), task, paths.items, paths.count, options, err);
+    }
     if (!fog_task_read(task, paths.items, paths.count, options, err)) {
         return false;
     }
     fog_note_task(task);
-    fog_on_progress(isatty(STDERR_FILENO) ? draw_progress : NULL);
+    if (!fog_host && isatty(STDERR_FILENO)) {
+        fog_on_progress(draw_progress);
+    }
     return true;
 }
 
 struct fog_reader *cli_open_for_model(const char *path, const struct fog_model *model, struct fog_table *table,
                                       const size_t **binding, struct fog_error *err)
 {
-    struct fog_reader *reader = fog_reader_open(path, table, err);
+    struct fog_reader *reader = cli_work() ? fog_part_open(cli_work(), table, err) : fog_reader_open(path, table, err);
     *binding = reader ? fog_model_choose_columns(model, table, err) : NULL;
     if (!*binding) {
         fog_reader_close(reader);
@@ -81,19 +87,6 @@ json_t *cli_provenance(const struct fog_task *task, const struct cli_common *com
                      "left_out", left_out);
 }
 
-json_t *cli_describe_data(const struct fog_task *task, struct fog_subset subset)
-{
-    struct fog_arena scratch = {0};
-    struct fog_rows rows;
-    struct fog_error ignored; /* Without labels or features there is just nothing to survey. */
-    struct fog_model *model = task->labels ? fog_train_begin(task, subset, &scratch, &rows, &ignored) : NULL;
-    json_t *data =
-        json_pack("{soso*}", "table", fog_describe_task(task), "survey", model ? fog_describe_features(&rows) : NULL);
-    fog_model_free(model);
-    fog_arena_free(&scratch);
-    return data;
-}
-
 bool cli_write_report(const char *command, const struct cli_common *common, json_t *result, const char *path,
                       json_t *extra, struct fog_error *err)
 {
@@ -117,8 +110,8 @@ bool cli_deliver(const char *command, const struct cli_common *common, json_t *r
     fog_progress("", 0, 0);
     json_object_set_new(result, "version", json_string(FOG_VERSION));
     if (common->json) {
-        json_dumpf(result, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
-        putchar('\n');
+        json_dumpf(result, fog_stdout(), JSON_COMPACT | JSON_REAL_PRECISION(9));
+        fputc('\n', fog_stdout());
     } else {
         print(result);
     }

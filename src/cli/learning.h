@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "cluster/spread.h"
 #include "learn/evaluation/describe.h"
 #include "learn/notes.h"
 #include "learn/train.h"
@@ -23,6 +24,17 @@
 #define CLI_REPORT_OPTION(path) {"report", 0, "FILE.html", "write a page of tables and plots", .text = &(path)}
 /* clang-format on */
 
+/* Where the command runs: the first is set on a cluster's driver, and the second on its workers. */
+static inline struct fog_spread_table *cli_spread(void)
+{
+    return fog_host && fog_host->cluster ? fog_host->cluster->spread : NULL;
+}
+
+static inline struct fog_work *cli_work(void)
+{
+    return fog_host ? fog_host->work : NULL;
+}
+
 /* Fails before a long job if 'path', which may be NULL, cannot be written or is one of the operands. */
 bool cli_check_output(const char *path, const struct cli_common *common, struct fog_error *err);
 
@@ -36,8 +48,6 @@ struct fog_reader *cli_open_for_model(const char *path, const struct fog_model *
 double cli_seconds_since(int64_t start);
 /* What repeating the run needs: {"seed", "input_hash", "left_out"}. */
 json_t *cli_provenance(const struct fog_task *task, const struct cli_common *common);
-/* What a report shows of the data: {"table", "survey"}. */
-json_t *cli_describe_data(const struct fog_task *task, struct fog_subset subset);
 
 /* Writes a page of 'result' and of 'extra', which may be NULL. */
 bool cli_write_report(const char *command, const struct cli_common *common, json_t *result, const char *path,

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
+#include "cluster/commands.h"
+#include "cluster/evaluate.h"
 #include "learn/columns.h"
 #include "report/explanation.h"
 #include "table/reader.h"
@@ -81,7 +83,7 @@ static bool predict(struct printer *printer, const char *path, struct fog_error 
     struct fog_explainer *explainer = printer->explain ? fog_explainer_new(model) : NULL;
     struct fog_explanation explanation = fog_explanation_of(model, &table, binding);
     start(printer);
-    for (bool more = true; ok && more && !ferror(stdout) && (ok = fog_reader_next(reader, &more, err));) {
+    for (bool more = true; ok && more && !ferror(fog_stdout()) && (ok = fog_reader_next(reader, &more, err));) {
         struct fog_frame inputs = fog_model_encode(model, &table, binding, fog_table_all(&table), &scratch);
         const float *probs = fog_model_predict(model, inputs, &scratch);
         const struct fog_drivers *drivers = explainer ? fog_explain_all(explainer, inputs, probs, &scratch) : NULL;
@@ -93,7 +95,7 @@ static bool predict(struct printer *printer, const char *path, struct fog_error 
             }
             fog_buffer_add_text(&printer->out, printer->json ? "}\n" : "\n");
         }
-        fwrite(printer->out.bytes, 1, printer->out.size, stdout);
+        fwrite(printer->out.bytes, 1, printer->out.size, fog_stdout());
         printer->out.size = table.n_rows = 0;
         fog_arena_rewind(&scratch, (struct fog_arena){0});
     }
@@ -104,6 +106,19 @@ static bool predict(struct printer *printer, const char *path, struct fog_error 
     fog_reader_close(reader);
     fog_table_free(&table);
     fog_arena_free(&scratch);
+    return ok;
+}
+
+/* Each worker then comes to predict() with its part of the table. */
+static bool predict_on_cluster(const struct printer *printer, const char *path, struct fog_error *err)
+{
+    struct fog_table table = {0};
+    const size_t *binding = fog_spread_read_for_model(cli_spread(), path, printer->model, NULL, &table, err);
+    bool ok = binding && fog_spread_predict(cli_spread(), !printer->json, err);
+    if (ok) {
+        fog_note_inputs(&table, printer->model, binding);
+    }
+    fog_table_free(&table);
     return ok;
 }
 
@@ -132,7 +147,8 @@ int cli_predict(int argc, char **argv)
     struct fog_model *model = fog_model_load(common.operands.items[0], &err);
     printer.model = model;
     printer.json = common.json;
-    bool ok = model && predict(&printer, common.operands.items[1], &err);
+    bool ok = model && (cli_spread() ? predict_on_cluster(&printer, common.operands.items[1], &err)
+                                     : predict(&printer, common.operands.items[1], &err));
     fog_buffer_free(&printer.out);
     fog_arena_free(&printer.arena);
     fog_model_free(model);

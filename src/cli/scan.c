@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/learning.h"
 #include "cli/settings.h"
+#include "cluster/commands.h"
 #include "detect/scanning.h"
 #include "report/incident_table.h"
 #include "report/totals.h"
@@ -29,7 +30,7 @@ static json_t *alert_of(const struct findings *found, size_t which)
     char name[HOST_NAME_MAX + 1] = "";
     gethostname(name, sizeof name - 1);
     struct fog_buffer host = {0};
-    fog_text_clean(fog_span_of(name), &host);
+    fog_text_clean(fog_span_of(cli_work() ? cli_work()->sensor : name), &host);
     json_t *alert = fog_eve_alert(&found->incidents[which], fog_buffer_text(&host));
     fog_buffer_free(&host);
     return fog_anonymize_record(found->anonymizer, alert);
@@ -39,8 +40,8 @@ static void print_alerts(const struct findings *found)
 {
     for (size_t i = 0; i < found->count; i++) {
         json_t *alert = alert_of(found, i);
-        json_dumpf(alert, stdout, JSON_COMPACT | JSON_REAL_PRECISION(12));
-        putchar('\n');
+        json_dumpf(alert, fog_stdout(), JSON_COMPACT | JSON_REAL_PRECISION(12));
+        fputc('\n', fog_stdout());
         json_decref(alert);
     }
 }
@@ -62,7 +63,7 @@ static void print_held(struct findings *found)
     } else {
         struct fog_buffer text = {0};
         fog_report_incidents(&text, found->incidents, found->count, found->anonymizer);
-        puts(fog_buffer_text(&text));
+        fprintf(fog_stdout(), "%s\n", fog_buffer_text(&text));
         fog_buffer_free(&text);
     }
 }
@@ -86,8 +87,8 @@ static void print_findings(struct findings *found, struct fog_input_totals input
     fog_buffer_printf(&text, "%s incident%s in ", found->total ? fog_phrase_count((double)found->total).text : "No",
                       found->total == 1 ? "" : "s");
     fog_report_totals(&text, &inputs, flows);
-    fflush(stdout);
-    fprintf(found->json ? stderr : stdout, "%s\n", fog_buffer_text(&text));
+    fflush(fog_stdout());
+    fprintf(found->json ? fog_stderr() : fog_stdout(), "%s\n", fog_buffer_text(&text));
     fog_buffer_free(&text);
 }
 
@@ -218,12 +219,19 @@ int cli_scan(int argc, char **argv)
     struct fog_models models;
     struct fog_anonymizer *anonymizer = NULL;
     struct fog_inputs *inputs = NULL;
-    if (fog_config_open_models(config, &models, &err) && cli_check_output(report, &common, &err) &&
-        cli_anonymizing_start(&anonymizing, &anonymizer, &err)) {
-        inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err);
+    if (cli_work()) {
+        common.operands = (struct cli_list){(const char **)cli_work()->names, cli_work()->task->n_paths};
     }
     bool learns = learning.path || learn_for;
-    bool ok = inputs && scan(inputs, config, &models, &common, learns ? &learning : NULL, report, anonymizer, &err);
+    bool ok = fog_config_open_models(config, &models, &err) && cli_check_output(report, &common, &err) &&
+              cli_anonymizing_start(&anonymizing, &anonymizer, &err);
+    if (ok && cli_spread()) { /* Each worker then comes here with one sensor's files. */
+        ok = (!learning.path || fog_cluster_carry(learning.path, &err)) &&
+             fog_cluster_scan(cli_spread()->cluster, common.operands.items, common.operands.count, common.json, &err);
+    } else {
+        ok = ok && (inputs = fog_inputs_open(common.operands.items, common.operands.count, common.threads, &err)) &&
+             scan(inputs, config, &models, &common, learns ? &learning : NULL, report, anonymizer, &err);
+    }
     status = ok ? CLI_OK : cli_fail(&err);
     fog_inputs_close(inputs);
     fog_anonymizer_free(anonymizer);

@@ -15,7 +15,7 @@ static bool choose(const struct cli_common *common, const struct fog_task_option
         json_t *result = json_pack("{sI ss so so}", "rows", (json_int_t)model->training_rows, "recipe", model->recipe,
                                    "features", fog_describe_inputs(model), "findings", fog_describe_findings(model));
         json_object_update_new(result, cli_provenance(&task, common));
-        json_t *extra = report ? cli_describe_data(&task, fog_table_all(&task.table)) : NULL;
+        json_t *extra = report ? fog_describe_data(&task, fog_table_all(&task.table)) : NULL;
         ok = cli_deliver("select", common, result, fog_print_selection, report, extra, err);
     }
     fog_model_free(model);

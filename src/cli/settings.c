@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "base/host.h"
+
 void cli_settings_add(struct cli_settings *settings, const char *option, const char *section, const char *key,
                       const char *value)
 {
@@ -27,7 +29,8 @@ int cli_settings_load(struct cli_settings *settings, const struct cli_syntax *sy
 {
     struct fog_config_origin *origin = &settings->origin;
     char *folder = fog_arena_alloc(&settings->arena, PATH_MAX, 1);
-    origin->folder = getcwd(folder, PATH_MAX) ? folder : "/";
+    /* A cluster's workers have folders of their own, and must ask for a file by the driver's name for it. */
+    origin->folder = fog_host_has_files() ? "." : getcwd(folder, PATH_MAX) ? folder : "/";
 
     /* First the options alone, since a mistake in them is one of usage. */
     struct fog_error err;

@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
+#include "cluster/train.h"
 #include "detect/dialect/dialect.h"
 #include "learn/recipe.h"
 #include "report/scores.h"
@@ -49,7 +50,7 @@ static void list_columns(const struct fog_task *task, const char *lead, const ch
             fog_buffer_printf(&names, "%s %s", count++ ? "," : ":", task->table.columns[c].name);
         }
     }
-    fprintf(stderr, "fogbell: --live %s (%zu)%s\n", lead, count, fog_buffer_text(&names));
+    fprintf(fog_stderr(), "fogbell: --live %s (%zu)%s\n", lead, count, fog_buffer_text(&names));
     fog_buffer_free(&names);
 }
 
@@ -63,6 +64,15 @@ static bool keep_live(struct fog_task *task, struct fog_error *err)
     return true;
 }
 
+/* On a cluster, also adds to 'facts' and describes the data for a report. */
+static struct fog_model *fit_task(const struct request *request, struct fog_task *task, json_t *facts, json_t **data,
+                                  struct fog_error *err)
+{
+    return cli_spread()
+               ? fog_spread_train(cli_spread(), task, &request->training, facts, request->report ? data : NULL, err)
+               : fog_train(task, fog_table_all(&task->table), &request->training, err);
+}
+
 static bool train(const struct request *request, struct fog_error *err)
 {
     struct fog_task task;
@@ -71,7 +81,8 @@ static bool train(const struct request *request, struct fog_error *err)
               (!request->is_live || keep_live(&task, err));
     double read = cli_seconds_since(start);
     fog_interrupt_allow();
-    struct fog_model *model = ok ? fog_train(&task, fog_table_all(&task.table), &request->training, err) : NULL;
+    json_t *facts = json_object(), *extra = NULL;
+    struct fog_model *model = ok ? fit_task(request, &task, facts, &extra, err) : NULL;
     double fit = cli_seconds_since(start) - read;
 
     ok = model && fog_model_save(model, request->output, err);
@@ -80,9 +91,12 @@ static bool train(const struct request *request, struct fog_error *err)
         json_object_update_new(result, json_pack("{s{sfsf} so sb}", "seconds", "read", read, "fit", fit, "findings",
                                                  fog_describe_findings(model), "interrupted", fog_interrupted()));
         json_object_update_new(result, cli_provenance(&task, &request->common));
-        json_t *extra = request->report ? cli_describe_data(&task, fog_table_all(&task.table)) : NULL;
-        ok = cli_deliver("train", &request->common, result, fog_print_model, request->report, extra, err);
+        json_object_update(result, facts);
+        extra = request->report && !extra ? fog_describe_data(&task, fog_table_all(&task.table)) : extra;
+        ok = cli_deliver("train", &request->common, result, fog_print_model, request->report, json_incref(extra), err);
     }
+    json_decref(facts);
+    json_decref(extra);
     fog_model_free(model);
     fog_task_free(&task);
     return ok;

@@ -5,25 +5,20 @@
 #include "base/text.h"
 #include "learn/stage.h"
 
-struct level {
-    const char *text;
-    size_t count;
-};
-
 static int commonest_first(const void *a, const void *b)
 {
-    const struct level *first = a, *second = b;
+    const struct fog_level *first = a, *second = b;
     return first->count != second->count ? (first->count < second->count ? 1 : -1) : strcmp(first->text, second->text);
 }
 
 static int spellings_together(const void *a, const void *b)
 {
-    int order = strcasecmp(((const struct level *)a)->text, ((const struct level *)b)->text);
+    int order = strcasecmp(((const struct fog_level *)a)->text, ((const struct fog_level *)b)->text);
     return order ? order : commonest_first(a, b);
 }
 
 /* "TCP" and "tcp" become one, in the commoner spelling.  A lone letter is a code, whose case counts. */
-static size_t merge_spellings(struct level *levels, size_t count)
+static size_t merge_spellings(struct fog_level *levels, size_t count)
 {
     qsort(levels, count, sizeof *levels, spellings_together);
     size_t kept = 0;
@@ -37,13 +32,13 @@ static size_t merge_spellings(struct level *levels, size_t count)
     return kept;
 }
 
-static int rarest_first(const struct level *a, const struct level *b)
+static int rarest_first(const struct fog_level *a, const struct fog_level *b)
 {
     return commonest_first(b, a);
 }
 
 /* Moves up to 'most' of the commonest to the front, and returns how many those are. */
-static size_t keep_commonest(struct level *levels, size_t count, size_t most)
+static size_t keep_commonest(struct fog_level *levels, size_t count, size_t most)
 {
     size_t n_kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -58,15 +53,30 @@ static size_t keep_commonest(struct level *levels, size_t count, size_t most)
     return n_kept;
 }
 
+void fog_column_set_categories(struct fog_model_column *column, struct fog_level *levels, size_t n_levels,
+                               struct fog_arena *arena)
+{
+    n_levels = keep_commonest(levels, n_levels, 8 * FOG_MOST_LEVELS);     /* Enough for their other spellings too. */
+    if (!fog_text_listed("flgs,flags,tcp_flags,history", column->name)) { /* Each letter of these is a code. */
+        n_levels = merge_spellings(levels, n_levels);
+    }
+    column->n_categories = keep_commonest(levels, n_levels, FOG_MOST_LEVELS);
+    qsort(levels, column->n_categories, sizeof *levels, commonest_first);
+    column->categories = fog_arena_take(arena, column->n_categories, sizeof *column->categories);
+    for (size_t i = 0; i < column->n_categories; i++) {
+        column->categories[i] = fog_arena_text(arena, levels[i].text, strlen(levels[i].text));
+    }
+}
+
 static size_t add_number_levels(const struct fog_column *column, const float *numbers, size_t count,
-                                struct level *levels, struct fog_arena *scratch)
+                                struct fog_level *levels, struct fog_arena *scratch)
 {
     size_t n_levels = 0;
     const struct fog_ranked *sorted = fog_sort_floats(numbers, count, scratch, &count);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || sorted[i].value != sorted[i - 1].value) {
             char *room = fog_arena_take(scratch, FOG_CELL_TEXT, 1);
-            levels[n_levels++] = (struct level){fog_cell_text(column, sorted[i].value, room), 0};
+            levels[n_levels++] = (struct fog_level){fog_cell_text(column, sorted[i].value, room), 0};
         }
         levels[n_levels - 1].count++;
     }
@@ -93,23 +103,14 @@ struct fog_model_column fog_column_describe(const struct fog_column *column, str
         }
     }
     if (fog_is_category(n_text, n_numbers)) {
-        struct level *levels = fog_arena_take(&scratch, column->words.count + n_numbers, sizeof *levels);
+        struct fog_level *levels = fog_arena_take(&scratch, column->words.count + n_numbers, sizeof *levels);
         size_t n_levels = add_number_levels(column, numbers, n_numbers, levels, &scratch);
         for (size_t word = 0; word < column->words.count; word++) {
             if (counts[word]) {
-                levels[n_levels++] = (struct level){column->words.items[word], counts[word]};
+                levels[n_levels++] = (struct fog_level){column->words.items[word], counts[word]};
             }
         }
-        n_levels = keep_commonest(levels, n_levels, 8 * FOG_MOST_LEVELS); /* Enough for their other spellings too. */
-        if (!fog_text_listed("flgs,flags,tcp_flags,history", column->name)) { /* Each letter of these is a code. */
-            n_levels = merge_spellings(levels, n_levels);
-        }
-        described.n_categories = keep_commonest(levels, n_levels, FOG_MOST_LEVELS);
-        qsort(levels, described.n_categories, sizeof *levels, commonest_first);
-        described.categories = fog_arena_take(arena, described.n_categories, sizeof *described.categories);
-        for (size_t i = 0; i < described.n_categories; i++) {
-            described.categories[i] = fog_arena_text(arena, levels[i].text, strlen(levels[i].text));
-        }
+        fog_column_set_categories(&described, levels, n_levels, arena);
     }
     fog_arena_free(&scratch);
     return described;

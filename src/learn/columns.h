@@ -9,6 +9,14 @@ static inline bool fog_is_category(size_t n_text, size_t n_numbers)
     return 10 * n_text > n_text + n_numbers;
 }
 
+struct fog_level {
+    const char *text;
+    size_t count;
+};
+
+/* Sorts 'levels', and makes the commonest the column's categories. */
+void fog_column_set_categories(struct fog_model_column *column, struct fog_level *levels, size_t n_levels,
+                               struct fog_arena *arena);
 /* Decides from the rows in 'subset' alone whether a column is a number or a category, and numbers its categories. */
 struct fog_model_column fog_column_describe(const struct fog_column *column, struct fog_subset subset,
                                             struct fog_arena *arena);

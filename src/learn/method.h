@@ -72,6 +72,7 @@ struct fog_fitting {
     uint64_t seed;
     struct fog_finding **findings; /* The list to add to, or NULL. */
     struct fog_error *err;
+    struct fog_sums *sums; /* NULL unless the rows are some of many: see sums.h. */
 };
 
 enum fog_method_kind { FOG_STEP, FOG_SELECTOR, FOG_LEARNER, FOG_COMBINER };
@@ -84,6 +85,7 @@ struct fog_method {
     size_t most_members;                         /* Recipes that a combiner takes as plain arguments. */
     size_t state_size;                           /* A stage's 'state' starts as this many zeros. */
     bool mixes_columns; /* A step whose every output depends on the others, so that none may be NULL. */
+    bool is_summed;     /* 'fit' learns from the rows only through fog_sums_total(), and can be given none. */
 
     /* Fills the stage, keeping no pointer into 'rows' or 'recipe'. */
     bool (*fit)(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,

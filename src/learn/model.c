@@ -58,13 +58,8 @@ static void pass_classes(struct fog_model *model, struct fog_archive *archive)
     fog_archive_check(archive, model->false_alarms == 0 || (classes->benign != FOG_NONE && classes->count > 1));
 }
 
-static void pass_model(struct fog_model *model, struct fog_archive *archive)
+struct fog_shape fog_model_pass_columns(struct fog_model *model, struct fog_archive *archive)
 {
-    fog_archive_text(archive, &model->recipe);
-    fog_archive_count(archive, &model->training_rows, FOG_MOST_ROWS);
-    fog_archive_length(archive, &model->seen.n_words);
-    model->seen.words = fog_archive_words(archive, model->seen.words, model->seen.n_words);
-    pass_classes(model, archive);
     fog_archive_count(archive, &model->n_columns, FOG_MOST_COLUMNS);
     model->columns = fog_archive_room(archive, model->columns, model->n_columns, sizeof *model->columns);
     for (struct fog_model_column *column = model->columns; column < model->columns + model->n_columns; column++) {
@@ -73,7 +68,17 @@ static void pass_model(struct fog_model *model, struct fog_archive *archive)
         fog_archive_count(archive, &column->n_categories, FOG_MOST_LEVELS);
         column->categories = fog_archive_texts(archive, column->categories, column->n_categories);
     }
-    struct fog_shape shape = model->first ? model->first->in : fog_model_shape(model);
+    return model->first ? model->first->in : fog_model_shape(model);
+}
+
+static void pass_model(struct fog_model *model, struct fog_archive *archive)
+{
+    fog_archive_text(archive, &model->recipe);
+    fog_archive_count(archive, &model->training_rows, FOG_MOST_ROWS);
+    fog_archive_length(archive, &model->seen.n_words);
+    model->seen.words = fog_archive_words(archive, model->seen.words, model->seen.n_words);
+    pass_classes(model, archive);
+    struct fog_shape shape = fog_model_pass_columns(model, archive);
     model->first = fog_stage_pass(model->first, shape, model->classes.count, archive);
     if (fog_archive_loading(archive) && !archive->damaged) {
         fog_model_find_inputs(model);

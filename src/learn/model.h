@@ -65,3 +65,5 @@ float fog_attack_probability(const float *probs, size_t n_classes, size_t benign
 /* For fitting and loading: the shape of 'columns'; and, once 'first' is set, fills 'inputs'. */
 struct fog_shape fog_model_shape(struct fog_model *model);
 void fog_model_find_inputs(struct fog_model *model);
+/* Saves or loads 'columns', and returns their shape. */
+struct fog_shape fog_model_pass_columns(struct fog_model *model, struct fog_archive *archive);

@@ -25,7 +25,11 @@ static void note_table(const struct fog_table *table, size_t n_missing)
     }
 }
 
-/* Such a class is often a stray line, such as a row of units. */
+void fog_note_lone_row(const struct fog_task *task, size_t row, size_t class)
+{
+    fog_warn("%s: data row %zu is the only one of class '%s'", task->table.name, row + 1, task->classes.names[class]);
+}
+
 static void note_lone_class(const struct fog_task *task)
 {
     size_t counts[FOG_MOST_CLASSES] = {0};
@@ -34,8 +38,7 @@ static void note_lone_class(const struct fog_task *task)
     }
     for (size_t row = 0; task->labels && row < task->table.n_rows; row++) {
         if (counts[task->labels[row]] == 1) {
-            fog_warn("%s: data row %zu is the only one of class '%s'", task->table.name, row + 1,
-                     task->classes.names[task->labels[row]]);
+            fog_note_lone_row(task, row, task->labels[row]);
             return;
         }
     }

@@ -135,11 +135,11 @@ void fog_stage_mark_sources(const struct fog_stage *first, bool *read)
     }
 }
 
-struct fog_stage *fog_stage_pass(struct fog_stage *first, struct fog_shape in, size_t n_classes,
-                                 struct fog_archive *archive)
+struct fog_stage *fog_stage_pass_some(struct fog_stage *first, size_t most, struct fog_shape in, size_t n_classes,
+                                      struct fog_archive *archive)
 {
     fog_archive_check(archive, ++archive->depth <= FOG_MOST_NESTING + 1);
-    for (struct fog_stage **link = &first; !archive->damaged; link = &(*link)->next) {
+    for (struct fog_stage **link = &first; most-- && !archive->damaged; link = &(*link)->next) {
         const char *name = *link ? (*link)->method->name : "";
         fog_archive_text(archive, &name);
         const struct fog_method *method = fog_method_find(name);
@@ -157,6 +157,12 @@ struct fog_stage *fog_stage_pass(struct fog_stage *first, struct fog_shape in, s
     }
     archive->depth--;
     return first;
+}
+
+struct fog_stage *fog_stage_pass(struct fog_stage *first, struct fog_shape in, size_t n_classes,
+                                 struct fog_archive *archive)
+{
+    return fog_stage_pass_some(first, SIZE_MAX, in, n_classes, archive);
 }
 
 void fog_stage_pass_members(struct fog_stage *stage, size_t n_classes, struct fog_archive *archive)

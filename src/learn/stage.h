@@ -25,5 +25,8 @@ void fog_stage_mark_sources(const struct fog_stage *first, bool *read);
 /* Saves 'first' and returns it, or loads a chain.  That is usable only if the archive is not damaged. */
 struct fog_stage *fog_stage_pass(struct fog_stage *first, struct fog_shape in, size_t n_classes,
                                  struct fog_archive *archive);
+/* Likewise for the first few stages of a chain that is still being fitted. */
+struct fog_stage *fog_stage_pass_some(struct fog_stage *first, size_t most, struct fog_shape in, size_t n_classes,
+                                      struct fog_archive *archive);
 /* Likewise for a combiner's one or more members, which read what it reads. */
 void fog_stage_pass_members(struct fog_stage *stage, size_t n_classes, struct fog_archive *archive);

@@ -32,7 +32,7 @@ static void copy_labelling(struct fog_model *model, const struct fog_labelling *
 
 /* The model's classes are those that its rows have. */
 static const uint8_t *take_labels(struct fog_model *model, const struct fog_task *task, struct fog_subset subset,
-                                  struct fog_arena *scratch)
+                                  bool all_classes, struct fog_arena *scratch)
 {
     bool present[FOG_MOST_CLASSES] = {0};
     uint8_t renumbered[FOG_MOST_CLASSES] = {0}, *labels = fog_arena_take(scratch, subset.count, 1);
@@ -43,7 +43,7 @@ static const uint8_t *take_labels(struct fog_model *model, const struct fog_task
     struct fog_classes *classes = &model->classes;
     classes->benign = FOG_NONE;
     for (size_t k = 0; k < task->classes.count; k++) {
-        if (present[k]) {
+        if (present[k] || all_classes) {
             classes->benign = k == task->classes.benign ? classes->count : classes->benign;
             renumbered[k] = classes->count;
             classes->names[classes->count++] = keep_text(model, task->classes.names[k]);
@@ -86,8 +86,9 @@ static const float *scaled_weights(const float *weights, const uint8_t *labels, 
     return scaled;
 }
 
-struct fog_model *fog_train_begin(const struct fog_task *task, struct fog_subset subset, struct fog_arena *scratch,
-                                  struct fog_rows *rows, struct fog_error *err)
+static struct fog_model *begin(const struct fog_task *task, struct fog_subset subset,
+                               const struct fog_shared_training *shared, struct fog_arena *scratch,
+                               struct fog_rows *rows, struct fog_error *err)
 {
     const struct fog_table *table = &task->table;
     subset = without_weightless(task, subset, scratch);
@@ -97,7 +98,8 @@ struct fog_model *fog_train_begin(const struct fog_task *task, struct fog_subset
     for (size_t c = 0; c < table->n_columns; c++) {
         if (!task->left_out[c]) {
             struct fog_model_column *column = &model->columns[model->n_columns];
-            *column = fog_column_describe(&table->columns[c], subset, &model->arena);
+            *column = shared ? shared->columns[model->n_columns]
+                             : fog_column_describe(&table->columns[c], subset, &model->arena);
             column->unfair = task->unfair[c] ? task->unfair[c] : "";
             columns[model->n_columns++] = fog_column_encode(column, &table->columns[c], subset, scratch);
         }
@@ -114,10 +116,16 @@ struct fog_model *fog_train_begin(const struct fog_task *task, struct fog_subset
                                                                         &table->columns[task->weight], subset, scratch);
     *rows = (struct fog_rows){fog_model_shape(model),
                               {columns, subset.count},
-                              take_labels(model, task, subset, scratch),
+                              take_labels(model, task, subset, shared, scratch),
                               scaled_weights(weights, NULL, NULL, subset.count, scratch),
                               &model->classes};
     return model;
+}
+
+struct fog_model *fog_train_begin(const struct fog_task *task, struct fog_subset subset, struct fog_arena *scratch,
+                                  struct fog_rows *rows, struct fog_error *err)
+{
+    return begin(task, subset, NULL, scratch, rows, err);
 }
 
 static bool weigh_classes(struct fog_rows *rows, const struct fog_task *task, const char *list,
@@ -212,8 +220,10 @@ static bool fit(struct fog_model *model, const struct fog_task *task, struct fog
         (training->false_alarms > 0 && !hold_out_benign(rows, training, scratch, &held, err))) {
         return false;
     }
-    struct fog_fitting fitting = {&model->arena, scratch, training->seed, &model->findings, err};
-    model->first = fog_stage_fit(training->recipe, rows, &fitting);
+    struct fog_fitting fitting = {&model->arena, scratch, training->seed, &model->findings, err, NULL};
+    const struct fog_shared_training *shared = training->shared;
+    model->first =
+        shared ? shared->fit(shared->context, rows, &fitting) : fog_stage_fit(training->recipe, rows, &fitting);
     if (!model->first) {
         return false;
     }
@@ -237,7 +247,7 @@ struct fog_model *fog_train(const struct fog_task *task, struct fog_subset subse
 {
     struct fog_arena scratch = {0};
     struct fog_rows rows;
-    struct fog_model *model = fog_train_begin(task, subset, &scratch, &rows, err);
+    struct fog_model *model = begin(task, subset, training->shared, &scratch, &rows, err);
     if (model && !fit(model, task, &rows, training, &scratch, err)) {
         fog_model_free(model);
         model = NULL;

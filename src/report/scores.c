@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/host.h"
 #include "learn/explain/drift.h"
 #include "report/grid.h"
 
@@ -55,41 +56,42 @@ static void add_measures(struct fog_grid *grid, const json_t *scores, const stru
 static void print_list(const char *title, const json_t *texts)
 {
     const json_t *item;
-    printf("%s (%zu):", title, json_array_size(texts));
+    fprintf(fog_stdout(), "%s (%zu):", title, json_array_size(texts));
     FOR_EACH (item, texts) {
-        printf("%s %s", item_index ? "," : "", json_string_value(item));
+        fprintf(fog_stdout(), "%s %s", item_index ? "," : "", json_string_value(item));
     }
-    putchar('\n');
+    fputc('\n', fog_stdout());
 }
 
 static void print_warnings(const json_t *audit)
 {
     const json_t *item;
     FOR_EACH (item, at(audit, "giveaways")) {
-        printf("Warning: column '%s' alone gives away %s (accuracy %.4f).\n", text(item, "column"), text(item, "of"),
-               number(item, "accuracy"));
+        fprintf(fog_stdout(), "Warning: column '%s' alone gives away %s (accuracy %.4f).\n", text(item, "column"),
+                text(item, "of"), number(item, "accuracy"));
     }
     FOR_EACH (item, at(audit, "unfair_columns")) {
-        printf("Warning: column '%s' (%s) is used, so scores will not hold on other data.\n", text(item, "column"),
-               text(item, "reason"));
+        fprintf(fog_stdout(), "Warning: column '%s' (%s) is used, so scores will not hold on other data.\n",
+                text(item, "column"), text(item, "reason"));
     }
 }
 
 static void print_audit(const json_t *audit)
 {
-    fputs("\nAudit: ", stdout);
+    fputs("\nAudit: ", fog_stdout());
     if (!isnan(number(audit, "seen_in_training"))) {
-        printf("%.1f%% of the test rows also occur in training", 100 * number(audit, "seen_in_training"));
+        fprintf(fog_stdout(), "%.1f%% of the test rows also occur in training",
+                100 * number(audit, "seen_in_training"));
         if (!isnan(number(audit, "unseen_accuracy"))) {
-            printf("; without them, accuracy is %.4f", number(audit, "unseen_accuracy"));
+            fprintf(fog_stdout(), "; without them, accuracy is %.4f", number(audit, "unseen_accuracy"));
         }
-        fputs(".\n       ", stdout);
+        fputs(".\n       ", fog_stdout());
     }
-    printf("%.0f rows repeat another.  ", number(audit, "repeated_rows"));
+    fprintf(fog_stdout(), "%.0f rows repeat another.  ", number(audit, "repeated_rows"));
     if (number(audit, "ceiling") < 1) {
-        printf("Identical rows with different labels cap accuracy at %.4f.\n", number(audit, "ceiling"));
+        fprintf(fog_stdout(), "Identical rows with different labels cap accuracy at %.4f.\n", number(audit, "ceiling"));
     } else {
-        puts("No identical rows differ in their label.");
+        fputs("No identical rows differ in their label.\n", fog_stdout());
     }
     print_warnings(audit);
 }
@@ -99,38 +101,40 @@ static void print_drift(const json_t *drift)
     struct fog_buffer names = {0};
     fog_drift_name_columns(drift, &names);
     if (names.size) {
-        printf("Drift: the rows have left the training distribution, in %s.\n", fog_buffer_text(&names));
+        fprintf(fog_stdout(), "Drift: the rows have left the training distribution, in %s.\n", fog_buffer_text(&names));
     } else {
-        puts(strcmp(text(drift, "state"), "steady") == 0 ? "Drift: none; the rows are like the training rows."
-                                                         : "Drift: too few rows to tell.");
+        fprintf(fog_stdout(), "%s\n",
+                strcmp(text(drift, "state"), "steady") == 0 ? "Drift: none; the rows are like the training rows."
+                                                            : "Drift: too few rows to tell.");
     }
     fog_buffer_free(&names);
 }
 
 void fog_print_model(const json_t *model)
 {
-    printf("Recipe: %s\nTrained on %.0f rows", text(model, "recipe"), number(model, "rows"));
+    fprintf(fog_stdout(), "Recipe: %s\nTrained on %.0f rows", text(model, "recipe"), number(model, "rows"));
     if (at(model, "seconds")) {
-        printf(" in %.2f s", number(model, "seconds.fit"));
+        fprintf(fog_stdout(), " in %.2f s", number(model, "seconds.fit"));
     }
-    printf(": %.0f learned numbers, %.0f kB.\n", number(model, "parameters"), ceil(number(model, "bytes") / 1000));
+    fprintf(fog_stdout(), ": %.0f learned numbers, %.0f kB.\n", number(model, "parameters"),
+            ceil(number(model, "bytes") / 1000));
     if (number(model, "amendments") > 0) {
-        printf("Amendments from a console's marks: %.0f.\n", number(model, "amendments"));
+        fprintf(fog_stdout(), "Amendments from a console's marks: %.0f.\n", number(model, "amendments"));
     }
     print_list("Classes", at(model, "classes"));
     print_list("Features", at(model, "features"));
     if (!isnan(number(model, "threshold"))) {
-        printf("A row is an attack above a probability of %.3g, for a false-alarm rate of %.3g.\n",
-               number(model, "threshold"), number(model, "false_alarms"));
+        fprintf(fog_stdout(), "A row is an attack above a probability of %.3g, for a false-alarm rate of %.3g.\n",
+                number(model, "threshold"), number(model, "false_alarms"));
     }
 }
 
 void fog_print_table(const json_t *table)
 {
     const json_t *item;
-    printf("%s%s%.0f rows, %zu columns, %.0f missing cells.\n\n", text(table, "dataset"),
-           *text(table, "dataset") ? ": " : "", number(table, "rows"), json_array_size(at(table, "columns")),
-           number(table, "missing_cells"));
+    fprintf(fog_stdout(), "%s%s%.0f rows, %zu columns, %.0f missing cells.\n\n", text(table, "dataset"),
+            *text(table, "dataset") ? ": " : "", number(table, "rows"), json_array_size(at(table, "columns")),
+            number(table, "missing_cells"));
     struct fog_grid grid = {0};
     fog_grid_left(&grid, "column");
     fog_grid_left(&grid, "role");
@@ -149,8 +153,8 @@ void fog_print_table(const json_t *table)
         }
         fog_grid_end_row(&grid);
     }
-    fog_grid_print(&grid, stdout);
-    printf("\nClasses in '%s':\n", text(table, "target"));
+    fog_grid_print(&grid, fog_stdout());
+    fprintf(fog_stdout(), "\nClasses in '%s':\n", text(table, "target"));
     FOR_EACH (item, at(table, "classes")) {
         fog_grid_left(&grid, "  %s", text(item, "class"));
         add_number(&grid, 0, number(item, "rows"));
@@ -158,7 +162,7 @@ void fog_print_table(const json_t *table)
         fog_grid_left(&grid, "%s", json_is_true(at(item, "benign")) ? "(benign)" : "");
         fog_grid_end_row(&grid);
     }
-    fog_grid_print(&grid, stdout);
+    fog_grid_print(&grid, fog_stdout());
     if (at(table, "audit")) {
         print_audit(at(table, "audit"));
     }
@@ -203,15 +207,15 @@ static void print_confusion(const json_t *scores)
         }
         fog_grid_end_row(&grid);
     }
-    fog_grid_print(&grid, stdout);
+    fog_grid_print(&grid, fog_stdout());
 }
 
 void fog_print_evaluation(const json_t *evaluation)
 {
-    printf("%.0f rows: accuracy %.4f, macro-F1 %.4f, MCC %.4f, log loss %.4f; %.2f µs a row.\n\n",
-           number(evaluation, "rows"), number(evaluation, "accuracy"), number(evaluation, "macro_f1"),
-           number(evaluation, "mcc"), number(evaluation, "log_loss"),
-           1e6 * number(evaluation, "seconds.predict") / number(evaluation, "rows"));
+    fprintf(fog_stdout(), "%.0f rows: accuracy %.4f, macro-F1 %.4f, MCC %.4f, log loss %.4f; %.2f µs a row.\n\n",
+            number(evaluation, "rows"), number(evaluation, "accuracy"), number(evaluation, "macro_f1"),
+            number(evaluation, "mcc"), number(evaluation, "log_loss"),
+            1e6 * number(evaluation, "seconds.predict") / number(evaluation, "rows"));
     struct fog_grid grid = {0};
     const json_t *class;
     add_class_row(&grid, "against the rest", NULL);
@@ -223,8 +227,8 @@ void fog_print_evaluation(const json_t *evaluation)
     if (json_is_object(at(evaluation, "binary"))) {
         add_class_row(&grid, "(any attack)", at(evaluation, "binary"));
     }
-    fog_grid_print(&grid, stdout);
-    putchar('\n');
+    fog_grid_print(&grid, fog_stdout());
+    fputc('\n', fog_stdout());
     print_confusion(evaluation);
     print_audit(at(evaluation, "audit"));
     print_drift(at(evaluation, "drift"));
@@ -236,7 +240,7 @@ static void print_differences(const json_t *differences)
     const json_t *item;
     FOR_EACH (item, differences) {
         if (item_index == 0) {
-            printf("\nAccuracy against '%s', with a 95%% paired interval:\n", text(item, "against"));
+            fprintf(fog_stdout(), "\nAccuracy against '%s', with a 95%% paired interval:\n", text(item, "against"));
         }
         double low = number(item, "low"), high = number(item, "high");
         fog_grid_left(&grid, "  %s", text(item, "name"));
@@ -245,7 +249,7 @@ static void print_differences(const json_t *differences)
         fog_grid_left(&grid, "%s", low > 0 ? "better" : high < 0 ? "worse" : "no clear difference");
         fog_grid_end_row(&grid);
     }
-    fog_grid_print(&grid, stdout);
+    fog_grid_print(&grid, fog_stdout());
 }
 
 void fog_print_comparison(const json_t *comparison)
@@ -260,7 +264,7 @@ void fog_print_comparison(const json_t *comparison)
                                               {"binary.false_alarm_rate", "false al."},
                                               {"binary.auc", "AUC"},
                                               {0}};
-    printf("%s.\n\n", text(comparison, "protocol"));
+    fprintf(fog_stdout(), "%s.\n\n", text(comparison, "protocol"));
     struct fog_grid grid = {0};
     const json_t *result;
     fog_grid_left(&grid, "recipe");
@@ -275,7 +279,7 @@ void fog_print_comparison(const json_t *comparison)
         add_number(&grid, 0, ceil(number(result, "bytes") / 1000));
         fog_grid_end_row(&grid);
     }
-    fog_grid_print(&grid, stdout);
+    fog_grid_print(&grid, fog_stdout());
     print_differences(at(comparison, "differences"));
     print_audit(at(comparison, "audit"));
 }
@@ -286,20 +290,20 @@ void fog_print_selection(const json_t *selection)
     FOR_EACH (finding, at(selection, "findings")) {
         const json_t *values = at(finding, "values");
         if (!at(finding, "names")) {
-            printf("%s, %s: %.5f at first, %.5f at last.\n", text(finding, "title"), text(finding, "measure"),
-                   json_number_value(json_array_get(values, 0)),
-                   json_number_value(json_array_get(values, json_array_size(values) - 1)));
+            fprintf(fog_stdout(), "%s, %s: %.5f at first, %.5f at last.\n", text(finding, "title"),
+                    text(finding, "measure"), json_number_value(json_array_get(values, 0)),
+                    json_number_value(json_array_get(values, json_array_size(values) - 1)));
             continue;
         }
         struct fog_grid grid = {0};
-        printf("By %s:\n", text(finding, "measure"));
+        fprintf(fog_stdout(), "By %s:\n", text(finding, "measure"));
         FOR_EACH (name, at(finding, "names")) {
             fog_grid_right(&grid, "%zu", name_index + 1);
             fog_grid_left(&grid, "%s", json_string_value(name));
             add_number(&grid, 4, json_number_value(json_array_get(values, name_index)));
             fog_grid_end_row(&grid);
         }
-        fog_grid_print(&grid, stdout);
+        fog_grid_print(&grid, fog_stdout());
     }
     print_list("Chosen", at(selection, "features"));
 }

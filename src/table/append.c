@@ -67,11 +67,12 @@ static const char *place_of_first(struct fog_table *table, const float *cells, b
     return fog_arena_text(&table->arena, place.message, strlen(place.message));
 }
 
-void fog_table_append(struct fog_table *table, const struct fog_table *from, size_t rows_before)
+void fog_table_append(struct fog_table *table, struct fog_column *const *columns, const struct fog_table *from,
+                      size_t rows_before)
 {
     fog_table_make_room(table, table->n_rows + from->n_rows + 1);
     for (size_t c = 0; c < table->n_columns; c++) {
-        struct fog_column *column = &table->columns[c];
+        struct fog_column *column = columns ? columns[c] : &table->columns[c];
         if (column->reading == FOG_READ_NOTHING) {
             continue;
         }

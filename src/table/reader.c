@@ -7,12 +7,13 @@
 #include "base/hash.h"
 #include "base/input.h"
 #include "base/team.h"
+#include "table/append.h"
 #include "table/datasets.h"
 #include "table/layout.h"
 #include "table/parse.h"
 
 enum {
-    BATCH_BYTES = 2 << 20, /* Also the longest line. */
+    BATCH_BYTES = FOG_READER_BATCH,
     FIRST_LINES = 256,
     BLOCK_CELLS = 8192 /* That a thread takes at a time. */
 };
@@ -27,17 +28,21 @@ struct fog_reader {
     size_t capacity;            /* Of its lines. */
     struct fog_parser *parsers; /* By thread. */
     size_t n_parsers;
+    bool ends_oddly;
+    struct fog_batches tables;    /* In place of 'input', */
+    const struct fog_table *next; /* with the next of them. */
 };
 
-static bool peek(struct fog_reader *reader, struct fog_span *text, bool *last, struct fog_error *err)
+static bool peek(struct fog_input *input, struct fog_span *text, bool *last, struct fog_error *err)
 {
     struct fog_cursor bytes;
-    if (!fog_input_peek(reader->input, BATCH_BYTES, &bytes, err)) {
+    if (!fog_input_peek(input, BATCH_BYTES, &bytes, err)) {
         return false;
     }
     *text = (struct fog_span){(const char *)bytes.next, FOG_MIN(bytes.left, BATCH_BYTES)};
     *last = bytes.left < BATCH_BYTES;
-    return !fog_input_cut_short(reader->input) || fog_fail_at(err, reader->path, 0, "the compressed file is cut short");
+    return !fog_input_cut_short(input) ||
+           fog_fail_at(err, fog_input_name(input), 0, "the compressed file is cut short");
 }
 
 static void define_columns(struct fog_table *table, const char *path, const struct fog_words *names)
@@ -74,7 +79,28 @@ static bool match_columns(struct fog_reader *reader, const struct fog_words *nam
     return true;
 }
 
-struct fog_reader *fog_reader_open(const char *path, struct fog_table *table, struct fog_error *err)
+/* Returns the reader, or closes it if it has no 'names' or they do not fit. */
+static struct fog_reader *take_columns(struct fog_reader *reader, const struct fog_words *names, struct fog_error *err)
+{
+    if (names && !reader->table->n_columns) {
+        define_columns(reader->table, reader->path, names);
+    }
+    if (!names || !match_columns(reader, names, err)) {
+        fog_reader_close(reader);
+        return NULL;
+    }
+    return reader;
+}
+
+bool fog_reader_detect(struct fog_input *input, struct fog_layout *layout, struct fog_error *err)
+{
+    struct fog_span head;
+    bool whole;
+    return peek(input, &head, &whole, err) && fog_layout_detect(fog_input_name(input), head, whole, layout, err);
+}
+
+struct fog_reader *fog_reader_open_as(const char *path, const struct fog_layout *layout, struct fog_table *table,
+                                      struct fog_error *err)
 {
     struct fog_input *input = fog_input_open(path, err);
     if (!input) {
@@ -84,28 +110,72 @@ struct fog_reader *fog_reader_open(const char *path, struct fog_table *table, st
     *reader = (struct fog_reader){.input = input, .path = fog_input_name(input), .table = table};
     reader->n_parsers = (size_t)omp_get_max_threads();
     reader->parsers = fog_alloc(reader->n_parsers, sizeof *reader->parsers);
-    struct fog_layout layout = {0};
-    struct fog_span head;
-    bool whole;
-    bool ok = peek(reader, &head, &whole, err) && fog_layout_detect(reader->path, head, whole, &layout, err);
-    if (ok) {
-        if (!table->n_columns) {
-            define_columns(table, reader->path, &layout.names);
-        }
-        reader->batch.dialect = layout.dialect;
-        reader->lines_read = layout.skipped_lines;
-        if (layout.header.size) {
-            fog_buffer_add(&reader->header, layout.header.bytes, layout.header.size);
-        }
-        fog_input_skip(input, layout.skipped_bytes);
-        ok = match_columns(reader, &layout.names, err);
+    struct fog_layout detected = {0};
+    if (!layout && fog_reader_detect(input, &detected, err)) {
+        layout = &detected;
     }
-    fog_words_free(&layout.names);
-    if (!ok) {
-        fog_reader_close(reader);
-        return NULL;
+    if (layout) {
+        reader->batch.dialect = layout->dialect;
+        reader->lines_read = layout->skipped_lines;
+        if (layout->header.size) {
+            fog_buffer_add(&reader->header, layout->header.bytes, layout->header.size);
+        }
+        fog_input_skip(input, layout->skipped_bytes);
     }
+    reader = take_columns(reader, layout ? &layout->names : NULL, err);
+    fog_words_free(&detected.names);
     return reader;
+}
+
+struct fog_reader *fog_reader_open(const char *path, struct fog_table *table, struct fog_error *err)
+{
+    return fog_reader_open_as(path, NULL, table, err);
+}
+
+bool fog_reader_check_columns(const char *path, const struct fog_words *names, struct fog_table *table,
+                              struct fog_error *err)
+{
+    struct fog_reader *reader = fog_alloc(1, sizeof *reader);
+    *reader = (struct fog_reader){.path = path, .table = table};
+    reader = take_columns(reader, names, err);
+    fog_reader_close(reader);
+    return reader != NULL;
+}
+
+struct fog_reader *fog_reader_over(const char *name, struct fog_batches tables, struct fog_table *table,
+                                   struct fog_error *err)
+{
+    struct fog_reader *reader = fog_alloc(1, sizeof *reader);
+    *reader = (struct fog_reader){.path = name, .table = table, .tables = tables, .next = tables.next(tables.context)};
+    struct fog_words names = {0};
+    for (size_t c = 0; reader->next && c < reader->next->n_columns; c++) {
+        fog_layout_add_name(&names, reader->next->columns[c].name);
+    }
+    bool ok = names.count || fog_fail_at(err, name, 0, "it has no columns");
+    reader = take_columns(reader, ok ? &names : NULL, err);
+    fog_words_free(&names);
+    return reader;
+}
+
+struct fog_reader_place fog_reader_place(const struct fog_reader *reader)
+{
+    return (struct fog_reader_place){reader->lines_read, reader->ends_oddly};
+}
+
+static bool read_next_table(struct fog_reader *reader, bool *more, struct fog_error *err)
+{
+    struct fog_table *table = reader->table, rows = *reader->next;
+    if (rows.n_columns != table->n_columns) {
+        return fog_fail_at(err, reader->path, 0, "its batches differ in their columns");
+    }
+    rows.name = reader->path;
+    fog_table_append(table, reader->batch.columns, &rows, reader->lines_read);
+    for (size_t c = 0; c < rows.n_columns; c++) {
+        table->hash = fog_hash(rows.columns[c].cells, rows.n_rows * sizeof(float), table->hash);
+    }
+    reader->lines_read += rows.n_rows;
+    *more = (reader->next = reader->tables.next(reader->tables.context));
+    return true;
 }
 
 void fog_reader_close(struct fog_reader *reader)
@@ -275,9 +345,12 @@ static bool parse_lines(struct fog_reader *reader, struct fog_error *err)
 
 static bool read_batch(struct fog_reader *reader, bool *more, struct fog_error *err)
 {
+    if (reader->next) {
+        return read_next_table(reader, more, err);
+    }
     struct fog_span batch;
     bool last;
-    if (!peek(reader, &batch, &last, err)) {
+    if (!peek(reader->input, &batch, &last, err)) {
         return false;
     }
     struct fog_span rest = batch;
@@ -291,7 +364,11 @@ static bool read_batch(struct fog_reader *reader, bool *more, struct fog_error *
         return fog_fail_at(err, reader->path, 0, "more than the limit of %d rows", FOG_MOST_ROWS);
     }
     if (last && reader->batch.n_lines) {
+        size_t n_lines = reader->batch.n_lines;
+        struct fog_span line = reader->batch.lines[n_lines - 1].text;
         skip_totals(reader);
+        reader->ends_oddly =
+            line.bytes[line.size - 1] == reader->batch.dialect.newline || reader->batch.n_lines < n_lines;
     }
     reader->table->hash = fog_hash(batch.bytes, used, reader->table->hash);
     fog_input_skip(reader->input, used);

@@ -103,12 +103,20 @@ bool fog_table_require(const struct fog_table *table, const char *name, size_t *
     return fog_fail_at(err, table->name, 0, "no column is named '%s'%s", name, nearest.hint);
 }
 
-void fog_table_free(struct fog_table *table)
+void fog_table_empty(struct fog_table *table)
 {
     for (size_t c = 0; c < table->n_columns; c++) {
-        free(table->columns[c].cells);
-        fog_words_free(&table->columns[c].words);
+        struct fog_column *column = &table->columns[c];
+        free(column->cells);
+        fog_words_free(&column->words);
+        *column = (struct fog_column){.name = column->name, .reading = column->reading};
     }
+    table->n_rows = table->capacity = 0;
+}
+
+void fog_table_free(struct fog_table *table)
+{
+    fog_table_empty(table);
     fog_arena_free(&table->arena);
     *table = (struct fog_table){0};
 }

@@ -76,6 +76,8 @@ size_t *fog_table_find_all(const struct fog_table *table, const char *const *nam
                            struct fog_arena *arena);
 /* The same, with an error that suggests the nearest name. */
 bool fog_table_require(const struct fog_table *table, const char *name, size_t *column, struct fog_error *err);
+/* Drops its rows, with their words and counts. */
+void fog_table_empty(struct fog_table *table);
 void fog_table_free(struct fog_table *table);
 
 /* Some rows of a table, in order: those in 'indexes', or the first 'count' when that is NULL. */

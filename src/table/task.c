@@ -87,21 +87,35 @@ static void doubt_target(const struct fog_task *task)
     }
 }
 
-static bool check_weights(const struct fog_task *task, struct fog_error *err)
+size_t fog_find_bad_weight(const struct fog_table *table, size_t column)
 {
-    const struct fog_column *column = task->weight == FOG_NONE ? NULL : &task->table.columns[task->weight];
-    for (size_t row = 0; column && row < task->table.n_rows; row++) {
-        if (!(column->cells[row] >= 0)) {
-            return fog_fail_at(err, task->table.name, 0, "the weight '%s' of data row %zu is not a number from 0 up",
-                               column->name, row + 1);
+    for (size_t row = 0; column != FOG_NONE && row < table->n_rows; row++) {
+        if (!(table->columns[column].cells[row] >= 0)) {
+            return row;
         }
     }
-    return true;
+    return FOG_NONE;
 }
 
-static bool read_labels(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
+bool fog_task_check_rows(struct fog_task *task, const struct fog_task_options *options, size_t bad_weight,
+                         struct fog_error *err)
+{
+    if (!task->table.n_rows) {
+        return fog_fail_at(err, task->table.name, 0, "the table has no rows");
+    }
+    if (!options->target) {
+        doubt_target(task);
+    }
+    leave_out_unfair(task);
+    return bad_weight == FOG_NONE ||
+           fog_fail_at(err, task->table.name, 0, "the weight '%s' of data row %zu is not a number from 0 up",
+                       task->table.columns[task->weight].name, bad_weight + 1);
+}
+
+bool fog_task_read_labels(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
 {
     struct fog_table *table = &task->table;
+    table->dataset = options->plain_labels ? NULL : table->dataset;
     task->labels = fog_labels_read(table, task->target, &task->labelling, &task->classes, &table->arena, err);
     if (!task->labels && options->lenient) {
         fog_warn("%s", err->message);
@@ -117,15 +131,8 @@ static bool read_labels(struct fog_task *task, const struct fog_task_options *op
 
 bool fog_task_finish(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
 {
-    if (!task->table.n_rows) {
-        return fog_fail_at(err, task->table.name, 0, "the table has no rows");
-    }
-    if (!options->target) {
-        doubt_target(task);
-    }
-    leave_out_unfair(task);
-    task->table.dataset = options->plain_labels ? NULL : task->table.dataset;
-    return check_weights(task, err) && read_labels(task, options, err);
+    return fog_task_check_rows(task, options, fog_find_bad_weight(&task->table, task->weight), err) &&
+           fog_task_read_labels(task, options, err);
 }
 
 bool fog_task_read(struct fog_task *task, const char *const *paths, size_t n_paths,

@@ -8,6 +8,12 @@ load ../support/common
     diff declared exported
 }
 
+@test "the shared library never prints to the process's own output" {
+    run -0 nm -D --undefined-only --just-symbols --without-symbol-versions "$RELEASE/libfogbell.so"
+    [[ $output == *fopencookie* ]]
+    run -1 grep -xE '(__)?(printf|vprintf|puts|putchar|perror)(_chk)?' <<<"$output"
+}
+
 @test "the header stands alone, in C99" {
     cc -std=c99 -Wall -Wextra -pedantic -Werror -fsyntax-only "$ROOT/include/fogbell.h"
 }

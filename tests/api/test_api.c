@@ -46,7 +46,7 @@ TEST(a_fitted_model_survives_a_file_and_bytes)
 {
     struct fogbell_table *table = sample_table();
     struct fogbell_model *model = fogbell_fit(table, "tree", NULL, &messages);
-    assert_contains(messages.warnings, "column 'peer' (address) is left out");
+    assert_contains(messages.warnings, "left out, unless 'use' names them: peer (address)");
     assert_int_equal(fogbell_model_n_classes(model), 3);
     assert_null(fogbell_model_class(model, 3));
     char *description = fogbell_model_describe(model, NULL);

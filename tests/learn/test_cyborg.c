@@ -110,8 +110,8 @@ static double restoring_error(const char *path)
         fog_signed_log(whole.frame.columns[source], n_rows, truth);
         fog_signed_log(rows.frame.columns[source], n_rows, seen);
         fog_signed_log(filled.columns[c], n_rows, guess);
-        struct fog_scale scale = fog_scale_standard(truth, rows.weights, n_rows);
-        float mean = fog_scale_standard(seen, rows.weights, n_rows).centre;
+        struct fog_scale scale = fog_scale_standard(fog_moments_of(truth, rows.weights, n_rows));
+        float mean = (float)fog_moments_of(seen, rows.weights, n_rows).mean;
         for (size_t row = 0; row < n_rows && !qidi->out.fields[c].levels; row++) {
             if (isnan(seen[row]) && !isnan(truth[row])) {
                 ours += pow((guess[row] - truth[row]) * scale.factor, 2);

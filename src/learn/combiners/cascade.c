@@ -2,6 +2,7 @@
  * is not benign, so it takes the likeliest of the other classes. */
 #include "base/sort.h"
 #include "learn/stage.h"
+#include "learn/sums.h"
 #include "table/split.h"
 
 /* The members are one for each class; or just one, when its learner fits every class against the rest anyway. */
@@ -66,7 +67,7 @@ static bool rank_by_validation(struct fog_stage trial, const struct fog_recipe *
     fitting.arena = &arena;
     fitting.findings = NULL;
     bool ok = fit_levels(&trial, level, &train, &fitting);
-    float errors[FOG_MOST_CLASSES] = {0}, hits[FOG_MOST_CLASSES] = {0};
+    double errors[2 * FOG_MOST_CLASSES] = {0}, *hits = errors + n_classes;
     for (size_t first = 0; ok && first < split.test.count; first += FOG_BATCH_ROWS) {
         struct fog_arena before = arena;
         size_t count = FOG_MIN(FOG_BATCH_ROWS, split.test.count - first);
@@ -79,8 +80,9 @@ static bool rank_by_validation(struct fog_stage trial, const struct fog_recipe *
         }
         fog_arena_rewind(&arena, before);
     }
+    ok = ok && fog_sums_total(fitting.sums, errors, 2 * n_classes, fog_sums_add);
     for (size_t k = 0; k < n_classes; k++) {
-        ranks[k] = hits[k] > 0 ? errors[k] / (2 * hits[k] + errors[k]) : 1;
+        ranks[k] = hits[k] > 0 ? (float)(errors[k] / (2 * hits[k] + errors[k])) : 1;
     }
     fog_arena_free(&arena);
     return ok;
@@ -166,6 +168,7 @@ const struct fog_method fog_method_cascade = {
     .options = {{"order", .kind = FOG_OPTION_WORDS}},
     .most_members = 1,
     .state_size = sizeof(struct cascade),
+    .is_summed = true,
     .fit = fit,
     .pass = pass,
     .score = score,

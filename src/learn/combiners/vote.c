@@ -1,4 +1,6 @@
 /* Combiners whose members vote: 'vote', Breiman's bagging, and AdaBoost in its many-class form, SAMME. */
+#include "learn/combiners/vote.h"
+
 #include "base/interrupt.h"
 #include "base/progress.h"
 #include "base/random.h"
@@ -156,10 +158,28 @@ static void score(const struct fog_stage *stage, struct fog_frame in, struct fog
     fog_normalise(probs, in.n_rows, n_classes);
 }
 
+struct fog_stage *fog_vote_of(struct fog_stage **members, size_t count, struct fog_arena *arena)
+{
+    struct ballot ballot = {fog_arena_take(arena, count, sizeof *ballot.weights)};
+    for (size_t m = 0; m < count; m++) {
+        ballot.weights[m] = 1;
+    }
+    struct fog_stage vote = {&fog_method_vote,
+                             fog_arena_copy(arena, &ballot, 1, sizeof ballot),
+                             members[0]->in,
+                             members[0]->in,
+                             members[0]->n_classes,
+                             members,
+                             count,
+                             NULL};
+    return fog_arena_copy(arena, &vote, 1, sizeof vote);
+}
+
 #define VOTING .kind = FOG_COMBINER, .state_size = sizeof(struct ballot), .pass = pass, .score = score
 
-const struct fog_method fog_method_vote = {"vote", .summary = "the mean of the recipes' probabilities",
-                                           .most_members = 64, .fit = fit_vote, VOTING};
+const struct fog_method fog_method_vote = {
+    "vote", .summary = "the mean of the recipes' probabilities", .most_members = 64, .is_summed = true, .fit = fit_vote,
+    VOTING};
 
 const struct fog_method fog_method_bag = {
     .name = "bag",

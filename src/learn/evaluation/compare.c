@@ -70,27 +70,41 @@ static json_t *lay_out(struct comparison *it, struct fog_error *err)
     return audit;
 }
 
-/* Returns the model's description, with its times, or NULL. */
-static json_t *run_recipe(struct comparison *it, size_t run, struct fog_training training, struct fog_error *err)
+bool fog_compare_run(const struct fog_task *task, const struct fog_plan *plan, size_t run, struct fog_training training,
+                     struct fog_arena *arena, struct fog_run *result, struct fog_error *err)
 {
-    const struct fog_table *table = &it->task->table;
-    struct fog_split split = split_of(it, run);
-    training.seed += run / it->plan->folds;
+    struct fog_split split = fog_plan_split(plan, run / plan->folds, run % plan->folds, arena);
+    training.seed += run / plan->folds;
     int64_t start = fog_clock_steady();
-    struct fog_model *model = fog_train(it->task, split.train, &training, err);
+    struct fog_model *model = fog_train(task, split.train, &training, err);
     int64_t fitted = fog_clock_steady();
-    const size_t *binding = model ? fog_model_bind(model, table, &it->arena, err) : NULL;
-    json_t *facts = NULL;
+    const size_t *binding = model ? fog_model_bind(model, &task->table, arena, err) : NULL;
     if (binding) {
-        struct fog_frame inputs = fog_model_encode(model, table, binding, split.test, &it->arena);
-        fog_outcomes_fill(outcomes_of(it, it->outcomes, run), model, fog_model_predict(model, inputs, &it->arena));
-        facts = json_pack("{s{sfsf}}", "seconds", "fit", fog_seconds(fitted - start), "predict",
-                          fog_seconds(fog_clock_steady() - fitted));
+        struct fog_outcomes outcomes = fog_outcomes_new(&task->classes, split.test.count, arena);
+        struct fog_frame inputs = fog_model_encode(model, &task->table, binding, split.test, arena);
+        fog_outcomes_fill(outcomes, model, fog_model_predict(model, inputs, arena));
+        json_t *facts = json_pack("{s{sfsf}}", "seconds", "fit", fog_seconds(fitted - start), "predict",
+                                  fog_seconds(fog_clock_steady() - fitted));
         json_object_update_new(facts, fog_describe_model(model));
         json_object_set_new(facts, "findings", fog_describe_findings(model));
+        *result = (struct fog_run){facts, outcomes.n_rows, outcomes.predicted, outcomes.probs};
     }
     fog_model_free(model);
-    return facts;
+    return binding;
+}
+
+/* Returns the run's facts, or NULL. */
+static json_t *run_recipe(struct comparison *it, size_t run, const struct fog_run *done, struct fog_training training,
+                          struct fog_error *err)
+{
+    struct fog_run result = done ? done[run] : (struct fog_run){0};
+    if (!done && !fog_compare_run(it->task, it->plan, run, training, &it->arena, &result, err)) {
+        return NULL;
+    }
+    struct fog_outcomes mine = outcomes_of(it, it->outcomes, run);
+    memcpy(mine.predicted, result.predicted, mine.n_rows);
+    memcpy(mine.probs, result.probs, mine.n_rows * mine.classes->count * sizeof *mine.probs);
+    return done ? json_incref(result.facts) : result.facts;
 }
 
 static json_t *run_outside(struct comparison *it, size_t run, struct fog_outcomes given)
@@ -148,7 +162,8 @@ static json_t *run_contender(struct comparison *it, const struct fog_contender *
     for (size_t run = 0; run < it->n_runs; run++) {
         struct fog_arena before = it->arena;
         fog_progress(contender->name, run, it->n_runs);
-        json_t *facts = given.predicted ? run_outside(it, run, given) : run_recipe(it, run, training, err);
+        json_t *facts =
+            given.predicted ? run_outside(it, run, given) : run_recipe(it, run, contender->runs, training, err);
         fog_arena_rewind(&it->arena, before);
         if (!facts) {
             json_decref(result);

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "learn/columns.h"
 #include "learn/steps/ranking.h"
+#include "learn/train.h"
 #include "table/datasets.h"
 
 enum { MOST_CORRELATED = 40 };
@@ -152,4 +153,17 @@ json_t *fog_describe_features(const struct fog_rows *rows)
                                  fog_json_texts(names, count), "values", matrix);
     fog_arena_free(&scratch);
     return features;
+}
+
+json_t *fog_describe_data(const struct fog_task *task, struct fog_subset subset)
+{
+    struct fog_arena scratch = {0};
+    struct fog_rows rows;
+    struct fog_error ignored; /* Without labels or features there is just nothing to survey. */
+    struct fog_model *model = task->labels ? fog_train_begin(task, subset, &scratch, &rows, &ignored) : NULL;
+    json_t *data =
+        json_pack("{soso*}", "table", fog_describe_task(task), "survey", model ? fog_describe_features(&rows) : NULL);
+    fog_model_free(model);
+    fog_arena_free(&scratch);
+    return data;
 }

@@ -12,5 +12,7 @@ json_t *fog_describe_inputs(const struct fog_model *model);
 json_t *fog_describe_findings(const struct fog_model *model);
 /* {"ranking", "correlation"}: the columns by information gain, and Pearson's r between the best of them. */
 json_t *fog_describe_features(const struct fog_rows *rows);
+/* What a report shows of the data: {"table", "survey"}. */
+json_t *fog_describe_data(const struct fog_task *task, struct fog_subset subset);
 
 json_t *fog_json_hash(uint64_t hash);

@@ -7,6 +7,9 @@ enum measure { ACCURACY, PRECISION, RECALL, SPECIFICITY, FALSE_ALARM_RATE, F1, M
 static const char *const measure_names[N_MEASURES] = {
     "accuracy", "precision", "recall", "specificity", "false_alarm_rate", "f1", "mcc", "auc", "log_loss"};
 
+/* The places in fog_score_sums().  Each side has a loss; the last is the attacks'.  The confusion matrix follows. */
+enum { SUM_ROWS, SUM_LOSS, SUM_UNSEEN, SUM_UNSEEN_RIGHT, SUM_SIDE_LOSSES };
+
 /* Some classes against the others: one against the rest, or with 'invert' the rest against that one. */
 struct side {
     size_t class;
@@ -58,6 +61,16 @@ void fog_outcomes_fill(struct fog_outcomes outcomes, const struct fog_model *mod
         for (size_t k = 0; k < model->classes.count; k++) {
             outcomes.probs[row * outcomes.classes->count + renumbered[k]] = probs[k];
         }
+    }
+}
+
+void fog_outcomes_mark_seen(struct fog_outcomes *outcomes, const struct fog_model *model, struct fog_frame inputs,
+                            struct fog_arena *arena)
+{
+    outcomes->seen = model->seen.n_words ? outcomes->seen : NULL;
+    const uint64_t *hashes = outcomes->seen ? fog_frame_hashes(inputs, model->n_inputs, arena) : NULL;
+    for (size_t row = 0; hashes && row < outcomes->n_rows; row++) {
+        outcomes->seen[row] = fog_bloom_has(model->seen, hashes[row]);
     }
 }
 
@@ -113,17 +126,58 @@ static double ratio_or_zero(double above, double below)
     return below > 0 ? above / below : 0;
 }
 
-static void measure_side(struct fog_outcomes outcomes, struct side side, double values[N_MEASURES])
+static size_t confusion_place(size_t n_classes, size_t truth, size_t predicted)
 {
-    size_t counts[2][2] = {0};
-    double loss = 0, n = (double)outcomes.n_rows;
-    for (size_t row = 0; row < outcomes.n_rows; row++) {
-        bool positive = on_side(side, outcomes.truth[row]);
-        counts[positive][on_side(side, outcomes.predicted[row])]++;
-        struct side true_side = {side.class, side.invert == positive};
-        loss += outcomes.probs ? surprise(side_probability(outcomes, true_side, row)) : NAN;
+    return SUM_SIDE_LOSSES + n_classes + 1 + truth * n_classes + predicted;
+}
+
+size_t fog_score_sums_count(size_t n_classes)
+{
+    return confusion_place(n_classes, n_classes, 0);
+}
+
+static double side_loss(struct fog_outcomes outcomes, struct side side)
+{
+    double loss = outcomes.probs ? 0 : NAN;
+    for (size_t row = 0; outcomes.probs && side.class != FOG_NONE && row < outcomes.n_rows; row++) {
+        struct side true_side = {side.class, side.invert == on_side(side, outcomes.truth[row])};
+        loss += surprise(side_probability(outcomes, true_side, row));
     }
-    double tp = (double)counts[1][1], fn = (double)counts[1][0], fp = (double)counts[0][1], tn = (double)counts[0][0];
+    return loss;
+}
+
+double *fog_score_sums(struct fog_outcomes outcomes, struct fog_arena *arena)
+{
+    size_t n_classes = outcomes.classes->count;
+    double *sums = fog_arena_alloc(arena, fog_score_sums_count(n_classes), sizeof *sums);
+    sums[SUM_ROWS] = (double)outcomes.n_rows;
+    for (size_t row = 0; row < outcomes.n_rows; row++) {
+        size_t truth = outcomes.truth[row];
+        bool is_new = outcomes.seen && !outcomes.seen[row];
+        sums[SUM_LOSS] += outcomes.probs ? surprise(outcomes.probs[row * n_classes + truth]) : NAN;
+        sums[SUM_UNSEEN] += is_new;
+        sums[SUM_UNSEEN_RIGHT] += is_new && truth == outcomes.predicted[row];
+        sums[confusion_place(n_classes, truth, outcomes.predicted[row])]++;
+    }
+#pragma omp parallel for schedule(dynamic) if (outcomes.n_rows > 5000)
+    for (size_t k = 0; k <= n_classes; k++) {
+        sums[SUM_SIDE_LOSSES + k] =
+            side_loss(outcomes, (struct side){k < n_classes ? k : outcomes.classes->benign, k == n_classes});
+    }
+    return sums;
+}
+
+static void measure_side(const double *sums, struct fog_outcomes outcomes, struct side side, double values[N_MEASURES])
+{
+    size_t n_classes = outcomes.classes->count;
+    double counts[2][2] = {0}, n = sums[SUM_ROWS],
+           loss = sums[SUM_SIDE_LOSSES + (side.invert ? n_classes : side.class)];
+    for (size_t k = 0; k < n_classes; k++) {
+        for (size_t j = 0; j < n_classes; j++) {
+            counts[on_side(side, k)][on_side(side, j)] += sums[confusion_place(n_classes, k, j)];
+        }
+    }
+    double tp = counts[1][1], fn = counts[1][0], fp = counts[0][1], tn = counts[0][0];
     values[ACCURACY] = (tp + tn) / n;
     values[PRECISION] = ratio_or_zero(tp, tp + fp);
     values[RECALL] = ratio_or_zero(tp, tp + fn);
@@ -158,34 +212,29 @@ static json_t *mean_json(double (*by_class)[N_MEASURES], const double *weights, 
     return measures_json(json_object(), means);
 }
 
-static json_t *binary_json(struct fog_outcomes outcomes)
+static json_t *binary_json(const double *sums, struct fog_outcomes outcomes)
 {
     if (outcomes.classes->benign == FOG_NONE) {
         return json_null();
     }
     double values[N_MEASURES];
-    measure_side(outcomes, (struct side){outcomes.classes->benign, true}, values);
+    measure_side(sums, outcomes, (struct side){outcomes.classes->benign, true}, values);
     return measures_json(json_pack("{sf}", "detection_rate", values[RECALL]), values);
 }
 
-static json_t *confusion_json(struct fog_outcomes outcomes, double *actual, double *claimed, double *right)
+static json_t *confusion_json(const double *counts, size_t n_classes, double *actual, double *claimed, double *right)
 {
-    size_t n_classes = outcomes.classes->count, *counts = fog_alloc(n_classes * n_classes, sizeof *counts);
-    for (size_t row = 0; row < outcomes.n_rows; row++) {
-        counts[outcomes.truth[row] * n_classes + outcomes.predicted[row]]++;
-    }
     json_t *matrix = json_array();
     for (size_t k = 0; k < n_classes; k++) {
         json_t *line = json_array();
         for (size_t j = 0; j < n_classes; j++) {
             json_array_append_new(line, json_integer((json_int_t)counts[k * n_classes + j]));
-            actual[k] += (double)counts[k * n_classes + j];
-            claimed[j] += (double)counts[k * n_classes + j];
+            actual[k] += counts[k * n_classes + j];
+            claimed[j] += counts[k * n_classes + j];
         }
-        *right += (double)counts[k * n_classes + k];
+        *right += counts[k * n_classes + k];
         json_array_append_new(matrix, line);
     }
-    free(counts);
     return matrix;
 }
 
@@ -201,37 +250,40 @@ static double matthews(const double *actual, const double *claimed, size_t n_cla
     return ratio_or_zero(right * n - both, sqrt((n * n - actual_squares) * (n * n - claimed_squares)));
 }
 
-json_t *fog_scores(struct fog_outcomes outcomes)
+json_t *fog_scores_from(const double *sums, struct fog_outcomes outcomes)
 {
     size_t n_classes = outcomes.classes->count;
     double actual[FOG_MOST_CLASSES] = {0}, claimed[FOG_MOST_CLASSES] = {0}, occurs[FOG_MOST_CLASSES] = {0};
-    double by_class[FOG_MOST_CLASSES][N_MEASURES], n = (double)outcomes.n_rows;
-    double right = 0, loss = 0, unseen = 0, unseen_right = 0;
-    json_t *confusion = confusion_json(outcomes, actual, claimed, &right), *per_class = json_array();
+    double by_class[FOG_MOST_CLASSES][N_MEASURES], n = sums[SUM_ROWS];
+    double right = 0, loss = sums[SUM_LOSS], unseen = sums[SUM_UNSEEN], unseen_right = sums[SUM_UNSEEN_RIGHT];
+    json_t *confusion = confusion_json(sums + confusion_place(n_classes, 0, 0), n_classes, actual, claimed, &right),
+           *per_class = json_array();
 #pragma omp parallel for schedule(dynamic) if (outcomes.n_rows > 5000)
     for (size_t k = 0; k < n_classes; k++) {
-        measure_side(outcomes, (struct side){k, false}, by_class[k]);
+        measure_side(sums, outcomes, (struct side){k, false}, by_class[k]);
     }
     for (size_t k = 0; k < n_classes; k++) {
         occurs[k] = actual[k] + claimed[k] > 0;
         json_t *class = json_pack("{sssI}", "class", outcomes.classes->names[k], "rows", (json_int_t)actual[k]);
         json_array_append_new(per_class, measures_json(class, by_class[k]));
     }
-    for (size_t row = 0; row < outcomes.n_rows; row++) {
-        loss += outcomes.probs ? surprise(outcomes.probs[row * n_classes + outcomes.truth[row]]) : NAN;
-        bool new = outcomes.seen && !outcomes.seen[row];
-        unseen += new;
-        unseen_right += new &&outcomes.truth[row] == outcomes.predicted[row];
-    }
     json_t *macro = mean_json(by_class, occurs, n_classes);
-    return json_pack(
-        "{sI sf sO sf so sO so so so so so so so so}", "rows", (json_int_t)outcomes.n_rows, "accuracy", right / n,
-        "macro_f1", json_object_get(macro, "f1"), "mcc", matthews(actual, claimed, n_classes, right, n), "log_loss",
-        fog_json_number(loss / n), "one_vs_rest_accuracy", json_object_get(macro, "accuracy"), "seen_in_training",
-        fog_json_number(outcomes.seen ? 1 - unseen / n : NAN), "unseen_accuracy",
-        fog_json_number(unseen_right / unseen), "binary", binary_json(outcomes), "macro", macro, "weighted",
-        mean_json(by_class, actual, n_classes), "classes", fog_json_texts(outcomes.classes->names, n_classes),
-        "per_class", per_class, "confusion", confusion);
+    return json_pack("{sI sf sO sf so sO so so so so so so so so}", "rows", (json_int_t)n, "accuracy", right / n,
+                     "macro_f1", json_object_get(macro, "f1"), "mcc", matthews(actual, claimed, n_classes, right, n),
+                     "log_loss", fog_json_number(loss / n), "one_vs_rest_accuracy", json_object_get(macro, "accuracy"),
+                     "seen_in_training", fog_json_number(outcomes.seen ? 1 - unseen / n : NAN), "unseen_accuracy",
+                     fog_json_number(unseen_right / unseen), "binary", binary_json(sums, outcomes), "macro", macro,
+                     "weighted", mean_json(by_class, actual, n_classes), "classes",
+                     fog_json_texts(outcomes.classes->names, n_classes), "per_class", per_class, "confusion",
+                     confusion);
+}
+
+json_t *fog_scores(struct fog_outcomes outcomes)
+{
+    struct fog_arena scratch = {0};
+    json_t *scores = fog_scores_from(fog_score_sums(outcomes, &scratch), outcomes);
+    fog_arena_free(&scratch);
+    return scores;
 }
 
 json_t *fog_curves(struct fog_outcomes outcomes)

@@ -18,9 +18,17 @@ struct fog_outcomes fog_outcomes_new(const struct fog_classes *classes, size_t n
 struct fog_outcomes fog_outcomes_slice(struct fog_outcomes outcomes, size_t first, size_t count);
 /* Fills 'predicted' and 'probs' from a model's probabilities.  Its classes are all among those of 'outcomes'. */
 void fog_outcomes_fill(struct fog_outcomes outcomes, const struct fog_model *model, const float *probs);
+/* Fills 'seen' from the model's inputs for these rows, or makes it NULL if the model does not remember its own. */
+void fog_outcomes_mark_seen(struct fog_outcomes *outcomes, const struct fog_model *model, struct fog_frame inputs,
+                            struct fog_arena *arena);
 
 /* Every measure, as docs/evaluation.md lists them.  One that is undefined for these rows is null. */
 json_t *fog_scores(struct fog_outcomes outcomes);
+/* The same in two steps.  The sums of several sets of rows add up, and give every measure but the areas under curves,
+ * which come from 'sample'. */
+double *fog_score_sums(struct fog_outcomes outcomes, struct fog_arena *arena);
+size_t fog_score_sums_count(size_t n_classes);
+json_t *fog_scores_from(const double *sums, struct fog_outcomes sample);
 /* For each class that the rows have: points of its ROC and precision-recall curves. */
 json_t *fog_curves(struct fog_outcomes outcomes);
 

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "learn/nets/encoder.h"
 #include "learn/nets/matrix.h"
+#include "learn/sums.h"
 
 enum { HIDDEN, C, UNITS };
 
@@ -72,7 +73,7 @@ static void draw_units(struct elm *elm, const float *inputs, size_t n_rows, cons
     elm->weights = fog_arena_alloc(fitting->arena, (width + 1) * hidden, sizeof(float));
     for (size_t j = 0; j < hidden; j++) {
         const float *centre = inputs + fog_random_below(&random, n_rows) * width;
-        for (size_t i = 0; i < width && elm->units == RBF; i++) {
+        for (size_t i = 0; i < width && elm->units == RBF && n_rows; i++) {
             elm->weights[i * hidden + j] = 2 * centre[i] / (float)width;
             elm->weights[width * hidden + j] -= centre[i] * centre[i] / (float)width;
         }
@@ -81,6 +82,21 @@ static void draw_units(struct elm *elm, const float *inputs, size_t n_rows, cons
             elm->weights[i * hidden + j] = (float)((2 * fog_random_unit(&random) - 1) * bound);
         }
     }
+}
+
+/* Where the rows are spread over machines, the first draws the centres and the others add zeros. */
+static bool share_centres(struct elm *elm, const struct fog_fitting *fitting)
+{
+    size_t count = (elm->encoder.width + 1) * elm->hidden;
+    double *weights = fog_arena_alloc(fitting->scratch, count, sizeof *weights);
+    for (size_t i = 0; fitting->sums->is_first && i < count; i++) {
+        weights[i] = elm->weights[i];
+    }
+    bool ok = fog_sums_total(fitting->sums, weights, count, fog_sums_add);
+    for (size_t i = 0; i < count; i++) {
+        elm->weights[i] = (float)weights[i];
+    }
+    return ok;
 }
 
 /* Writes rows of the units' outputs followed by the targets, times the root of the row's weight.  One Gram matrix of
@@ -115,18 +131,27 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     struct fog_rows merged = fog_rows_merge(rows, scratch);
     size_t hidden = (size_t)recipe->options[HIDDEN], width = hidden + stage->n_classes, n_rows = merged.frame.n_rows;
     struct elm *elm = stage->state;
-    *elm = (struct elm){fog_encoder_fit(&merged, fitting->arena), hidden, .units = (size_t)recipe->options[UNITS]};
+    *elm = (struct elm){.hidden = hidden, .units = (size_t)recipe->options[UNITS]};
+    if (!fog_encoder_fit_summed(&elm->encoder, &merged, fitting->sums, fitting->arena)) {
+        return false;
+    }
     const float *inputs = fog_encode(&elm->encoder, merged.frame, scratch);
     draw_units(elm, inputs, n_rows, fitting);
+    if (fitting->sums && elm->units == RBF && !share_centres(elm, fitting)) {
+        return false;
+    }
 
     double *gram = fog_arena_alloc(scratch, width * width, sizeof *gram);
     double *block = fog_arena_take(scratch, BLOCK_ROWS * width, sizeof *block);
     float *tiles = fog_arena_take(scratch, BLOCK_ROWS * hidden, sizeof *tiles);
-    for (size_t first = 0, count; first < n_rows; first += count) {
+    for (size_t first = 0, count; first < n_rows && !fog_sums_are_known(fitting->sums); first += count) {
         count = FOG_MIN(BLOCK_ROWS, n_rows - first);
         fill_block(elm, &merged, inputs, first, count, tiles, block);
         fog_matrix_add_gram(block, count, width, gram);
         fog_progress("fitting an ELM", first + count, n_rows);
+    }
+    if (!fog_sums_total(fitting->sums, gram, width * width, fog_sums_add)) {
+        return false;
     }
     double *solutions = fog_arena_take(scratch, stage->n_classes * hidden, sizeof *solutions);
     for (size_t j = 0; j < hidden; j++) {
@@ -197,6 +222,7 @@ const struct fog_method fog_method_elm = {
             [UNITS] = {"units", FOG_OPTION_CHOICE, .text = "sigmoid, sine, rbf, triangular, hardlimit"},
         },
     .state_size = sizeof(struct elm),
+    .is_summed = true,
     .fit = fit,
     .pass = pass,
     .score = score,

@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+#include "learn/sums.h"
+
 enum {
     MOST_FLAGS = 32 /* Rarer values share the last.  The step 'onehot' has no such limit. */
 };
@@ -22,10 +24,10 @@ static size_t width_of(struct fog_shape shape)
     return width;
 }
 
-struct fog_encoder fog_encoder_fit(const struct fog_rows *rows, struct fog_arena *arena)
+bool fog_encoder_fit_summed(struct fog_encoder *encoder, const struct fog_rows *rows, struct fog_sums *sums,
+                            struct fog_arena *arena)
 {
-    struct fog_encoder encoder = {rows->shape, fog_arena_alloc(arena, rows->shape.count, sizeof *encoder.scales),
-                                  width_of(rows->shape)};
+    struct fog_moments *moments = fog_resize(NULL, rows->shape.count, sizeof *moments);
     size_t n_rows = rows->frame.n_rows;
 #pragma omp parallel if (n_rows > 5000)
     {
@@ -33,15 +35,29 @@ struct fog_encoder fog_encoder_fit(const struct fog_rows *rows, struct fog_arena
 #pragma omp for schedule(dynamic)
         for (size_t c = 0; c < rows->shape.count; c++) {
             const float *values = rows->frame.columns[c];
-            if (rows->shape.fields[c].scaled) {
-                encoder.scales[c] = (struct fog_scale){fog_scale_standard(values, rows->weights, n_rows).centre, 1};
-            } else {
+            if (!rows->shape.fields[c].scaled) {
                 fog_signed_log(values, n_rows, logs);
-                encoder.scales[c] = fog_scale_standard(logs, rows->weights, n_rows);
+                values = logs;
             }
+            moments[c] = fog_moments_of(values, rows->weights, n_rows);
         }
         free(logs);
     }
+    bool ok = fog_sums_total(sums, (double *)moments, FOG_MOMENTS * rows->shape.count, fog_moments_join);
+    *encoder = (struct fog_encoder){rows->shape, fog_arena_take(arena, rows->shape.count, sizeof *encoder->scales),
+                                    width_of(rows->shape)};
+    for (size_t c = 0; c < rows->shape.count; c++) {
+        encoder->scales[c] = fog_scale_standard(moments[c]);
+        encoder->scales[c].factor = rows->shape.fields[c].scaled ? 1 : encoder->scales[c].factor;
+    }
+    free(moments);
+    return ok;
+}
+
+struct fog_encoder fog_encoder_fit(const struct fog_rows *rows, struct fog_arena *arena)
+{
+    struct fog_encoder encoder;
+    fog_encoder_fit_summed(&encoder, rows, NULL, arena);
     return encoder;
 }
 

@@ -16,6 +16,9 @@ struct fog_encoder {
 };
 
 struct fog_encoder fog_encoder_fit(const struct fog_rows *rows, struct fog_arena *arena);
+/* Returns false where fog_sums_total() does. */
+bool fog_encoder_fit_summed(struct fog_encoder *encoder, const struct fog_rows *rows, struct fog_sums *sums,
+                            struct fog_arena *arena);
 void fog_encoder_pass(struct fog_encoder *encoder, struct fog_shape shape, struct fog_archive *archive);
 /* Returns the rows one after another.  Many rows take all threads. */
 float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct fog_arena *arena);

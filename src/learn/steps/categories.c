@@ -57,6 +57,8 @@ static void apply(const struct fog_stage *stage, struct fog_frame in, struct fog
 }
 
 const struct fog_method fog_method_ordinal = {
-    "ordinal", FOG_STEP, "each category to its rank by frequency, from 0", .fit = fit, .pass = pass, .apply = apply};
+    "ordinal",    FOG_STEP,      "each category to its rank by frequency, from 0", .is_summed = true, .fit = fit,
+    .pass = pass, .apply = apply};
 const struct fog_method fog_method_onehot = {
-    "onehot", FOG_STEP, "each category to a column of 0 or 1 for each value", .fit = fit, .pass = pass, .apply = apply};
+    "onehot",     FOG_STEP,      "each category to a column of 0 or 1 for each value", .is_summed = true, .fit = fit,
+    .pass = pass, .apply = apply};

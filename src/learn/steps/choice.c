@@ -88,6 +88,7 @@ const struct fog_method fog_method_keep = {
     .kind = FOG_STEP,
     .summary = "only these columns; keep(a, b) says the same",
     .options = {{"columns", .kind = FOG_OPTION_WORDS}},
+    .is_summed = true,
     .fit = fit_keep,
     FOG_CHOICE_MEMBERS,
 };

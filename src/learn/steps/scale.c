@@ -4,7 +4,7 @@
 #include <float.h>
 
 #include "base/sort.h"
-#include "learn/method.h"
+#include "learn/sums.h"
 
 struct scaling {
     float *numbers; /* For each column: a struct fog_scale, or rising quantiles. */
@@ -15,7 +15,7 @@ static struct fog_scale scale_by(double centre, double spread)
     return (struct fog_scale){isfinite(centre) ? (float)centre : 0, spread > 1e-30 ? (float)(1 / spread) : 0};
 }
 
-FOG_VECTORISED struct fog_scale fog_scale_standard(const float *values, const float *weights, size_t count)
+FOG_VECTORISED struct fog_moments fog_moments_of(const float *values, const float *weights, size_t count)
 {
     enum {
         WAYS = 8 /* Separate sums, which vectorise. */
@@ -40,7 +40,27 @@ FOG_VECTORISED struct fog_scale fog_scale_standard(const float *values, const fl
         squares[0] += squares[way];
     }
     double mean = sum[0] / total[0];
-    return scale_by(origin + mean, sqrt(squares[0] / total[0] - mean * mean));
+    return (struct fog_moments){total[0], origin + mean, squares[0] / total[0] - mean * mean};
+}
+
+/* Chan, Golub and LeVeque's formula, which loses nothing where the mean is far from 0. */
+void fog_moments_join(double *into, const double *from, size_t count)
+{
+    for (size_t i = 0; i < count / FOG_MOMENTS; i++) {
+        struct fog_moments *a = (struct fog_moments *)into + i, b = ((const struct fog_moments *)from)[i];
+        double share = b.weight / (a->weight + b.weight), gap = b.mean - a->mean;
+        if (a->weight > 0 && b.weight > 0) {
+            *a = (struct fog_moments){a->weight + b.weight, a->mean + share * gap,
+                                      (1 - share) * (a->variance + share * gap * gap) + share * b.variance};
+        } else if (b.weight > 0) {
+            *a = b;
+        }
+    }
+}
+
+struct fog_scale fog_scale_standard(struct fog_moments moments)
+{
+    return scale_by(moments.mean, sqrt(moments.variance));
 }
 
 FOG_VECTORISED void fog_scale_apply(struct fog_scale scale, const float *values, size_t count, float *out)
@@ -60,14 +80,22 @@ FOG_VECTORISED void fog_signed_log(const float *values, size_t count, float *out
     }
 }
 
-static struct fog_scale scale_to_range(const float *values, size_t count)
+static void find_range(const float *values, size_t count, double range[2])
 {
     float least = INFINITY, most = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         least = values[i] < least ? values[i] : least;
         most = values[i] > most ? values[i] : most;
     }
-    return scale_by(least, (double)most - least);
+    range[0] = least;
+    range[1] = most;
+}
+
+static void join_ranges(double *into, const double *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        into[i] = i % 2 ? fmax(into[i], from[i]) : fmin(into[i], from[i]);
+    }
 }
 
 static void find_quantiles(const float *values, size_t count, float *quantiles, size_t n_quantiles)
@@ -114,16 +142,27 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     struct scaling *scaling = stage->state;
     size_t each = numbers_per_column(recipe->method), n_rows = rows->frame.n_rows;
     scaling->numbers = fog_arena_alloc(fitting->arena, each * stage->in.count, sizeof(float));
+    bool standard = stage->method == &fog_method_zscore, scales = standard || stage->method == &fog_method_minmax;
+    size_t width = standard ? FOG_MOMENTS : 2;
+    double *sums = fog_arena_take(fitting->scratch, stage->in.count * width, sizeof *sums);
 #pragma omp parallel for schedule(dynamic) if (n_rows > 5000)
     for (size_t c = 0; c < stage->in.count; c++) {
         const float *values = rows->frame.columns[c];
         if (stage->method == &fog_method_quantile) {
             find_quantiles(values, n_rows, scaling->numbers + c * each, each);
-        } else if (each) {
-            ((struct fog_scale *)scaling->numbers)[c] = stage->method == &fog_method_zscore
-                                                            ? fog_scale_standard(values, rows->weights, n_rows)
-                                                            : scale_to_range(values, n_rows);
+        } else if (standard) {
+            ((struct fog_moments *)sums)[c] = fog_moments_of(values, rows->weights, n_rows);
+        } else if (scales) {
+            find_range(values, n_rows, sums + 2 * c);
         }
+    }
+    if (scales &&
+        !fog_sums_total(fitting->sums, sums, stage->in.count * width, standard ? fog_moments_join : join_ranges)) {
+        return false;
+    }
+    for (size_t c = 0; scales && c < stage->in.count; c++) {
+        ((struct fog_scale *)scaling->numbers)[c] = standard ? fog_scale_standard(((struct fog_moments *)sums)[c])
+                                                             : scale_by(sums[2 * c], sums[2 * c + 1] - sums[2 * c]);
     }
     mark_scaled(stage, fitting->arena);
     return true;
@@ -166,7 +205,10 @@ static void apply(const struct fog_stage *stage, struct fog_frame in, struct fog
 
 #define SCALING .kind = FOG_STEP, .state_size = sizeof(struct scaling), .fit = fit, .pass = pass, .apply = apply
 
-const struct fog_method fog_method_minmax = {"minmax", .summary = "each number's training range to 0..1", SCALING};
-const struct fog_method fog_method_zscore = {"zscore", .summary = "each number to mean 0 and deviation 1", SCALING};
-const struct fog_method fog_method_log = {"log", .summary = "ln(1 + |x|), keeping the sign", SCALING};
+const struct fog_method fog_method_minmax = {"minmax", .summary = "each number's training range to 0..1",
+                                             .is_summed = true, SCALING};
+const struct fog_method fog_method_zscore = {"zscore", .summary = "each number to mean 0 and deviation 1",
+                                             .is_summed = true, SCALING};
+const struct fog_method fog_method_log = {"log", .summary = "ln(1 + |x|), keeping the sign", .is_summed = true,
+                                          SCALING};
 const struct fog_method fog_method_quantile = {"quantile", .summary = "each number to its rank, 0..1", SCALING};

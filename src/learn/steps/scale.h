@@ -8,8 +8,17 @@ struct fog_scale {
     float centre, factor;
 };
 
-/* To a weighted mean of 0 and a deviation of 1.  A column that never varies becomes 0. */
-struct fog_scale fog_scale_standard(const float *values, const float *weights, size_t count);
+enum { FOG_MOMENTS = 3 };
+
+struct fog_moments {
+    double weight, mean, variance;
+};
+
+struct fog_moments fog_moments_of(const float *values, const float *weights, size_t count);
+/* For fog_sums_total(): 'count' is of their numbers. */
+void fog_moments_join(double *into, const double *from, size_t count);
+/* To a mean of 0 and a deviation of 1.  A column that never varies becomes 0. */
+struct fog_scale fog_scale_standard(struct fog_moments moments);
 void fog_scale_apply(struct fog_scale scale, const float *values, size_t count, float *out);
 /* ln(1 + |x|), with the sign of x. */
 void fog_signed_log(const float *values, size_t count, float *out);

@@ -24,7 +24,8 @@ static const char *joined(struct fog_arena *arena, const char *first, const char
 
 const char *fog_path_from(struct fog_arena *arena, const char *folder, const char *path)
 {
-    return path[0] == '/' ? joined(arena, "", "", path) : joined(arena, folder, folder[1] ? "/" : "", path);
+    return path[0] == '/' || strstr(path, "://") ? joined(arena, "", "", path)
+                                                 : joined(arena, folder, strcmp(folder, "/") ? "/" : "", path);
 }
 
 static bool refuse(const struct fog_value *value, const char *wanted, struct fog_error *err)

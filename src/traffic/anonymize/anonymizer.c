@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/host.h"
 #include "base/lazy_library.h"
 
 #define CRYPTO_FUNCTIONS(F)                                                                                            \
@@ -43,7 +44,7 @@ static bool random_key(uint8_t key[FOG_ANONYMIZER_KEY], struct fog_error *err)
 static bool read_key(const char *path, uint8_t key[FOG_ANONYMIZER_KEY], struct fog_error *err)
 {
     char bytes[LARGEST_KEY_FILE + 1];
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = fog_host_has_files() ? fog_file_open(path, O_RDONLY) : open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = file < 0 ? -1 : read(file, bytes, sizeof bytes);
     if (size < 0) {
         fog_error_set_at(err, path, 0, "cannot read the key: %s", strerror(errno));

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "traffic/capture/file.h"
 #include "traffic/capture/strays.h"
@@ -82,7 +83,7 @@ static enum fog_read open_source(struct fog_timeline *timeline, struct source *s
 static bool can_reopen(const char *path)
 {
     struct stat status;
-    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return strcmp(path, "-") != 0 && (fog_host_has_files() || (stat(path, &status) == 0 && S_ISREG(status.st_mode)));
 }
 
 /* Ties go by name, so that the order of the arguments changes nothing. */
