@@ -4,7 +4,9 @@
 enum {
     TILE = 128,         /* Rows whose views lie together. */
     TREES_AT_ONCE = 32, /* Their leaves are found, and then added up. */
-    LARGE_TREE = 1024   /* Nodes. */
+    ABREAST = 8,
+    STEPS = 4,
+    LARGE_TREE = 1024 /* Nodes. */
 };
 
 FOG_VECTORISED static void fill_view(struct fog_view view, bool category, const float *restrict values, size_t count,
@@ -37,14 +39,14 @@ static void fill_views(const struct fog_stage *stage, struct fog_frame in, size_
     }
 }
 
-/* Walks 'count' rows down each of 'n_trees' trees, and writes their leaves, TILE apart for each tree.  All walks take
- * one step in turn, so that their loads overlap, and those that have arrived drop out without a branch. */
+/* Walks 'count' rows down each of 'n_trees' trees, and writes their leaves, TILE apart for each tree.  Walks go side by
+ * side, so that their loads overlap, and every few steps those that have arrived drop out without a branch. */
 static void walk(const struct fog_tree *trees, size_t n_trees, const int32_t *tile, size_t count, uint32_t *leaves)
 {
     struct walker {
         const struct fog_node *nodes;
         uint32_t at, place;
-    } walkers[TREES_AT_ONCE * TILE];
+    } walkers[TREES_AT_ONCE * TILE + ABREAST];
     size_t n_walking = 0;
     for (size_t t = 0; t < n_trees; t++) {
         for (size_t row = 0; row < count; row++) {
@@ -52,14 +54,31 @@ static void walk(const struct fog_tree *trees, size_t n_trees, const int32_t *ti
         }
     }
     while (n_walking) {
+        for (size_t i = 0; i < ABREAST; i++) { /* Copies fill the last group. */
+            walkers[n_walking + i] = walkers[n_walking - 1];
+        }
+        for (struct walker *group = walkers; group < walkers + n_walking; group += ABREAST) {
+            size_t at[ABREAST];
+#pragma GCC unroll 8
+            for (size_t step = 0; step < STEPS; step++) {
+#pragma GCC unroll 8
+                for (size_t i = 0; i < ABREAST; i++) {
+                    const struct fog_node *node = &group[i].nodes[step ? at[i] : group[i].at];
+                    int32_t value = tile[(size_t)node->view * TILE + group[i].place % TILE];
+                    at[i] = node->left + ((value & (int32_t)node->mask) > node->limit);
+                }
+            }
+#pragma GCC unroll 8
+            for (size_t i = 0; i < ABREAST; i++) {
+                group[i].at = at[i];
+            }
+        }
         size_t kept = 0;
         for (size_t w = 0; w < n_walking; w++) {
             struct walker walker = walkers[w];
-            const struct fog_node *node = &walker.nodes[walker.at];
-            int32_t value = tile[node->view * TILE + walker.place % TILE];
-            leaves[walker.place] = walker.at = node->left + ((value & (int32_t)node->mask) > node->limit);
+            leaves[walker.place] = walker.at;
             walkers[kept] = walker;
-            kept += node->limit != INT32_MAX;
+            kept += walker.nodes[walker.at].limit != INT32_MAX;
         }
         n_walking = kept;
     }

@@ -48,9 +48,11 @@ struct fog_sieve {
 /* Rough costs in cycles: for a batch, and for each of its rows. */
 static size_t rows_to_pay(const struct fog_ensemble *ensemble, size_t n_splits, size_t n_steps)
 {
-    double n_questions = (double)FOG_MIN(n_splits, 500 * ensemble->n_views);
-    double fixed = 4 * (double)n_splits + 8 * n_questions + 150 * (double)ensemble->n_trees;
-    double saved = 2 * (double)n_steps + (double)ensemble->n_trees - n_questions / 25;
+    double n_questions = (double)FOG_MIN(n_splits / 2, 500 * ensemble->n_views);
+    double fixed = 10 * (double)n_splits + 4 * n_questions + 200 * (double)ensemble->n_trees;
+    double asking = fmin(n_questions / 12, 11 * (double)ensemble->n_views);
+    double step = n_splits > 30000 ? 8 : 4; /* Of a walk, which then misses the cache. */
+    double saved = step * (double)n_steps + 8 * (double)ensemble->n_trees - asking;
     return saved > 0 ? (size_t)(fixed / saved) + 1 : SIZE_MAX;
 }
 
