@@ -45,6 +45,16 @@ struct fog_sieve {
     uint32_t *offsets;    /* Tree after tree, by rank: where the leaf's vector is in the tree's values. */
 };
 
+/* How much longer the work on sets takes where one does not fit a register. */
+static double narrowness(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx512f") ? 1 : 3;
+#else
+    return 3;
+#endif
+}
+
 /* Rough costs in cycles: for a batch, and for each of its rows. */
 static size_t rows_to_pay(const struct fog_ensemble *ensemble, size_t n_splits, size_t n_steps)
 {
@@ -53,7 +63,7 @@ static size_t rows_to_pay(const struct fog_ensemble *ensemble, size_t n_splits, 
     double asking = fmin(n_questions / 12, 11 * (double)ensemble->n_views);
     double step = n_splits > 30000 ? 8 : 4; /* Of a walk, which then misses the cache. */
     double saved = step * (double)n_steps + 8 * (double)ensemble->n_trees - asking;
-    return saved > 0 ? (size_t)(fixed / saved) + 1 : SIZE_MAX;
+    return saved > 0 ? (size_t)(narrowness() * fixed / saved) + 1 : SIZE_MAX;
 }
 
 struct fog_sieve *fog_sieve_new(const struct fog_ensemble *ensemble, struct fog_arena *arena)
