@@ -1,12 +1,14 @@
 /* The k nearest training rows vote, by Euclidean distance.  The search is exact.
  *
- * The rows are stored in cells of rows that lie close together, each with a box around it.  A query works outward
- * from the nearest box, and skips each that is farther than its k'th neighbour so far.  Traffic is clustered tightly
+ * The rows are stored in cells of rows that lie close together, each with a box around it.  A query starts
+ * at the nearest box, and skips each that is farther than its k'th neighbour so far.  Traffic is clustered tightly
  * enough that this leaves out most of them. */
 #include "learn/nets/encoder.h"
 
 enum {
-    CELL = 64, /* Rows.  A cell is stored column by column, so that its distances vectorise. */
+    CELL = 64,  /* Rows.  A cell is stored column by column, so that its distances vectorise. */
+    AROUND = 9, /* Cells that a query visits first. */
+    QUERIES = 32,
     MOST_NEIGHBOURS = 1000
 };
 
@@ -224,8 +226,8 @@ FOG_INLINE void visit(const struct knn *knn, size_t cell, const float *query, st
     }
 }
 
-FOG_VECTORISED static void find_nearest(const struct knn *knn, const float *query, float *restrict gaps,
-                                        struct neighbour *nearest)
+/* Writes the query's distance to each box, and returns the nearest. */
+FOG_INLINE size_t measure_gaps(const struct knn *knn, const float *query, float *restrict gaps)
 {
     size_t n_cells = knn->n_cells, closest = 0;
     memset(gaps, 0, n_cells * sizeof *gaps);
@@ -236,41 +238,74 @@ FOG_VECTORISED static void find_nearest(const struct knn *knn, const float *quer
             gaps[cell] += gap * gap;
         }
     }
-    for (size_t i = 0; i < knn->k; i++) {
-        nearest[i] = (struct neighbour){INFINITY, 0};
-    }
     for (size_t cell = 0; cell < n_cells; cell++) {
         closest = gaps[cell] < gaps[closest] ? cell : closest;
     }
-    for (size_t step = 0; step < 2 * n_cells; step++) {
-        size_t cell = step % 2 ? closest - 1 - step / 2 : closest + step / 2;
-        if (cell < n_cells && gaps[cell] < nearest[knn->k - 1].distance) {
-            visit(knn, cell, query, nearest);
+    return closest;
+}
+
+FOG_INLINE void visit_if_near(const struct knn *knn, size_t cell, const float *query, float *gaps,
+                              struct neighbour *nearest)
+{
+    if (gaps[cell] < nearest[knn->k - 1].distance) {
+        visit(knn, cell, query, nearest);
+        gaps[cell] = INFINITY;
+    }
+}
+
+/* Each query first looks around its nearest box.  Then all go through the other cells together, so that where little
+ * can be skipped, a cell is loaded once for all of them.  'gaps' and 'nearest' have a part for each query. */
+FOG_VECTORISED static void find_nearest(const struct knn *knn, const float *queries, size_t count, float *gaps,
+                                        struct neighbour *nearest)
+{
+    size_t n_cells = knn->n_cells, width = knn->encoder.width;
+    for (size_t i = 0; i < count * knn->k; i++) {
+        nearest[i] = (struct neighbour){INFINITY, 0};
+    }
+    for (size_t q = 0; q < count; q++) {
+        size_t closest = measure_gaps(knn, queries + q * width, gaps + q * n_cells);
+        for (size_t step = 0; step < AROUND; step++) {
+            size_t cell = step % 2 ? closest - 1 - step / 2 : closest + step / 2;
+            if (cell < n_cells) {
+                visit_if_near(knn, cell, queries + q * width, gaps + q * n_cells, nearest + q * knn->k);
+            }
+        }
+    }
+    for (size_t cell = 0; cell < n_cells; cell++) {
+        for (size_t q = 0; q < count; q++) {
+            visit_if_near(knn, cell, queries + q * width, gaps + q * n_cells, nearest + q * knn->k);
         }
     }
 }
 
 /* A stored row votes once for each copy that it stands for, until k votes are cast. */
+static void vote(const struct knn *knn, const struct neighbour *nearest, float *votes)
+{
+    float left = (float)knn->k;
+    for (size_t i = 0, tied = 0; i < knn->k && left > 0 && nearest[i].distance < INFINITY; i = tied) {
+        float weight = 0; /* Equally near rows share the votes that are left. */
+        for (; tied < knn->k && nearest[tied].distance == nearest[i].distance; tied++) {
+            weight += knn->weights[nearest[tied].row];
+        }
+        for (; i < tied; i++) {
+            votes[knn->labels[nearest[i].row]] += knn->weights[nearest[i].row] * FOG_MIN(left / weight, 1);
+        }
+        left -= weight;
+    }
+}
+
 static void score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
 {
     const struct knn *knn = stage->state;
     const float *queries = fog_encode(&knn->encoder, in, scratch);
-    float *gaps = fog_arena_take(scratch, knn->n_cells, sizeof *gaps);
-    struct neighbour *nearest = fog_arena_take(scratch, knn->k, sizeof *nearest);
+    float *gaps = fog_arena_take(scratch, QUERIES * knn->n_cells, sizeof *gaps);
+    struct neighbour *nearest = fog_arena_take(scratch, QUERIES * knn->k, sizeof *nearest);
     memset(probs, 0, in.n_rows * stage->n_classes * sizeof *probs);
-    for (size_t row = 0; row < in.n_rows; row++) {
-        find_nearest(knn, queries + row * knn->encoder.width, gaps, nearest);
-        float left = (float)knn->k;
-        for (size_t i = 0, tied = 0; i < knn->k && left > 0 && nearest[i].distance < INFINITY; i = tied) {
-            float weight = 0; /* Equally near rows share the votes that are left. */
-            for (; tied < knn->k && nearest[tied].distance == nearest[i].distance; tied++) {
-                weight += knn->weights[nearest[tied].row];
-            }
-            for (; i < tied; i++) {
-                probs[row * stage->n_classes + knn->labels[nearest[i].row]] +=
-                    knn->weights[nearest[i].row] * FOG_MIN(left / weight, 1);
-            }
-            left -= weight;
+    for (size_t first = 0; first < in.n_rows; first += QUERIES) {
+        size_t count = FOG_MIN(QUERIES, in.n_rows - first);
+        find_nearest(knn, queries + first * knn->encoder.width, count, gaps, nearest);
+        for (size_t q = 0; q < count; q++) {
+            vote(knn, nearest + q * knn->k, probs + (first + q) * stage->n_classes);
         }
     }
     fog_normalise(probs, in.n_rows, stage->n_classes);
