@@ -96,9 +96,19 @@ static void announce(const char *address, const char *link, const char *purpose,
     fflush(stdout);
 }
 
+/* Closing the terminal must not leave a capture's findings behind. */
+static void end_in_order(int signal_number)
+{
+    (void)signal_number;
+    raise(SIGTERM);
+}
+
 static bool serve(const struct fog_console_settings *settings, bool json, struct fog_error *err)
 {
     signal(SIGPIPE, SIG_IGN);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+        signal(SIGHUP, end_in_order);
+    }
     fog_interrupt_allow();
     fog_interrupt_catch();
     struct fog_console *console = fog_console_open(settings, err);

@@ -94,7 +94,7 @@ async function rollBack() {
 
 try {
   for (const step of [seeTheAttack, markItFalse, blockAndReleaseByHand, retrainAndPromote, repeatTheTraffic, rollBack]) {
-    console.log(step.name);
+    console.log(`${step.name}, at ${process.uptime().toFixed(0)} s`);
     await step();
   }
 } catch (error) {

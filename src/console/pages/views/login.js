@@ -21,7 +21,7 @@ function door(app, verb, content, submit, help) {
 export function logIn(app, warning) {
   const help = h("details", "quiet small", h("summary", "", "No password yet, or lost it?"),
     h("p", "", "The first start of the console prints a one-time link. After that, any analyst can make you one under Access, as can ",
-      h("code", "", "fogbell console --reset NAME"), " on the console's machine."));
+      h("code", "", "fogbell console --reset NAME"), " on the console's machine. For a capture, start the console again."));
   return door(app, "Log in", [
     h("h1", "", "Log in"),
     warning,
