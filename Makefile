@@ -31,6 +31,36 @@ test-hdfs: spark
 bench-spark: spark
 	build/spark/bin/python bench/spark.py
 
+.PHONY: install uninstall deb deb-arm64 wheel manual test-packages
+export PREFIX DESTDIR LIBDIR
+install: all
+	packaging/install.sh build
+
+uninstall:
+	packaging/install.sh --remove
+
+deb:
+	@scripts/deps.sh build deb
+	@$(MAKE) all
+	@packaging/debian/build.sh fogbell build
+
+deb-arm64: arm64
+	@scripts/deps.sh deb
+	@EMULATOR=qemu-aarch64 QEMU_LD_PREFIX="$$PWD/build/arm64-root" packaging/debian/build.sh fogbell-sensor build/arm64 arm64
+
+wheel:
+	@scripts/deps.sh build wheel
+	@$(MAKE) all
+	@packaging/wheel.sh
+
+manual: all
+	packaging/help/describe.sh markdown build/fogbell >docs/commands.md
+
+# Builds the packages anew from the last commit, outside the checkout, and tests those.
+test-packages:
+	@scripts/deps.sh build test
+	tests/packaging/from_source.sh
+
 # These two need the public captures in FOGBELL_DATA, and root the first time, to record with real tools.
 model: deps
 	@$(MAKE) all
@@ -64,7 +94,7 @@ bench-sources:
 test:
 	@scripts/deps.sh build test
 	@if command -v micromamba >/dev/null || [ -n "$$CI" ]; then $(MAKE) spark; fi
-	@$(MAKE) all check-build fuzz-build race-build lint test-arm64
+	@$(MAKE) all check-build fuzz-build race-build lint test-arm64 deb deb-arm64 wheel
 	ctest --test-dir build/check -j $(JOBS) --verbose --no-tests=error
 
 # Tests run on a second build, with ASan, UBSan and warnings as errors.
@@ -106,7 +136,7 @@ bench-console:
 	@scripts/deps.sh build
 	@scripts/npm.sh
 	@$(MAKE) all
-	FOGBELL_BUILD=$(CURDIR)/build node bench/console/run.js $(CURDIR)/build/bench-console
+	FOGBELL_BUILD="$$PWD/build" node bench/console/run.js "$$PWD/build/bench-console"
 
 bench-live:
 	@scripts/deps.sh build test

@@ -6,12 +6,12 @@ cd "$(dirname "$0")/.."
 if (($#)); then
     files=$(printf '%s\n' "$@")
 else
-    files=$(find include examples src spark lab bench tests scripts .ci eslint.config.js -type f)
+    files=$(find include examples src spark lab bench tests scripts packaging cmake .ci eslint.config.js -type f)
 fi
 matching() { grep -E "$1" <<<"$files" || true; }
 
 matching '\.[ch]$' | xargs -r clang-format --dry-run -Werror
-matching '\.(sh|bash|bats)$|^\.ci/run$|^spark/fogbell-spark$' | xargs -r shellcheck -x
+matching '\.(sh|bash|bats)$|^\.ci/run$|^spark/fogbell-spark$|/(postinst|prerm|postrm)$' | xargs -r shellcheck -x
 matching '\.c$' | xargs -r -n 4 -P "$(nproc)" clang-tidy --quiet -p build/check 2> >(grep -v 'warnings\? generated' >&2)
 
 mapfile -t javascript < <(matching '\.js$')
