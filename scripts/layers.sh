@@ -23,7 +23,8 @@ grep -rnE '^\s*#\s*include\s*["<]' src | awk '
         split($0, quoted, "[\"<>]")
         user = path[2]
         used = quoted[2] ~ /\// ? substr(quoted[2], 1, index(quoted[2], "/") - 1) : ""
-        allow(user, user)
+        if (user in uses)
+            allow(user, user)
         if (!(user in uses))
             fault = "docs/architecture.md does not list src/" user
         else if (used == ".." || (used in uses && !((user, used) in may)))

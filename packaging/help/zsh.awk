@@ -1,5 +1,5 @@
 function quoted(words) {
-    gsub(/[][:]/, "\\\\&", words)
+    gsub(/\[|\]|:/, "\\\\&", words)
     gsub(/'/, "'\\''", words)
     return words
 }

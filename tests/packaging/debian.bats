@@ -46,7 +46,7 @@ inside() { nsenter -t "$SCRATCH" -m -n chroot "$BATS_TEST_TMPDIR/scratch/root" e
     inside sh -c "kill $(inside cat /tmp/pid)"
     wait "$sensor"
     [[ $output == fogbell ]]
-    logged 'blocking is off'
+    logged 'not enforcing'
 
     inside dpkg -i /tmp/fogbell.deb
     inside grep -x 'interface = lo' /etc/fogbell/fogbell.conf
