@@ -4,7 +4,7 @@
 # Installing them would start a service, now or at the next boot.  A third argument names another architecture: then
 # FOLDER gets all of the dependencies, and the machine's own package lists stay as they are.
 set -euo pipefail
-list=$(dirname "$0")/../packaging/deps/$1
+list=$(cd "$(dirname "$0")/../packaging/deps" && realpath "$1")
 root=$(realpath -m "$2")
 
 mkdir -p "$(dirname "$root")"

@@ -6,24 +6,8 @@ load ../support/servers
 
 teardown() {
     remove_hosts
-    [[ -z ${SCRATCH:-} ]] || kill "$SCRATCH"
+    remove_scratch_system
 }
-
-# A copy of this system, with no network and no running systemd.  What is written there goes when the test ends.
-make_scratch_system() {
-    need_root
-    mkdir scratch
-    unshare --mount --net sh -ec 'mount -t tmpfs none scratch; cd scratch; mkdir changes work root
-        mount -t overlay -o lowerdir=/,upperdir=changes,workdir=work overlay root
-        mount --rbind /dev root/dev; mount --rbind /proc root/proc
-        mount -t tmpfs none root/run; mount -t tmpfs none root/tmp
-        ip link set lo up; touch ../ready; exec sleep 300' 3>&- &
-    SCRATCH=$!
-    await test -e ready
-    inside rm -f /etc/dpkg/dpkg.cfg.d/* /var/lib/man-db/auto-update
-}
-
-inside() { nsenter -t "$SCRATCH" -m -n chroot "$BATS_TEST_TMPDIR/scratch/root" env PATH=/usr/sbin:/usr/bin:/sbin:/bin "$@"; }
 
 @test "the package installs without starting anything, runs as its own user, upgrades and purges" {
     need_package 'fogbell_*.deb' deb
@@ -36,17 +20,12 @@ inside() { nsenter -t "$SCRATCH" -m -n chroot "$BATS_TEST_TMPDIR/scratch/root" e
     finds_the_demo inside fogbell
     # shellcheck disable=SC2016
     inside sh -c 'cd /tmp && cc /usr/share/doc/fogbell/examples/embed.c $(pkg-config --cflags --libs fogbell) && ./a.out' |
-        grep -F '"kind":"scan"'
+        grep -cF '"kind":"scan"'
 
     inside sed -i 's/^#interface = .*/interface = lo/' /etc/fogbell/fogbell.conf
-    inside sh -c "echo \$\$ >/tmp/pid; exec $(inside sed -n 's/^ExecStart=//p' /lib/systemd/system/fogbell.service)" 2>sensor.log 3>&- &
-    local sensor=$!
-    await logged '^fogbell: watching lo'
-    run -0 inside stat -c %U /var/lib/fogbell/incidents.db
-    inside sh -c "kill $(inside cat /tmp/pid)"
-    wait "$sensor"
-    [[ $output == fogbell ]]
-    logged 'not enforcing'
+    inside bash -ec 'source /tmp/stand-ins.bash; systemctl enable --now fogbell' 3>&-
+    inside grep 'watching lo; recording blocks, not enforcing them' /tmp/service.log
+    [[ $(inside stat -c %U /var/lib/fogbell/incidents.db) == fogbell ]]
 
     inside dpkg -i /tmp/fogbell.deb
     inside grep -x 'interface = lo' /etc/fogbell/fogbell.conf
@@ -71,7 +50,7 @@ inside() { nsenter -t "$SCRATCH" -m -n chroot "$BATS_TEST_TMPDIR/scratch/root" e
     grep -w libmosquitto1 needs
     run -1 grep -E 'blas|dnnl' needs
     dpkg-deb -x "$PACKAGE" root
-    local sensor=(qemu-aarch64 -L "${ARM64_ROOT:-$RELEASE/arm64-root}" root/usr/bin/fogbell)
+    local sensor=(qemu-aarch64 -L "$PACKAGES/arm64-root" root/usr/bin/fogbell)
     run -2 "${sensor[@]}" console
     [[ -e root/usr/share/man/man1/fogbell-watch.1.gz && ! -e root/usr/share/man/man1/fogbell-console.1.gz ]]
     finds_the_demo "${sensor[@]}"
@@ -84,4 +63,32 @@ inside() { nsenter -t "$SCRATCH" -m -n chroot "$BATS_TEST_TMPDIR/scratch/root" e
     printf '[sensor]\nname = gw-07\n[output city]\nto = mqtt://127.0.0.1\n' >gateway.conf
     on gateway "${sensor[@]}" watch --test-alert -c gateway.conf
     await grep "Received PUBLISH.*fogbell/gw-07/alert" broker.log
+}
+
+# unpack_alone ARCHITECTURE PATTERN: PACKAGE and what it depends on, in the folder root.  LIBRARIES are those that it
+# names, but for those that match.  The loader prints a line for each that it cannot preload.
+unpack_alone() {
+    [[ ${CLEAN_ROOTS:-} ]] || skip "only in 'make test-packages'"
+    dpkg-deb -f "$PACKAGE" Depends | sed 's/ ([^)]*)//g; s/, /\n/g' >depends
+    "$ROOT/scripts/unpack.sh" "$PWD/depends" root "$1"
+    dpkg-deb -x "$PACKAGE" root
+    LIBRARIES=$(grep -aoP 'lib[\w+-]+\.so\.[\d.]+(?=\x00)' root/usr/bin/fogbell | grep -vE "$2" | sort -u | xargs)
+}
+
+@test "the package needs nothing but what it depends on" {
+    need_package 'fogbell_*.deb' deb
+    need_root
+    unpack_alone "$(dpkg --print-architecture)" blas
+    printf '%s\n' "$LIBRARIES" >root/etc/ld.so.preload
+    run -0 chroot root /usr/bin/fogbell --version
+    [[ ${#lines[@]} == 1 ]]
+    finds_the_demo chroot root /usr/bin/fogbell
+}
+
+@test "so does the gateway's" {
+    need_package 'fogbell-sensor_*_arm64.deb' deb-arm64
+    unpack_alone arm64 'blas|curl|httpd'
+    run -0 qemu-aarch64 -L root -E "LD_PRELOAD=$LIBRARIES" root/usr/bin/fogbell --version
+    [[ ${#lines[@]} == 1 ]]
+    finds_the_demo qemu-aarch64 -L root root/usr/bin/fogbell
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `make install`, the man pages and the completions.  SOURCE names another tree than this one.
+# `make install`, the man pages and the completions.
 load ../support/common
 load ../support/packages
 
