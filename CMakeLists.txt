@@ -43,7 +43,7 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET zlib libzstd libxxhash jansson l
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c src/cli/library/*.c)
 list(REMOVE_ITEM library_sources ${cli_sources} ${api_sources})
 if(FOG_SENSOR_ONLY)
     list(FILTER library_sources EXCLUDE REGEX /src/console/)

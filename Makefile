@@ -58,7 +58,8 @@ manual: all
 
 # Builds the packages anew from the last commit, outside the checkout, and tests those.
 test-packages:
-	@scripts/deps.sh build test
+	@scripts/deps.sh build test spark
+	@scripts/conda.sh spark
 	tests/packaging/from_source.sh
 
 # These two need the public captures in FOGBELL_DATA, and root the first time, to record with real tools.

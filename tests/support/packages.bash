@@ -32,6 +32,7 @@ make_scratch_system() {
         ip link set lo up; ip link add eth0 up type veth peer name far
         touch ../ready; exec sleep 600' - "$PACKAGES" "$ROOT/tests/support/stand-ins.bash" 3>&- &
     SCRATCH=$!
+    disown
     await test -e ready
     # Containers leave man pages out, and indexing them all is slow.
     inside sh -c 'rm -f /etc/dpkg/dpkg.cfg.d/* /var/lib/man-db/auto-update'
