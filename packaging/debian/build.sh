@@ -38,7 +38,7 @@ END
 # A package has the same name and version on every architecture, so this machine's records serve for another.
 library_packages() {
     local file package
-    for file in $(grep -aoP 'lib[\w+-]+\.so\.[\d.]+(?=\x00)' "$root/usr/bin/fogbell" | sort -u); do
+    grep -aoP 'lib[\w+-]+\.so\.[\d.]+(?=\x00)' "$root/usr/bin/fogbell" | sort -u | while read -r file; do
         package=$(sed -n "s/^${file/.so./ } //p" /var/lib/dpkg/info/*:"$native".shlibs | head -1)
         if [[ -z $package ]]; then
             echo "No installed package has $file." >&2
