@@ -81,6 +81,32 @@ TEST(a_name_splits_at_its_registered_domain)
                         "");
 }
 
+TEST(answers_tell_the_networks_of_a_domain)
+{
+    static const char answer[] = "id\x81\x80\0\1\0\3\0\0\0\0\1a\3com\0\0\1\0\1"
+                                 "\xc0\x0c\0\5\0\1ttl.\0\4\1b\xc0\x0e"
+                                 "\xc0\x23\0\1\0\1ttl.\0\4\x0b\1\2\3"
+                                 "\1b\3com\0\0\1\0\1ttl.\0\4\x0c\1\2\3";
+    struct fog_packet packet = read_payload(IPPROTO_UDP, 53, 40000, answer, sizeof answer - 1);
+    struct fog_address beside_first = fog_address_v4(0x0b010299), second = fog_address_v4(0x0c010203);
+    assert_int_equal(packet.dns.networks[0], fog_network_digest(&beside_first));
+    assert_int_equal(packet.dns.networks[1], fog_network_digest(&second));
+    assert_int_equal(packet.dns.networks[2], 0);
+    assert_int_equal(read_payload(IPPROTO_UDP, 53, 40000, answer, sizeof answer - 2).dns.networks[1], 0);
+}
+
+TEST(a_host_is_named_by_the_mdns_record_of_its_own_address)
+{
+    static const char records[] = "\0\0\x84\0\0\0\0\3\0\0\0\0"
+                                  "\5other\5local\0\0\1\x80\1ttl.\0\4\x0a\0\0\7"
+                                  "\5la\x1bmp\xc0\x12\0\x10\x80\1ttl.\0\1\0"
+                                  "\xc0\x27\0\1\x80\1ttl.\0\4\x0a\0\0\5";
+    struct fog_packet packet = {.tuple = {{fog_address_v4(0x0a000005)}, {5353, 5353}, .protocol = IPPROTO_UDP}};
+    fog_content_read(&packet, fog_cursor_over(records, sizeof records - 1));
+    assert_int_equal(packet.kind, FOG_PACKET_NAMING);
+    assert_string_equal(packet.naming.name, "la?mp");
+}
+
 TEST(filler_is_told_from_data)
 {
     const char windows[] = "abcdefghijklmnopqrstuvwabcdefghi", data[] = "0123456789abcdefGET /secret/file.txt HTTP/1.1";
@@ -118,6 +144,8 @@ int main(void)
         cmocka_unit_test(refusals_and_acceptances),
         cmocka_unit_test(a_service_is_known_on_any_port),
         cmocka_unit_test(a_name_splits_at_its_registered_domain),
+        cmocka_unit_test(answers_tell_the_networks_of_a_domain),
+        cmocka_unit_test(a_host_is_named_by_the_mdns_record_of_its_own_address),
         cmocka_unit_test(filler_is_told_from_data),
         cmocka_unit_test(no_cut_or_damaged_payload_is_read_past_its_end),
     };
