@@ -75,6 +75,7 @@ int main(int argc, char **argv)
     struct plan plan = {.rounds = 1, .variants = 3};
     struct city_plan city = {.devices = 2000, .days = 7};
     struct culprit culprit = {0};
+    const char *stress = NULL;
     struct cli_list manifests, models;
     const struct cli_syntax syntax = {
         .operands = "scene NAME | city | intrusion NAME | rows FOLDER | check",
@@ -93,6 +94,8 @@ int main(int argc, char **argv)
                 {"variants", 0, "N", "variations of each attack capture (default: 3)", .whole = &plan.variants,
                  .most = 1e3},
                 {"model", 0, "FILE", "check this instead of the built-in models; repeatable", .list = &models},
+                {"stress", 0, "NAME", "check only attacks, and make them slow, busy, ipv6, spread or none",
+                 .text = &stress},
                 {"devices", 0, "N", "in the city (default: 2000)", .whole = &city.devices, .least = 1, .most = 5e4},
                 {"days", 0, "N", "of the city (default: 7)", .number = &city.days, .most = 1e3},
                 {"first-day", 0, "N", "leave out the days before this one, from 0", .number = &city.first_day,
@@ -109,6 +112,13 @@ int main(int argc, char **argv)
         return status;
     }
     plan.seed = common.seed;
+    plan.is_stressed = stress;
+    while (stress && stress_names[plan.stress] && strcmp(stress_names[plan.stress], stress) != 0) {
+        plan.stress++;
+    }
+    if (!stress_names[plan.stress]) {
+        return cli_usage_error(&syntax, "no stress is called '%s'", stress);
+    }
     const char *action = common.operands.items[0],
                *subject = common.operands.count > 1 ? common.operands.items[1] : NULL;
     if (subject && strcmp(action, "scene") == 0) {

@@ -12,11 +12,34 @@ static void visit_views(struct trial *trial, double share, trial_visitor *visit,
     trial_free(trial);
 }
 
+/* Under a stress only the attacks are visited, as packets and otherwise unchanged.  Frees the trial. */
+static void visit_stressed(const struct plan *plan, struct trial *trial, trial_visitor *visit, void *context,
+                           struct fog_buffer *outputs)
+{
+    if (!trial_is(trial, "benign") && trial_first_attack(trial) && trial_stress(trial, plan->stress)) {
+        visit(context, trial, outputs);
+    }
+    trial_free(trial);
+}
+
+/* A slower attack is left out: scenes draw their own pace, and a flood that is slow enough is none. */
+static void stress_at_random(struct trial *trial)
+{
+    if (!trial_is(trial, "benign") && trial_happens(trial, 0.2)) {
+        trial_stress(trial, trial_happens(trial, 0.5) ? STRESS_BUSY : STRESS_SPREAD);
+    }
+}
+
 static bool visit_capture(const struct plan *plan, size_t number, trial_visitor *visit, void *context,
                           struct fog_buffer *outputs, struct fog_error *err)
 {
     struct trial original;
     bool ok = trial_from_capture(&original, &plan->captures[number], err);
+    if (ok && plan->is_stressed) {
+        original.random = fog_random_start(~plan->seed, number << 16);
+        visit_stressed(plan, &original, visit, context, outputs);
+        return true;
+    }
     size_t variants = trial_is(&original, "benign") ? plan->variants / 3 : plan->variants;
     for (size_t variant = 0; ok && original.count && variant <= variants; variant++) {
         struct trial trial;
@@ -26,6 +49,7 @@ static bool visit_capture(const struct plan *plan, size_t number, trial_visitor 
             trial.needs_content = !trial_is(&trial, "scan") && !trial_is(&trial, "benign") && variant % 4;
             trial_retime(&trial);
             trial_mix(&trial);
+            stress_at_random(&trial);
             trial_spoil(&trial);
         }
         trial.variant = variant;
@@ -41,8 +65,13 @@ static void visit_scene(const struct plan *plan, size_t number, trial_visitor *v
 {
     struct trial trial;
     trial_from_scene(&trial, plan->seed, number);
-    trial_spoil(&trial);
     trial.variant = number;
+    if (plan->is_stressed) {
+        visit_stressed(plan, &trial, visit, context, outputs);
+        return;
+    }
+    stress_at_random(&trial);
+    trial_spoil(&trial);
     visit_views(&trial, trial_is(&trial, "benign") ? 0.8 : 0.5, visit, context, outputs);
 }
 

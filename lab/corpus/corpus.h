@@ -12,6 +12,8 @@ struct plan {
     const char *sources; /* A list of the only sources of captures to use, or NULL. */
     struct capture *captures;
     size_t n_captures;
+    bool is_stressed;
+    enum stress stress;
 };
 
 /* Writes what it has to say of a trial to as many of the outputs as it likes. */

@@ -84,9 +84,9 @@ static bool is_business_of(const struct trial *trial, const struct fog_scope *sc
     if (is_load(scope)) {
         return trial_is(trial, "flood") || trial_is(trial, "slow-dos");
     }
-    return trial_is(trial, scope == &fog_scope_logins                               ? "brute-force"
-                           : scope == &fog_scope_ports || scope == &fog_scope_hosts ? "scan"
-                                                                                    : "tunnel");
+    return trial_is(trial, scope == &fog_scope_logins || scope == &fog_scope_guesses ? "brute-force"
+                           : scope == &fog_scope_ports || scope == &fog_scope_hosts  ? "scan"
+                                                                                     : "tunnel");
 }
 
 static bool is_clear_flood(const struct trial *trial, const struct fog_activity_row *row,
@@ -138,6 +138,9 @@ static bool is_clear(const struct trial *trial, const struct fog_activity_row *r
     if (scope == &fog_scope_logins) {
         return presence->openings >= 7 || feature(row, "same_replies") >= 9 || feature(row, "passwords") >= 7 ||
                feature(row, "refusals") >= 12;
+    }
+    if (scope == &fog_scope_guesses) {
+        return feature(row, "passwords") >= 16 && feature(row, "passwords_per_source") >= 1.7F;
     }
     if (scope == &fog_scope_domain) {
         return feature(row, "names") >=

@@ -59,6 +59,12 @@ void trial_retime(struct trial *trial);
 /* Spoils the capture as captures are spoilt: cut short, one direction only, headers only, lossy, or mirrored. */
 void trial_spoil(struct trial *trial);
 
+/* Ten times slower, beside heavy benign traffic of both parties, over IPv6, or shared among twenty sources. */
+enum stress { STRESS_NONE, STRESS_SLOW, STRESS_BUSY, STRESS_IPV6, STRESS_SPREAD };
+extern const char *const stress_names[]; /* Ends with NULL. */
+/* Returns false, and changes nothing, for a trial that cannot be put under it. */
+bool trial_stress(struct trial *trial, enum stress stress);
+
 /* Changes the view from packets to the records of an exporter or a log, with settings drawn at random. */
 void trial_export(struct trial *trial);
 

@@ -29,15 +29,18 @@ double sometimes(struct scene *scene, double most)
     return most * fmax(0, between(scene, -1, 1));
 }
 
-static struct fog_address address_of(const struct scene *scene, uint32_t number)
+struct fog_address ipv6_twin(uint32_t number)
 {
     struct fog_address address = fog_address_v4(number);
-    if (scene->ipv6) {
-        bool is_private = fog_address_is_private(&address);
-        address = (struct fog_address){{is_private ? 0xfd : 0x20, 1, 0, 0, number >> 24, number >> 16, number >> 8}};
-        memcpy(address.bytes + 12, &(uint32_t){htonl(number)}, 4);
-    }
+    bool is_private = fog_address_is_private(&address);
+    address = (struct fog_address){{is_private ? 0xfd : 0x20, 1, 0, 0, number >> 24, number >> 16, number >> 8}};
+    memcpy(address.bytes + 12, &(uint32_t){htonl(number)}, 4);
     return address;
+}
+
+static struct fog_address address_of(const struct scene *scene, uint32_t number)
+{
+    return scene->ipv6 ? ipv6_twin(number) : fog_address_v4(number);
 }
 
 struct host lan_host(const struct scene *scene, uint32_t number)

@@ -81,6 +81,8 @@ bool chance(struct scene *scene, double probability);
 double sometimes(struct scene *scene, double most);
 #define PICK(scene, ...) ((const int[]){__VA_ARGS__})[whole(scene, 0, FOG_COUNT(((const int[]){__VA_ARGS__})) - 1)]
 
+/* The IPv6 address that stands for an IPv4 one: as local, and with the same neighbours. */
+struct fog_address ipv6_twin(uint32_t number);
 /* The local host with that number; from 254 on they spill into the next subnets. */
 struct host lan_host(const struct scene *scene, uint32_t number);
 struct host any_lan_host(struct scene *scene);

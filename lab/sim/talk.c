@@ -174,9 +174,25 @@ struct payload ping_filler(struct scene *scene, int size)
     return bytes_of(scene, bytes, FOG_MIN((size_t)size, sizeof bytes), size);
 }
 
+static void solicit(struct scene *scene, struct host asker, struct host target, double time, bool answered)
+{
+    struct talk talk = talk_new(scene, IPPROTO_ICMPV6, asker, target, 0, time);
+    memcpy(talk.host[SERVER].address.bytes, (uint8_t[13]){0xff, 2, [11] = 1, 0xff}, 13);
+    memcpy(&talk.host[SERVER].mac, "\x33\x33", 2);
+    send_icmp(&talk, CLIENT, 135, 0, bytes_of(scene, &target.address, sizeof target.address, 24));
+    talk.host[SERVER] = target;
+    if (answered) {
+        send_icmp(&talk, SERVER, 136, 0, bytes_of(scene, &target.address, sizeof target.address, 24));
+    }
+}
+
 void arp_ask(struct scene *scene, struct host asker, struct host target, double time, bool answered)
 {
-    if (!fog_address_is_v4(&asker.address) || !fog_address_is_private(&asker.address)) {
+    if (!fog_address_is_private(&asker.address)) {
+        return;
+    }
+    if (!fog_address_is_v4(&asker.address)) {
+        solicit(scene, asker, target, time, answered);
         return;
     }
     struct talk talk = talk_new(scene, FOG_PROTOCOL_ARP, asker, target, 0, time);

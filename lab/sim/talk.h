@@ -45,6 +45,7 @@ void udp_ask(struct talk *talk, enum fate fate, struct payload request, struct p
 void echo_send(struct talk *talk, int side, struct payload payload);
 /* What the ping program puts in an echo: the time, then a count upward. */
 struct payload ping_filler(struct scene *scene, int size);
+/* Between IPv6 hosts it is a neighbour solicitation. */
 void arp_ask(struct scene *scene, struct host asker, struct host target, double time, bool answered);
 /* A renewal.  'own_mac' differs from the host's behind a router. */
 void dhcp_lease(struct scene *scene, struct host host, struct fog_mac own_mac, struct host server, const char *name,

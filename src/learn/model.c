@@ -7,7 +7,7 @@
 #include "learn/envelope.h"
 #include "learn/stage.h"
 
-static const struct fog_envelope envelope = {"\211FOGBELL", 3, "model"};
+static const struct fog_envelope envelope = {"\211FOGBELL", 1, "model"};
 
 struct fog_shape fog_model_shape(struct fog_model *model)
 {

@@ -27,6 +27,14 @@ const char *const fog_service_names[] = {
     [FOG_N_SERVICES] = NULL,
 };
 
+void fog_service_describe_port(uint16_t port, enum fog_service service, struct fog_buffer *out)
+{
+    fog_buffer_printf(out, "port %u", port);
+    if (service != FOG_SERVICE_OTHER) {
+        fog_buffer_printf(out, " (%s)", fog_service_names[service]);
+    }
+}
+
 #define IS(service) = FOG_SERVICE_##service
 
 /* clang-format off */

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/buffer.h"
+
 enum fog_service {
     FOG_SERVICE_OTHER,
     FOG_SERVICE_SSH, /* From here to FOG_SERVICE_DATABASE, every session starts with a login. */
@@ -33,6 +35,9 @@ enum fog_service {
 /* Ends with NULL. */
 extern const char *const fog_service_names[];
 extern const uint8_t fog_service_of_port[UINT16_MAX + 1];
+
+/* Adds "port 23 (telnet)" or the like. */
+void fog_service_describe_port(uint16_t port, enum fog_service service, struct fog_buffer *out);
 
 /* Whether servers listen there, and clients seldom send from there. */
 static inline bool fog_port_is_service(uint16_t port)

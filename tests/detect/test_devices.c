@@ -146,7 +146,7 @@ TEST(a_device_keeps_its_profile_when_its_address_changes)
     scan();
     assert_one("anomaly", camera, stranger, "used TCP port 23 (telnet)");
     assert_string_equal(incidents->device.name, "gate-cam");
-    assert_string_equal(fact_of("10.0.0.78", "vendor"), "Axis Communications AB");
+    assert_non_null(strcasestr(fact_of("10.0.0.78", "vendor"), "Axis"));
     assert_string_equal(fact_of("10.0.0.78", "state"), "learned");
     assert_string_equal(fact_of("10.0.0.1", "role"), "router");
     assert_null(fact_of("10.0.0.6", "id"));

@@ -71,9 +71,25 @@ static void guess_any(struct scene *scene)
     guess(scene, whole(scene, LOGIN_TELNET, N_LOGIN_PROTOCOLS - 1));
 }
 
+/* A botnet shares the list out, so that no one address tries enough to be noticed. */
+static void guess_together(struct scene *scene)
+{
+    struct login_style style = any_login_style(scene, PICK(scene, LOGIN_TELNET, LOGIN_FTP, LOGIN_BASIC, LOGIN_MQTT));
+    struct fleet bots = any_fleet(scene);
+    int n_bots = (int)spread(scene, 6, 150), count = (int)(n_bots * between(scene, 2.5, 6)) + 15;
+    double rate = spread(scene, fmax(0.02, count / 2400.0), 20);
+    scene->distributed = scene->needs_content = scene->needs_answers = true;
+    for (int i = 0; i < count; i++) {
+        struct host bot = fleet_host(scene, bots, whole(scene, 0, n_bots - 1));
+        struct talk talk = login_talk(scene, &style, bot, scene->victim, beat(scene, i, rate, 2));
+        login_session(&talk, &style, i, 1, 0);
+    }
+}
+
 const struct scenario guessing_scenarios[] = {
     {"ssh-guessing", "brute-force", guess_ssh, 6},
     {"brief-guessing", "brute-force", guess_briefly, 2},
     {"password-guessing", "brute-force", guess_any, 16},
+    {"shared-guessing", "brute-force", guess_together, 3},
     {0},
 };

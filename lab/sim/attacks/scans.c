@@ -123,7 +123,7 @@ static void port_scan(struct scene *scene)
 static void subnet_sweep(struct scene *scene)
 {
     int protocol = PICK(scene, IPPROTO_TCP, IPPROTO_TCP, IPPROTO_TCP, IPPROTO_UDP, IPPROTO_ICMP, FOG_PROTOCOL_ARP);
-    struct scanner scanner = any_scanner(scene, scene->ipv6 && protocol == FOG_PROTOCOL_ARP ? IPPROTO_ICMP : protocol);
+    struct scanner scanner = any_scanner(scene, protocol);
     scanner.rate = fmax(scanner.rate, 0.01);
     scanner.payload_share = protocol == IPPROTO_UDP && chance(scene, 0.7);
     int count = chance(scene, 0.5) ? 254 : (int)spread(scene, 28, 4000);

@@ -57,6 +57,24 @@ static void stale_password(struct scene *scene)
     }
 }
 
+/* Many clients of one server.  Some or all of their passwords are no longer good, and some people mistype theirs. */
+static void many_logins(struct scene *scene)
+{
+    struct login_style style = any_login_style(scene, PICK(scene, LOGIN_FTP, LOGIN_TELNET, LOGIN_BASIC, LOGIN_DIGEST,
+                                                           LOGIN_RTSP, LOGIN_SIP, LOGIN_MQTT, LOGIN_MQTT));
+    struct fleet clients = any_fleet(scene);
+    int n_clients = (int)spread(scene, 10, 300), rounds = (int)spread(scene, 1, 12);
+    double revoked = PICK(scene, 0, 1, 1) * fmin(1, between(scene, 0.2, 1.8)), period = spread(scene, 20, 1200);
+    double mistyped = revoked > 0 ? 0 : between(scene, 0.05, 0.6);
+    scene->needs_answers = scene->needs_content = true;
+    for (int i = 0; i < n_clients * rounds; i++) {
+        int client = i % n_clients, tries = chance(scene, mistyped) ? 2 : 1;
+        struct talk talk = login_talk(scene, &style, fleet_host(scene, clients, client), scene->victim,
+                                      beat(scene, i, n_clients / period, 3));
+        login_session(&talk, &style, 100 * client + 2 - tries, tries, client < revoked * n_clients ? 0 : 600);
+    }
+}
+
 /* A monitor reads a server's greeting, or a program polls a page that it is no longer allowed to see. */
 static void no_login(struct scene *scene)
 {
@@ -80,7 +98,11 @@ static void no_login(struct scene *scene)
 }
 
 const struct scenario login_scenarios[] = {
-    {"scripted-ssh", "benign", scripted_ssh, 6}, {"scripted-logins", "benign", scripted_logins, 12},
-    {"typed-logins", "benign", typed_logins, 4}, {"stale-password", "benign", stale_password, 5},
-    {"no-login", "benign", no_login, 4},         {0},
+    {"scripted-ssh", "benign", scripted_ssh, 6},
+    {"scripted-logins", "benign", scripted_logins, 12},
+    {"typed-logins", "benign", typed_logins, 4},
+    {"stale-password", "benign", stale_password, 5},
+    {"no-login", "benign", no_login, 4},
+    {"many-logins", "benign", many_logins, 5},
+    {0},
 };

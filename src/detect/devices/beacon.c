@@ -90,7 +90,9 @@ static unsigned signs_in_itself(const struct fog_contact *contact, const struct 
     bool others_answer = contact->device && contact->device->reached_outside > calls->first + lasted / 4;
     /* Retries are spread at random on purpose. */
     bool is_jittered = calls->was_answered && !is_shared && calls->jittered >= JITTERED_CALLS;
-    bool shakes_hands = flow->service == FOG_SERVICE_TLS && rhythm->payload[FOG_SERVER] >= CERTIFICATE_BYTES;
+    bool is_one_at_a_time = calls->tally.flows <= calls->count + calls->count / 8;
+    bool shakes_hands =
+        flow->service == FOG_SERVICE_TLS && is_one_at_a_time && rhythm->payload[FOG_SERVER] >= CERTIFICATE_BYTES;
     bool is_odd = flow->service == FOG_SERVICE_OTHER && fog_use_service(contact->use) == FOG_SERVICE_OTHER;
     return sign_if(JITTERED, is_jittered) |
            sign_if(JITTERED_ALIKE, is_jittered && is_nameless && rhythm->is_identical && calls->count >= ALIKE_CALLS &&

@@ -21,10 +21,8 @@ void fog_use_describe(uint32_t use, struct fog_buffer *out)
     if (port == FOG_HIGH_PORTS) {
         fog_buffer_add_text(out, " on high ports");
     } else if (fog_protocol_has_ports(fog_use_protocol(use))) {
-        fog_buffer_printf(out, " port %u", port);
-    }
-    if (fog_use_service(use) != FOG_SERVICE_OTHER) {
-        fog_buffer_printf(out, " (%s)", fog_service_names[fog_use_service(use)]);
+        fog_buffer_add_char(out, ' ');
+        fog_service_describe_port(port, fog_use_service(use), out);
     }
 }
 

@@ -96,6 +96,7 @@ static const struct fog_feature_phrase phrases[] = {
     ANY("offers", TALLY, "logins offered"),
     ANY("passwords", TALLY, "different logins"),
     ANY("password_rate", PLAIN, "different logins a second"),
+    ANY("passwords_per_source", PLAIN, "different logins from each source"),
     ANY("offers_per_password", PLAIN, "times that each login was offered"),
     ANY("accepted_share", SHARE, "logins that were accepted"),
     ANY("refusals", TALLY, "refused logins"),

@@ -162,7 +162,9 @@ static void add_packet(void *context, const struct fog_flow *flow, const struct 
 
 static void add_report(void *context, const struct fog_flow *flow)
 {
-    if (!(flow->signs & (FOG_SIGN_TO_GROUP | FOG_SIGN_REACTION))) {
+    /* Only packets show whether a solicitation was answered. */
+    if (!(flow->signs & (FOG_SIGN_TO_GROUP | FOG_SIGN_REACTION)) ||
+        (fog_tuple_is_solicitation(&flow->tuple) && !flow->lacks)) {
         unsigned actor = flow->facts & FOG_FLOW_UNSOLICITED ? FOG_SERVER : FOG_CLIENT;
         add_event(context, &(struct fog_event){.flow = flow, .actor = actor, .is_new = !flow->previous});
     }

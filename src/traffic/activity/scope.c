@@ -2,8 +2,8 @@
 
 /* Load comes last, so that an attack which only brings load with it has been named by then. */
 const struct fog_scope *const fog_scopes[] = {
-    &fog_scope_ports,  &fog_scope_hosts,  &fog_scope_logins,  &fog_scope_domain,
-    &fog_scope_echoes, &fog_scope_client, &fog_scope_service,
+    &fog_scope_ports,  &fog_scope_hosts,  &fog_scope_logins, &fog_scope_guesses,
+    &fog_scope_domain, &fog_scope_echoes, &fog_scope_client, &fog_scope_service,
 };
 
 size_t fog_scope_columns(const struct fog_scope *scope, struct fog_feature_column columns[FOG_MOST_FEATURES])

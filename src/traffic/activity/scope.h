@@ -97,9 +97,9 @@ struct fog_scope {
 };
 
 extern const struct fog_scope fog_scope_ports, fog_scope_hosts, fog_scope_client, fog_scope_service, fog_scope_logins,
-    fog_scope_domain, fog_scope_echoes;
+    fog_scope_guesses, fog_scope_domain, fog_scope_echoes;
 
-enum { FOG_N_SCOPES = 7 };
+enum { FOG_N_SCOPES = 8 };
 extern const struct fog_scope *const fog_scopes[FOG_N_SCOPES];
 
 /* Its place in fog_scopes. */

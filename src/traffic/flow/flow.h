@@ -143,6 +143,15 @@ static inline bool fog_tuple_is_echo(const struct fog_tuple *tuple)
            tuple->port[FOG_CLIENT] == (tuple->protocol == IPPROTO_ICMP ? ECHO : ECHO_V6);
 }
 
+enum { FOG_SOLICITATION = 135, FOG_ADVERTISEMENT = 136 };
+
+/* IPv6's form of an ARP request.  It goes to a group that is named after the address asked for. */
+static inline bool fog_tuple_is_solicitation(const struct fog_tuple *tuple)
+{
+    return tuple->protocol == IPPROTO_ICMPV6 && tuple->port[FOG_CLIENT] == FOG_SOLICITATION &&
+           fog_address_is_group(&tuple->address[FOG_SERVER]);
+}
+
 /* Whether a packet says more than its size and flags. */
 static inline bool fog_packet_is_notable(const struct fog_packet *packet)
 {

@@ -265,6 +265,19 @@ static void apply_error(struct fog_flow_table *table, struct fog_flow *flow, con
     }
 }
 
+/* Likewise a neighbour's advertisement answers the solicitation that went to its group (RFC 4291, section 2.7.1). */
+static void apply_advertisement(struct fog_flow_table *table, const struct fog_packet *packet)
+{
+    struct fog_tuple asked = packet->tuple;
+    FOG_SWAP_PAIR(asked.address);
+    FOG_SWAP_PAIR(asked.port);
+    memcpy(asked.address[FOG_SERVER].bytes, (uint8_t[13]){0xff, 2, [11] = 1, 0xff}, 13);
+    struct fog_flow *cause = fog_pool_find(&table->pool, fog_tuple_hash(&asked), has_tuple, &asked);
+    if (cause) {
+        cause->signs |= FOG_SIGN_SENT << FOG_SERVER;
+    }
+}
+
 static struct fog_flow *flow_for(struct fog_flow_table *table, const struct fog_packet *packet, uint32_t hash)
 {
     struct fog_flow *flow = fog_pool_find(&table->pool, hash, has_tuple, &packet->tuple);
@@ -305,6 +318,8 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
     }
     if (packet->kind == FOG_PACKET_ERROR) {
         apply_error(table, flow, packet);
+    } else if (packet->tuple.protocol == IPPROTO_ICMPV6 && packet->tuple.port[FOG_SOURCE] == FOG_ADVERTISEMENT) {
+        apply_advertisement(table, packet);
     }
     if (!was_proven && fog_flow_is_proven(flow)) {
         count_unproven(table, flow, -1);

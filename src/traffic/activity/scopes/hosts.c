@@ -15,7 +15,13 @@ static enum fog_concern concern(const struct fog_event *event, struct fog_subjec
     const struct fog_tuple *tuple = &event->flow->tuple;
     key->protocol = tuple->protocol;
     key->detail = fog_protocol_has_ports(tuple->protocol) ? tuple->port[FOG_SERVER] : 0;
+    key->detail = fog_tuple_is_solicitation(tuple) ? FOG_SOLICITATION : key->detail;
     return fog_probes_concern(event);
+}
+
+static bool solicits(const struct fog_subject_key *key)
+{
+    return key->protocol == IPPROTO_ICMPV6 && key->detail == FOG_SOLICITATION;
 }
 
 static enum fog_standing add(const struct fog_window *window, const struct fog_event *event, int64_t now)
@@ -25,7 +31,7 @@ static enum fog_standing add(const struct fog_window *window, const struct fog_e
     if (fog_event_is_new_probe(event)) {
         fog_sketch_add(&window->sketch[HOSTS], fog_hash(host, sizeof *host, 0));
         fog_sketch_add(&window->sketch[SUBNETS], fog_address_prefix_hash(host, 24, 64));
-        window->sum[LOCAL] += fog_home_is_local(event->home, host);
+        window->sum[LOCAL] += solicits(window->key) || fog_home_is_local(event->home, host);
     } else if (!(event->flow->facts & FOG_FLOW_WASTED)) {
         fog_sketch_add(&window->sketch[SERVING_HOSTS], fog_hash(host, sizeof *host, 0));
     }
@@ -44,7 +50,7 @@ static void describe(const struct fog_window *window, struct fog_features *row)
     float probes = sum[FOG_PROBES], hosts = fog_probes_count(window, HOSTS);
     float serving = fog_sketch_count(&window->sketch[SERVING_HOSTS], sum[FOG_OTHER_FLOWS]);
     fog_probes_describe(window, row);
-    fog_feature_protocol(row, key->protocol);
+    fog_feature_protocol(row, solicits(key) ? FOG_PROTOCOL_ARP : key->protocol);
     fog_feature_category(row, "service", fog_service_names, fog_service_of_port[key->detail]);
     fog_feature(row, "hosts", hosts);
     fog_feature(row, "host_rate", fog_rate(window, hosts));
@@ -62,6 +68,7 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
         fog_buffer_printf(lines, "tried port %u on", window->key->detail);
     } else {
         fog_buffer_add_text(lines, protocol == FOG_PROTOCOL_ARP     ? "asked by ARP for"
+                                   : solicits(window->key)          ? "solicited"
                                    : fog_protocol_is_icmp(protocol) ? "pinged"
                                                                     : "probed");
     }

@@ -162,10 +162,8 @@ static void explain(const struct fog_window *window, const char *kind, struct fo
     } else {
         fog_buffer_printf(lines, "opened %s short sessions", fog_phrase_count(FOG_MAX(sum[FLOWS], sum[SESSIONS])).text);
     }
-    fog_buffer_printf(lines, " on port %u", window->key->detail);
-    if (service != FOG_SERVICE_OTHER) {
-        fog_buffer_printf(lines, " (%s)", fog_service_names[service]);
-    }
+    fog_buffer_add_text(lines, " on ");
+    fog_service_describe_port((uint16_t)window->key->detail, service, lines);
     fog_buffer_printf(lines, " in %s\n", fog_phrase_duration(window->span).text);
     if (sum[REFUSALS] > 0) {
         fog_buffer_printf(lines, "the server refused %s logins\n", fog_phrase_count(sum[REFUSALS]).text);

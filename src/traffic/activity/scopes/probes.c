@@ -7,7 +7,8 @@ enum { NEXT_DOOR = 4 }; /* Scanners skip the places that have already answered. 
 static bool is_icmp_request(const struct fog_tuple *tuple)
 {
     enum { TIMESTAMP = 13, MASK = 17 };
-    return fog_tuple_is_echo(tuple) || tuple->port[FOG_CLIENT] == TIMESTAMP || tuple->port[FOG_CLIENT] == MASK;
+    return fog_tuple_is_echo(tuple) || fog_tuple_is_solicitation(tuple) || tuple->port[FOG_CLIENT] == TIMESTAMP ||
+           tuple->port[FOG_CLIENT] == MASK;
 }
 
 enum fog_concern fog_probes_concern(const struct fog_event *event)
@@ -15,8 +16,8 @@ enum fog_concern fog_probes_concern(const struct fog_event *event)
     const struct fog_flow *flow = event->flow;
     bool was_probe = (flow->facts | flow->previous) & FOG_FLOW_WASTED;
     /* Every device checks from 0.0.0.0 that its new address is free, and all at once after a power cut. */
-    bool is_from_nobody =
-        flow->tuple.protocol == FOG_PROTOCOL_ARP && !fog_address_low(&flow->tuple.address[FOG_CLIENT]);
+    bool is_from_nobody = (flow->tuple.protocol == FOG_PROTOCOL_ARP || fog_tuple_is_solicitation(&flow->tuple)) &&
+                          !fog_address_low(&flow->tuple.address[FOG_CLIENT]);
     if (event->actor != FOG_CLIENT || is_from_nobody || !(event->is_new || was_probe) ||
         (fog_protocol_is_icmp(flow->tuple.protocol) && !is_icmp_request(&flow->tuple))) {
         return FOG_IGNORE;
