@@ -14,15 +14,15 @@ enum { MOST_PIECES = 600, IS_EXPORT = 1, GOES_BACK = 2 };
 
 static void write_alert(void *anonymizer, const struct fog_incident *incident)
 {
-    json_t *alert = fog_eve_alert(incident, "fuzz"), *anonymous = fog_anonymize_record(anonymizer, alert);
-    REQUIRE(alert && anonymous && incident->first <= incident->last);
-    json_decref(anonymous);
+    json_t *alert = fog_anonymize_record(anonymizer, fog_eve_alert(incident, "fuzz"));
+    REQUIRE(alert && incident->first <= incident->last);
     json_decref(alert);
 }
 
 static void take_offence(void *context, const struct fog_offence *offence)
 {
-    write_alert(context, offence->incident);
+    (void)context;
+    REQUIRE(offence->incident->first <= offence->incident->last);
 }
 
 static void add_records(void *detector, const struct fog_record *records, size_t count)

@@ -1,4 +1,5 @@
 /* What a switch says, over loopback, to the source that counts its rules and the enforcer that holds one block. */
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -38,6 +39,7 @@ void fuzz(struct fog_cursor input)
 
     int peer = socket(AF_INET, SOCK_STREAM, 0);
     setsockopt(peer, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = true}, sizeof(struct linger));
+    setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     REQUIRE(connect(peer, (struct sockaddr *)&address, sizeof address) == 0);
     int64_t now = START;
     for (struct fog_cursor piece; next_piece(&input, &piece); now += FOG_SECOND) {
