@@ -63,7 +63,7 @@ zeek_header() { printf '#fields\tts\tid.orig_h\tid.orig_p\tid.resp_h\tproto\tdur
 @test "a log's long line and deep JSON cost only that line" {
     row() { printf '1772359200\t10.0.0.5\t1\t10.0.0.9\tudp\t0\t1\n'; }
     run -0 capped scan <(zeek_header && head -c 500M /dev/zero | tr '\0' x && echo && repeat 100000 '{"a":' && echo && row)
-    [[ $output == *":2: line refused: it is longer than 1 MB"*":3: line refused: maximum parsing depth"*"1 flow"* ]]
+    [[ $output == *":2: line refused: it is longer than 1 MB"*":3: line refused: it has too many values"*"1 flow"* ]]
 }
 
 @test "a log of flows that each claim a year is read in time, and counted in full" {

@@ -90,6 +90,7 @@ is_as_before() { cmp before disk/file && [[ $(ls disk) == file ]]; }
 @test "kill -9 at each write to the store leaves it sound, with all that was printed" {
     "$RELEASE/fogbell" flows a.pcap >flows.csv
     local watch=("$RELEASE/fogbell" watch --follow flows.csv --state state --user "$(id -un)" --json)
+    local n_printed=0
     for nth in 2 5 9 14 20 27; do
         rm -f state/follow-*
         run timeout -k 1 60 strace -f -o calls -e trace=pwrite64 -e "inject=pwrite64:signal=KILL:when=$nth" "${watch[@]}"
@@ -97,6 +98,8 @@ is_as_before() { cmp before disk/file && [[ $(ls disk) == file ]]; }
         [[ $(sqlite3 state/incidents.db 'PRAGMA integrity_check') == ok ]]
         while read -r printed; do
             sqlite3 state/incidents.db 'SELECT json FROM records' | grep -qxF "$printed"
+            ((++n_printed))
         done < <(grep '^{' <<<"$output")
     done
+    ((n_printed))
 }
