@@ -3,7 +3,6 @@
 import ctypes
 import json
 import os
-import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +22,7 @@ class Model:
     def __init__(self, handle: int) -> None:
         library = native.library()
         self._handle = handle
-        weakref.finalize(self, library.fogbell_model_free, handle).atexit = False
+        native.free_with(self, "model", handle)
         count = library.fogbell_model_n_classes(handle)
         self.classes: list[str] = [library.fogbell_model_class(handle, k).decode() for k in range(count)]
 

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import warnings
+import weakref
 from collections.abc import Sequence
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
@@ -102,7 +103,7 @@ def library_file() -> Path:
     """The file that was loaded."""
     info = (c_char_p * 4)()  # A Dl_info, which starts with the name.
     ctypes.CDLL(None).dladdr(library().fogbell_version, info)
-    return Path(os.fsdecode(info[0])).resolve()
+    return Path(os.fsdecode(info[0] or b"")).resolve()
 
 
 def call(name: str, *arguments: object, threads: int = 0) -> Any:
@@ -116,6 +117,12 @@ def call(name: str, *arguments: object, threads: int = 0) -> Any:
         error = messages.error.decode(errors="replace")
         raise MemoryError(error) if error == "out of memory" else FogbellError(error)
     return result
+
+
+def free_with(owner: object, name: str, handle: int) -> None:
+    """Not at exit, when another thread may still be using it."""
+    finalizer: Any = weakref.finalize(owner, getattr(library(), f"fogbell_{name}_free"), handle)
+    finalizer.atexit = False
 
 
 def take(address: int, size: int = -1) -> bytes:

@@ -1,6 +1,5 @@
 """Hands the columns of a data frame or an Arrow batch to the library."""
 
-import weakref
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +17,7 @@ class Table:
     def __init__(self, n_rows: int) -> None:
         self.n_rows = n_rows
         self.handle: int = native.call("table_new", n_rows)
-        weakref.finalize(self, native.library().fogbell_table_free, self.handle).atexit = False
+        native.free_with(self, "table", self.handle)
 
     def _column(self, name: str, values: ArrayLike, dtype: type) -> NDArray[Any]:
         column: NDArray[Any] = np.ascontiguousarray(values, dtype)

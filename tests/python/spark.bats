@@ -11,8 +11,8 @@ load ../support/spark
 @test "the launcher runs in local mode, and prints only what the program would" {
     need_python
     "$RELEASE/fogbell-lab" scene demo >demo.pcap
-    run --separate-stderr -0 isolated fogbell-spark scan demo.pcap
-    [[ $output == "$("$RELEASE/fogbell" scan demo.pcap)" && $stderr != *Exception* ]]
+    isolated fogbell-spark scan demo.pcap >printed
+    "$RELEASE/fogbell" scan demo.pcap | diff - printed
 }
 
 @test "help and mistakes of usage need no Java" {

@@ -99,7 +99,7 @@ def test_flows_and_incidents_are_the_programs(capture, capfd):
     Path("cut.pcap").write_bytes(capture.read_bytes()[:100_001])
     with pytest.warns(fogbell.FogbellWarning, match="cut short"):
         assert "scope" in fogbell.flows("cut.pcap", activity=True)
-    with pytest.raises(fogbell.FogbellError, match="absent.pcap: No such file"):
+    with pytest.raises(fogbell.FogbellError, match=r"absent\.pcap: No such file"):
         fogbell.flows("absent.pcap")
     assert capfd.readouterr() == ("", "")
 

@@ -19,9 +19,11 @@ _FRAME, _MODEL = "data frame", "model"
 
 def train(frame: DataFrame, recipe: str = "default", **options: object) -> Model:
     """With the options of the `train` job: train(frame, "sem", target="label", binary=True, voters=4)."""
-    with SparkEngine(lambda: frame.sparkSession, {_FRAME: frame}, {_MODEL: b""}) as engine:
-        with output_of(["train", _FRAME, "-o", _MODEL, "-r", recipe, *flags(options)], engine):
-            return Model.from_bytes(engine.contents[_MODEL])
+    with (
+        SparkEngine(lambda: frame.sparkSession, {_FRAME: frame}, {_MODEL: b""}) as engine,
+        output_of(["train", _FRAME, "-o", _MODEL, "-r", recipe, *flags(options)], engine),
+    ):
+        return Model.from_bytes(engine.contents[_MODEL])
 
 
 def evaluate(model: Model, frame: DataFrame, **options: object) -> dict[str, Any]:

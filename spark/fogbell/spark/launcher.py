@@ -32,7 +32,8 @@ def start(master: str | None, settings: Mapping[str, str]) -> SparkSession:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         master = master or settings.get("spark.master", "local[*]")
         log_settings = Path(__file__).with_name("log4j2.properties").as_uri()
-        usual["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={log_settings}"
+        own_warnings = "-Xlog:disable -Xlog:all=warning:stderr"  # The JVM would print them among the results.
+        usual["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={log_settings} {own_warnings}"
         usual["spark.ui.showConsoleProgress"] = str(sys.stderr.isatty())
         usual["spark.ui.enabled"] = "false"
         if master.startswith("local"):
