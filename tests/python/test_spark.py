@@ -181,10 +181,10 @@ def test_the_model_is_the_same_after_a_worker_is_killed(run, spark, workers, kdd
     """It comes last, since the worker stays dead."""
     argv = [kdd[0], "-r", "minmax | forest(60)", "--worker-memory=48"]
     assert trained(run, *argv, "-o", tmp_path / "calm")["voters"] == 4
-    tracker, rounds, killed = spark.sparkContext.statusTracker(), [], threading.Event()
+    tracker, rounds, killed = spark.sparkContext._jsc.sc().statusTracker(), [], threading.Event()
 
     def kill_a_busy_worker():
-        wait_for(lambda: sum(executor.numRunningTasks() for executor in tracker._jtracker.getExecutorInfos()) == 2)
+        wait_for(lambda: sum(executor.numRunningTasks() for executor in tracker.getExecutorInfos()) == 2)
         os.killpg(workers[0].pid, signal.SIGKILL)
         killed.set()
 
