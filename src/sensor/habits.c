@@ -45,14 +45,22 @@ static void save_devices(const struct fog_habit_keeper *keeper, const struct fog
     fog_saver_put(keeper->devices, &file);
 }
 
+static bool has_news(const struct fog_detector *detector, uint64_t *saved_traffic)
+{
+    struct fog_flow_totals totals = fog_detector_totals(detector);
+    uint64_t before = *saved_traffic;
+    *saved_traffic = totals.packets + totals.flows + 1;
+    return before != *saved_traffic;
+}
+
 void fog_habit_keeper_run(struct fog_habit_keeper *keeper, const struct fog_detector *detector, int64_t now)
 {
     const struct fog_inventory *inventory = fog_detector_baseline(detector)->inventory;
-    if (now >= keeper->next_baseline) {
+    if (now >= keeper->next_baseline && has_news(detector, &keeper->traffic_in_baseline)) {
         keeper->next_baseline = now + BASELINE_WAIT;
         save_baseline(keeper, detector);
     }
-    if (now >= keeper->next_devices) {
+    if (now >= keeper->next_devices && has_news(detector, &keeper->traffic_in_list)) {
         int64_t longest = FOG_MAX(FOG_MINUTE, (int64_t)fog_inventory_count(inventory) * LIST_WAIT_PER_DEVICE);
         keeper->list_wait = FOG_MIN(2 * keeper->list_wait, longest);
         keeper->next_devices = now + keeper->list_wait;

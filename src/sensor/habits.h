@@ -12,6 +12,7 @@ struct fog_habit_keeper {
     struct fog_saver *baseline, *devices;
     struct fog_anonymizer *anonymizer; /* Optional, for the list of devices. */
     int64_t next_baseline, next_devices, list_wait;
+    uint64_t traffic_in_baseline, traffic_in_list; /* So that an idle sensor writes nothing. */
     bool has_warned;
 };
 

@@ -31,10 +31,18 @@ intrusion() { "$RELEASE/fogbell-lab" intrusion "$1" --device "$DEVICE" --mac "$M
     done
 }
 
+@test "an anomaly's filter finds its packets, and --anonymize hides both parties" {
+    intrusion lateral >intrusion.pcap
+    filter=$(fogbell scan --json --baseline city.baseline second.pcap intrusion.pcap | jq -r .fogbell.filter)
+    [[ $(tshark -r intrusion.pcap -Y "$filter" | wc -l) == "$(tshark -r intrusion.pcap | wc -l)" ]]
+    run -0 fogbell scan --json --anonymize --baseline city.baseline second.pcap intrusion.pcap
+    [[ $output == *anomaly* && $output != *"$DEVICE"* && $output != *"$MAC"* && $output != *unit-* && $output != *10.0.1.* ]]
+}
+
 @test "inspect tells what is normal for each device" {
     run -0 fogbell inspect city.baseline
     [[ $output == *"$DEVICE normally"*"UDP port 123 (ntp)"* ]]
-    [[ $(fogbell inspect --json city.baseline | jq -c .devices) == $(jq -c .devices devices.json) ]]
+    [[ $(fogbell inspect --json city.baseline | jq -c .devices) == "$(jq -c .devices devices.json)" ]]
 }
 
 @test "a device that was hardly seen is still learning, and is not judged" {
@@ -96,8 +104,8 @@ intrusion() { "$RELEASE/fogbell-lab" intrusion "$1" --device "$DEVICE" --mac "$M
     mkdir state
     cp city.baseline state/baseline
     watch_once
-    [[ $(fogbell inspect --json state/baseline | jq -c .devices) == $(jq -c .devices devices.json) ]]
-    [[ $(jq -c .devices state/devices.json) == $(jq -c .devices devices.json) ]]
+    [[ $(fogbell inspect --json state/baseline | jq -c .devices) == "$(jq -c .devices devices.json)" ]]
+    [[ $(jq -c .devices state/devices.json) == "$(jq -c .devices devices.json)" ]]
 
     rm state/devices.json
     echo rubbish >state/baseline
