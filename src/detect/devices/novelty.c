@@ -79,7 +79,7 @@ static float evidence_of_new_neighbour(const struct fog_contact *contact)
     }
     /* One that is itself new may have been installed for it, or have replaced its server. */
     const struct fog_profile *other = contact->neighbour ? contact->neighbour->profile : NULL;
-    return (other && other->is_learned ? 2.4F : 1) + (gives_access(contact->flow->service) ? 1.3F : 0) +
+    return (other && other->is_learned ? 2.4F : 1) + (fog_service_has_logins(contact->flow->service) ? 1.3F : 0) +
            0.7F * (float)recent;
 }
 
