@@ -119,15 +119,16 @@ race-build:
 	@cmake -S . -B build/race -DFOG_RACE=ON -DCMAKE_C_COMPILER=clang --log-level=WARNING >/dev/null
 	@cmake --build build/race -j $(JOBS) --target fogbell
 
-# The sensor for 64-bit Arm, at build/arm64/fogbell, and its core tests.
+# The sensor for 64-bit Arm, at build/arm64/fogbell.
 arm64:
 	@scripts/deps.sh build arm64
 	@scripts/unpack.sh arm64-libraries build/arm64-root arm64
 	@cmake -S . -B build/arm64 --toolchain cmake/arm64.cmake -DCMAKE_BUILD_TYPE=Release -DFOG_SENSOR_ONLY=ON \
 		-DFOG_LTO=OFF --log-level=WARNING >/dev/null
-	@cmake --build build/arm64 -j $(JOBS)
+	@cmake --build build/arm64 -j $(JOBS) --target fogbell
 
 test-arm64: arm64
+	@cmake --build build/arm64 -j $(JOBS)
 	ctest --test-dir build/arm64 -j $(JOBS) --output-on-failure --no-tests=error
 
 lint: check-build
