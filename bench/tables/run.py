@@ -47,16 +47,17 @@ def show(name: str, method: str, result: Result, note: str = "") -> None:
 def ours(files: tuple[Path, Path], recipe: str, *options: str, threads: int = sets.THREADS) -> tuple[Result, Any]:
     model = sets.WORK / "bench.model"
     trained = sets.fogbell("train", files[0], "-o", model, "-r", recipe, *options)
-    scores = sets.fogbell("eval", model, files[1], "--threads", threads)
+    tries = [sets.fogbell("eval", model, files[1], "--threads", threads) for _ in range(2)]
+    scores = min(tries, key=lambda result: result["seconds"]["predict"])
     per_row = 1e6 * scores["seconds"]["predict"] / scores["rows"]
     return Result(scores["accuracy"], scores["macro_f1"], trained["seconds"]["fit"], per_row), scores
 
 
 def theirs(model: Any, data: sets.Data) -> Result:
     fit = seconds(lambda: model.fit(data.x, data.y))
-    start = time.perf_counter()
-    predicted = model.predict(data.test_x)
-    per_row = 1e6 * (time.perf_counter() - start) / len(predicted)
+    runs = []
+    per_row = 1e6 * seconds(lambda: runs.append(model.predict(data.test_x)), tries=2) / len(data.test_y)
+    predicted = runs[0]
     f1 = f1_score(data.test_y, predicted, average="macro")
     return Result(accuracy_score(data.test_y, predicted), f1, fit, per_row)
 
@@ -69,23 +70,28 @@ def compiled_on_one_thread(booster: Any, data: sets.Data) -> float:
     return 1e6 * taken / len(data.test_y)
 
 
-def trees(name: str, files: tuple[Path, Path]) -> None:
+def default(name: str, files: tuple[Path, Path]) -> None:
     data = sets.load(name, *files)
-    results = {}
-    for peer, make in peers.TREES.items():
-        model = make()
-        results[peer] = theirs(model, data)
-        if "forest" not in peer:
-            results[peer].predict = compiled_on_one_thread(model, data)
-        show(name, peer, results[peer], "" if "forest" in peer else "compiled by oneDAL, one thread")
-    boosters = [results["XGBoost"], results["LightGBM"]]
-    default, _ = ours(files, "default", threads=1)
-    lead = default.accuracy - max(result.accuracy for result in results.values())
-    fit, predict = min(b.fit for b in boosters) / default.fit, min(b.predict for b in boosters) / default.predict
-    show(name, "fogbell default", default, f"one thread; {lead:+.4f}, fit {fit:.1f}x, predict {predict:.1f}x")
-    forest, _ = ours(files, "forest")
-    lead = forest.accuracy - results["scikit-learn forest"].accuracy
-    show(name, "fogbell forest", forest, f"{lead:+.4f}, fit {results['oneDAL forest'].fit / forest.fit:.1f}x")
+    boosters = []
+    for peer in ("XGBoost", "LightGBM"):
+        model = peers.TREES[peer]()
+        boosters.append(theirs(model, data))
+        boosters[-1].predict = compiled_on_one_thread(model, data)
+        show(name, peer, boosters[-1], "compiled by oneDAL, one thread")
+    mine, _ = ours(files, "default", threads=1)
+    lead = mine.accuracy - max(b.accuracy for b in boosters)
+    fit, predict = min(b.fit for b in boosters) / mine.fit, min(b.predict for b in boosters) / mine.predict
+    show(name, "fogbell default", mine, f"one thread; {lead:+.4f}, fit {fit:.1f}x, predict {predict:.1f}x")
+
+
+def forest(name: str, files: tuple[Path, Path]) -> None:
+    data = sets.load(name, *files)
+    results = {peer: theirs(peers.TREES[peer](), data) for peer in ("oneDAL forest", "scikit-learn forest")}
+    for peer, result in results.items():
+        show(name, peer, result)
+    mine, _ = ours(files, "forest")
+    lead = mine.accuracy - results["scikit-learn forest"].accuracy
+    show(name, "fogbell forest", mine, f"{lead:+.4f}, fit {results['oneDAL forest'].fit / mine.fit:.1f}x")
 
 
 def counterpart(recipe: str) -> sets.Row:
@@ -126,7 +132,8 @@ def reading(name: str, files: tuple[Path, Path]) -> None:
 def main() -> None:
     elsewhere = {"salma": ["nsl-kdd", "kdd99"], "fogstack": ["unsw-nb15", "cicids2017"]}
     kinds: dict[str, tuple[sets.Row, list[str]]] = {
-        "trees": (trees, SIX),
+        "default": (default, SIX),
+        "forest": (forest, SIX),
         **{recipe: (counterpart(recipe), elsewhere.get(recipe, ["unsw-nb15"])) for recipe in peers.COUNTERPARTS},
         "sem": (sem, ["nsl-kdd-fifth", "unsw-nb15"]),
         "false-alarms": (false_alarms, ["nsl-kdd"]),

@@ -11,7 +11,7 @@ enum { ROUNDS, DEPTH, RATE, COLUMNS, MIN_LEAF, L2, MIN_GAIN, CAUTION, SAMPLE_BEL
 
 enum {
     BLOCK = FOG_ROUTE_ROWS,
-    LEAST_SAMPLES = 20000 /* Whatever the 'share'. */
+    LEAST_SAMPLES = 32000 /* Whatever the 'share'. */
 };
 
 /* Before the rate.  Newton's step is far too long for a class that is thought all but impossible. */
@@ -22,6 +22,7 @@ struct booster {
     struct fog_grower grower;
     size_t width;
     float sample_below;
+    double last_error;
     float *scores;              /* For each block of rows: for each class, BLOCK scores. */
     float *steps;               /* The last tree: for each class, a value for each node. */
     float *vectors;             /* Of the sampled rows.  Each block fills its share from the start, */
@@ -130,11 +131,15 @@ static float gain_needed(double error, double total_weight, const double *option
     return (float)(options[MIN_GAIN] + fmin(options[CAUTION] * mean * mean, error / 1000));
 }
 
-/* In a noisy table no row is ever fitted well, so the threshold rises until at most about 'share' of them are drawn. */
-static float sampling_threshold(double error, double total_weight, const double *options)
+/* In a noisy table the error stalls while most rows are still drawn.  From then on the threshold follows their number,
+ * so that about 'share' of them are. */
+static void adjust_sampling(struct booster *booster, size_t n_samples, double error, const double *options)
 {
-    double most = fmax(options[SHARE] * total_weight, LEAST_SAMPLES);
-    return (float)fmax(options[SAMPLE_BELOW], most < total_weight ? error / most : 0);
+    double most = fmax(options[SHARE] * (double)booster->binned.n_rows, LEAST_SAMPLES);
+    if (error > 0.95 * booster->last_error || booster->sample_below > (float)options[SAMPLE_BELOW]) {
+        booster->sample_below = (float)fmax(options[SAMPLE_BELOW], booster->sample_below * (double)n_samples / most);
+    }
+    booster->last_error = error;
 }
 
 static void set_leaves(struct booster *booster, float rate, float l2)
@@ -177,6 +182,7 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
         .grower.binned = &booster.binned,
         .width = width,
         .sample_below = (float)options[SAMPLE_BELOW],
+        .last_error = INFINITY,
         .scores = fog_arena_alloc(scratch, (n_rows + BLOCK) * stage->n_classes, sizeof(float)),
         .vectors = fog_arena_alloc(scratch, n_rows * width, sizeof(float)),
         .samples = fog_arena_take(scratch, n_rows, sizeof(struct fog_sample)),
@@ -207,7 +213,7 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
         size_t n_samples = draw_samples(&booster, seed);
         double error = error_left(&booster, n_samples);
         growth.min_gain = gain_needed(error, total_weight, options);
-        booster.sample_below = sampling_threshold(error, total_weight, options);
+        adjust_sampling(&booster, n_samples, error, options);
         fog_grow_tree(&booster.grower, &growth, booster.samples, n_samples, seed);
         set_leaves(&booster, (float)options[RATE], growth.rules.l2);
         if (round == 0) {
