@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/conda.sh peers
-PYTHONPATH=bench/tables exec build/peers/bin/python bench/all/everything.py "$@"
+PYTHONPATH=bench/tables:spark exec build/peers/bin/python bench/all/everything.py "$@"

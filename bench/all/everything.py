@@ -7,10 +7,11 @@ import sys
 import warnings
 from fnmatch import fnmatchcase
 
+import library_cases
 import table_cases
 from timing import WORK, Case, Failure
 
-MODULES = [table_cases]
+MODULES = [table_cases, library_cases]
 HEADER = f"{'case':38}{'seconds':>9}{'peak MB':>9}{'speed':>9}{'target':>8}  against"
 
 

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import sets
 from timing import WORK
+
+import sets
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 
-import sets
 import torch
+
+import sets
 import torch_peers
 
 FIVE = ["nsl-kdd-fifth", "unsw-nb15", "cicids2017", "ton-iot", "bot-iot"]

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import sets
 import xgboost
+
+import sets
 
 BUILD = sets.ROOT / "build"
 MODEL = sets.WORK / "reasons.model"

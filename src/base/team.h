@@ -19,6 +19,8 @@
 
 /* The calling thread runs the next statement, with the others at hand. */
 #define FOG_TEAM _Pragma("omp parallel") _Pragma("omp master")
+#define FOG_TEAM_OF(n_threads) FOG_PRAGMA(omp parallel num_threads(n_threads)) _Pragma("omp master")
+#define FOG_PRAGMA(words) _Pragma(#words)
 
 /* Inside FOG_TEAM. */
 static inline size_t fog_team_size(void)

@@ -14,6 +14,7 @@
 
 enum {
     BATCH_BYTES = FOG_READER_BATCH,
+    WORTH_THREADS = 256 << 10,
     FIRST_LINES = 256,
     BLOCK_CELLS = 8192 /* That a thread takes at a time. */
 };
@@ -108,14 +109,14 @@ struct fog_reader *fog_reader_open_as(const char *path, const struct fog_layout 
     }
     struct fog_reader *reader = fog_alloc(1, sizeof *reader);
     *reader = (struct fog_reader){.input = input, .path = fog_input_name(input), .table = table};
-    reader->n_parsers = (size_t)omp_get_max_threads();
-    reader->parsers = fog_alloc(reader->n_parsers, sizeof *reader->parsers);
     struct fog_layout detected = {0};
     if (!layout && fog_reader_detect(input, &detected, err)) {
         layout = &detected;
     }
     if (layout) {
         reader->batch.dialect = layout->dialect;
+        reader->n_parsers = head.size < WORTH_THREADS ? 1 : (size_t)omp_get_max_threads();
+        reader->parsers = fog_alloc(reader->n_parsers, sizeof *reader->parsers);
         reader->lines_read = layout->skipped_lines;
         if (layout->header.size) {
             fog_buffer_add(&reader->header, layout->header.bytes, layout->header.size);
@@ -273,19 +274,25 @@ static bool is_printable_ascii(struct fog_span text)
     return plain;
 }
 
-static void number_new_words(struct fog_reader *reader, const struct fog_block *block, struct fog_arena *scratch)
+/* Takes one of 'n_shares' of the columns. */
+static void number_new_words(struct fog_reader *reader, const struct fog_block *block, size_t share, size_t n_shares)
 {
+    struct fog_arena scratch = {0};
     for (size_t i = 0; i < block->n_words; i++) {
         struct fog_new_word word = block->words[i];
+        if ((word.column * 0x9e3779b9U >> 16) % n_shares != share) {
+            continue;
+        }
         struct fog_column *column = reader->batch.columns[word.column];
         struct fog_span text = word.field;
         if (word.escaped || !is_printable_ascii(text)) {
-            text = fog_span_of(fog_field_text(&reader->batch.dialect, text, word.escaped, scratch));
+            text = fog_span_of(fog_field_text(&reader->batch.dialect, text, word.escaped, &scratch));
         }
         size_t number = column->words.count < FOG_MOST_WORDS ? fog_words_add(&column->words, text.bytes, text.size)
                                                              : fog_words_find(&column->words, text.bytes, text.size);
         column->cells[reader->table->n_rows + word.line] = fog_cell_of_word(number);
     }
+    fog_arena_free(&scratch);
 }
 
 static const char *place_of_first(struct fog_reader *reader, const float *cells, bool text)
@@ -315,17 +322,22 @@ static bool parse_lines(struct fog_reader *reader, struct fog_error *err)
     size_t n_blocks = (reader->batch.n_lines + block_lines - 1) / block_lines;
     struct fog_block *blocks = fog_arena_alloc(&scratch, n_blocks, sizeof *blocks);
     reader->batch.first_row = table->n_rows;
-    size_t n_workers = FOG_MIN(FOG_MIN(fog_team_size(), reader->n_parsers), FOG_MAX(n_blocks, 1));
+    size_t n_workers = FOG_MIN(fog_team_size(), FOG_MAX(n_blocks, 1));
     FOG_SHARE (worker, b, n_blocks, n_workers) {
         blocks[b].first = b * block_lines;
         blocks[b].end = FOG_MIN((b + 1) * block_lines, reader->batch.n_lines);
         fog_parse_block(&reader->parsers[worker], &reader->batch, &blocks[b]);
     }
 
+    FOG_SHARE (worker, share, n_workers, n_workers) {
+        for (size_t b = 0; b < n_blocks; b++) {
+            number_new_words(reader, &blocks[b], share, n_workers);
+        }
+    }
+
     bool ok = true;
     for (size_t b = 0; b < n_blocks; b++) {
         ok = ok && (blocks[b].bad_line == FOG_NONE || explain_bad_line(reader, &blocks[b], err));
-        number_new_words(reader, &blocks[b], &scratch);
         free(blocks[b].words);
     }
     fog_arena_free(&scratch);
@@ -380,7 +392,7 @@ static bool read_batch(struct fog_reader *reader, bool *more, struct fog_error *
 bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *err)
 {
     bool ok = false;
-    FOG_TEAM
+    FOG_TEAM_OF(reader->n_parsers)
     ok = read_batch(reader, more, err);
     return ok;
 }
@@ -388,7 +400,7 @@ bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *er
 bool fog_reader_rest(struct fog_reader *reader, struct fog_error *err)
 {
     bool more = true, ok = true;
-    FOG_TEAM
+    FOG_TEAM_OF(reader->n_parsers)
     while (ok && more) {
         ok = read_batch(reader, &more, err);
     }
