@@ -14,7 +14,6 @@
 
 enum {
     BATCH_BYTES = FOG_READER_BATCH,
-    WORTH_THREADS = 256 << 10,
     FIRST_LINES = 256,
     BLOCK_CELLS = 8192 /* That a thread takes at a time. */
 };
@@ -115,7 +114,7 @@ struct fog_reader *fog_reader_open_as(const char *path, const struct fog_layout 
     }
     if (layout) {
         reader->batch.dialect = layout->dialect;
-        reader->n_parsers = head.size < WORTH_THREADS ? 1 : (size_t)omp_get_max_threads();
+        reader->n_parsers = fog_input_ended(input) ? 1 : (size_t)omp_get_max_threads(); /* One batch is soon read. */
         reader->parsers = fog_alloc(reader->n_parsers, sizeof *reader->parsers);
         reader->lines_read = layout->skipped_lines;
         if (layout->header.size) {
