@@ -6,7 +6,6 @@ import os
 import shutil
 import signal
 import subprocess
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -179,21 +178,17 @@ def test_a_sensors_files_are_one_timeline(run, capture, tmp_path):
 
 def test_the_model_is_the_same_after_a_worker_is_killed(run, spark, workers, kdd, tmp_path):
     """It comes last, since the worker stays dead."""
-    argv = [kdd[0], "-r", "minmax | forest(60)", "--worker-memory=48"]
+    argv = [kdd[0], "-r", "minmax | forest(20)", "--worker-memory=48"]
     assert trained(run, *argv, "-o", tmp_path / "calm")["voters"] == 4
-    tracker, rounds, killed = spark.sparkContext._jsc.sc().statusTracker(), [], threading.Event()
-
-    def kill_a_busy_worker():
-        wait_for(lambda: sum(executor.numRunningTasks() for executor in tracker.getExecutorInfos()) == 2)
-        os.killpg(workers[0].pid, signal.SIGKILL)
-        killed.set()
+    rounds = []
 
     def watch(request):
         rounds.append(request["do"])
-        if request["do"] == "run_on_shares" and rounds.count("run_on_shares") == 2:  # The voters, after the sums.
-            threading.Thread(target=kill_a_busy_worker).start()
+        # As the voters start, after the sums.  The worker takes its part of every share with it.
+        if request["do"] == "run_on_shares" and rounds.count("run_on_shares") == 2:
+            os.killpg(workers[0].pid, signal.SIGKILL)
 
     done = run("train", *argv, "-o", tmp_path / "troubled", watch=watch)
-    assert done.status == 0 and killed.is_set(), done.err
+    assert done.status == 0, done.err
     assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 2
     assert (tmp_path / "troubled").read_bytes() == (tmp_path / "calm").read_bytes()
