@@ -37,7 +37,7 @@ def workers(tmp_path_factory):
     def start(name, kind, *arguments):
         command = [home / "bin/spark-class", f"org.apache.spark.deploy.{kind}", "-h", "127.0.0.1", *arguments]
         with open(folder / f"{name}.log", "w") as log:
-            return subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True)
+            return subprocess.Popen(command, env=environment, stdout=log, stderr=log, process_group=0)
 
     daemons = [start("master", "master.Master", "-p", "7077")]
     wait_for(lambda: "ALIVE" in (folder / "master.log").read_text())
