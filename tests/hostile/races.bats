@@ -23,7 +23,7 @@ teardown() { show_sensor; }
 @test "reading tables, training and scoring" {
     "$RELEASE/fogbell" flows a.pcap | awk -F, 'NR == 1 || NR % 8 < 3 { print $0 "," (NR == 1 ? "label" : $12 == "SF" ? "benign" : $12 == "REJ" ? "scan" : "flood") }' >a.csv
     fogbell train a.csv -o m -r 'quantile | vote(boost(3), forest(4), gainratio(4) | c45, bpso(particles=3, rounds=1) | tree(3),
-        keep(duration, pkts_toserver, dest_port) | qidi(3, rounds=1) | vote(knn, mlp(8, epochs=1), elm(16), rmml(8, epochs=1)))'
+        keep(duration, pkts_toserver, bytes_toclient) | qidi(3, rounds=1) | vote(knn, mlp(8, epochs=1), elm(16), rmml(8, epochs=1)))'
     fogbell eval m a.csv
     fogbell predict m a.csv --probabilities >/dev/null
     fogbell inspect a.csv

@@ -87,11 +87,11 @@ is_as_before() { cmp before disk/file && [[ $(ls disk) == file ]]; }
     done
 }
 
-@test "kill -9 at each write to the store leaves it sound, with all that was printed" {
+@test "kill -9 amid writes to the store leaves it sound, with all that was printed" {
     "$RELEASE/fogbell" flows a.pcap >flows.csv
     local watch=("$RELEASE/fogbell" watch --follow flows.csv --state state --user "$(id -un)" --json)
     local n_printed=0
-    for nth in 2 5 9 14 20 27; do
+    for nth in 2 14 32 5 20; do # Each thread counts its own. The first two fall where the store is made.
         rm -f state/follow-*
         run timeout -k 1 60 strace -f -o calls -e trace=pwrite64 -e "inject=pwrite64:signal=KILL:when=$nth" "${watch[@]}"
         grep -q 'killed by SIGKILL' calls
