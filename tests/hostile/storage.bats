@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What a full disk, a closed pipe or a signal does to stored files, and to the exit status.
+# shellcheck disable=SC2317  # for_each_file calls each check().
 load ../support/common
 load ../support/network
 
