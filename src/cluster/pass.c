@@ -6,7 +6,7 @@
 
 void fog_pass_bytes(struct fog_archive *archive, void *bytes, size_t size)
 {
-    if (!size) {
+    if (!size || !bytes) {
         return;
     }
     if (!fog_archive_loading(archive)) {
@@ -192,7 +192,7 @@ void fog_pass_training(struct fog_archive *archive, struct fog_training *trainin
     }
     const char *recipe = fog_buffer_text(&written);
     fog_pass_text(archive, &recipe);
-    if (fog_archive_loading(archive) && *recipe) {
+    if (fog_archive_loading(archive) && recipe && *recipe) {
         training->recipe = fog_recipe_parse(recipe, FOG_ENDS_IN_LEARNER, archive->arena, &(struct fog_error){""});
     }
     fog_buffer_free(&written);
