@@ -25,10 +25,10 @@ void fog_outcomes_mark_seen(struct fog_outcomes *outcomes, const struct fog_mode
 /* Every measure, as docs/evaluation.md lists them.  One that is undefined for these rows is null. */
 json_t *fog_scores(struct fog_outcomes outcomes);
 /* The same in two steps.  The sums of several sets of rows add up, and give every measure but the areas under curves,
- * which come from 'sample'. */
+ * which come from 'outcomes', a sample of them. */
 double *fog_score_sums(struct fog_outcomes outcomes, struct fog_arena *arena);
 size_t fog_score_sums_count(size_t n_classes);
-json_t *fog_scores_from(const double *sums, struct fog_outcomes sample);
+json_t *fog_scores_from(const double *sums, struct fog_outcomes outcomes);
 /* For each class that the rows have: points of its ROC and precision-recall curves. */
 json_t *fog_curves(struct fog_outcomes outcomes);
 
