@@ -58,7 +58,7 @@ manual: all
 
 # Builds the packages anew from the last commit, outside the checkout, and tests those.
 test-packages:
-	@scripts/deps.sh build test spark
+	@scripts/deps.sh build test
 	@scripts/conda.sh spark
 	tests/packaging/from_source.sh
 

@@ -3,9 +3,17 @@
 load ../support/common
 load ../support/network
 load ../support/packages
-export OMP_WAIT_POLICY=passive
+load ../support/spark
 
-teardown() { remove_scratch_system; }
+teardown() {
+    remove_hosts
+    remove_scratch_system
+}
+
+link_tables() {
+    local name
+    for name in KDDTrain+.txt KDDTest+.txt; do ln -s "$DATA/tables/nsl-kdd/$name.zst" "$name"; done
+}
 
 # blocks LANGUAGE PAGE
 blocks() { sed -n "/^\`\`\`$1\$/,/^\`\`\`/{/^\`\`\`/!p}" "$ROOT/$2"; }
@@ -15,6 +23,23 @@ script_of() {
     cat "$ROOT/tests/support/stand-ins.bash"
     echo "set -eo pipefail; trap 'echo \"failed: \$BASH_COMMAND\" >&2' ERR"
     blocks sh "$1"
+}
+
+@test "the README's incidents are those of 'make demo'" {
+    # The indented reasons differ with each training of the models.
+    diff <(blocks text README.md | grep -v '^ ') <(make -s -C "$ROOT" -o deps demo MAKE=: | grep -v '^ ')
+}
+
+@test "the README's commands" {
+    need_data
+    need_root
+    link_tables
+    "$RELEASE/fogbell-lab" scene demo >capture.pcap
+    make_hosts gateway
+    on gateway ip link add eth0 up type veth peer name far
+    # shellcheck disable=SC2016
+    PATH=$RELEASE:$PATH run -0 on gateway unshare --mount sh -c 'mount -t tmpfs none /var/lib && bash -c "$1"' - "$(script_of README.md)" 3>&-
+    [[ $output == *"3 incidents"*salma* ]]
 }
 
 @test "the operators' guide, from the package to the console" {
@@ -31,10 +56,17 @@ script_of() {
 @test "the researchers' guide, from a public table to a scan" {
     need_data
     ln -s "$RELEASE" build
-    for name in KDDTrain+.txt KDDTest+.txt; do ln -s "$DATA/tables/nsl-kdd/$name.zst" "$name"; done
+    link_tables
     run -0 bash -c "$(script_of docs/researchers.md)"
     [[ $output == *salma* && $(wc -l <reasons.csv) == 22545 && -s kdd.html && -s folds.csv ]]
     [[ $(fogbell scan --json --model own.model demo.pcap | jq -r .fogbell.kind | xargs) == "scan brute-force" ]]
+}
+
+@test "the example in Python" {
+    need_python
+    "$RELEASE/fogbell-lab" scene demo | tee monday.pcap >tuesday.pcap
+    echo '203.0.113.9 brute-force' >attacks.txt
+    blocks python docs/python.md | "$PYTHON" - | grep -x 'brute-force 203.0.113.9'
 }
 
 @test "the learner that the manual writes out compiles" {
