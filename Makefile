@@ -95,7 +95,7 @@ bench-sources:
 test:
 	@scripts/deps.sh build test
 	@if command -v micromamba >/dev/null || [ -n "$$CI" ]; then $(MAKE) spark; fi
-	@$(MAKE) all check-build fuzz-build race-build lint test-arm64 deb deb-arm64 wheel
+	@$(MAKE) all check-build fuzz-build race-build lint test-arm64 deb deb-arm64 wheel ARM64_LTO=OFF
 	ctest --test-dir build/check -j $(JOBS) --verbose --no-tests=error
 
 # Tests run on a second build, with ASan, UBSan and warnings as errors.
@@ -119,14 +119,16 @@ race-build:
 	@cmake -S . -B build/race -DFOG_RACE=ON -DCMAKE_C_COMPILER=clang --log-level=WARNING >/dev/null
 	@cmake --build build/race -j $(JOBS) --target fogbell
 
-# The sensor for 64-bit Arm, at build/arm64/fogbell.
+# The sensor for 64-bit Arm, at build/arm64/fogbell.  Tests do without link-time optimisation, which is slow.
+ARM64_LTO ?= ON
 arm64:
 	@scripts/deps.sh build arm64
 	@scripts/unpack.sh arm64-libraries build/arm64-root arm64
 	@cmake -S . -B build/arm64 --toolchain cmake/arm64.cmake -DCMAKE_BUILD_TYPE=Release -DFOG_SENSOR_ONLY=ON \
-		-DFOG_LTO=OFF --log-level=WARNING >/dev/null
+		-DFOG_LTO=$(ARM64_LTO) --log-level=WARNING >/dev/null
 	@cmake --build build/arm64 -j $(JOBS) --target fogbell
 
+test-arm64: ARM64_LTO = OFF
 test-arm64: arm64
 	@cmake --build build/arm64 -j $(JOBS)
 	ctest --test-dir build/arm64 -j $(JOBS) --output-on-failure --no-tests=error
