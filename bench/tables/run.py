@@ -49,7 +49,7 @@ def ours(files: tuple[Path, Path], recipe: str, *options: str, threads: int = se
     model = sets.WORK / "bench.model"
     trained = sets.fogbell("train", files[0], "-o", model, "-r", recipe, *options)
     tries = [sets.fogbell("eval", model, files[1], "--threads", threads) for _ in range(2)]
-    scores = min(tries, key=lambda result: result["seconds"]["predict"])
+    scores = min(tries, key=lambda result: float(result["seconds"]["predict"]))
     per_row = 1e6 * scores["seconds"]["predict"] / scores["rows"]
     return Result(scores["accuracy"], scores["macro_f1"], trained["seconds"]["fit"], per_row), scores
 

@@ -31,6 +31,7 @@ static inline size_t fog_team_size(void)
 /* Runs the next statement for each 'job' below 'n_jobs', in any order.  No two threads have the same 'worker', which is
  * below 'n_workers'.  The statement gets copies of the local variables.  With one worker it needs no team. */
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): those arguments are names. */
 #define FOG_SHARE(worker, job, n_jobs, n_workers)                                                                      \
     for (atomic_size_t fog_next = 0, *fog_once = &fog_next; fog_once; fog_once = NULL)                                 \
     for (size_t fog_end = (n_jobs), fog_run = 1 + fog_end / 128, fog_workers = (n_workers); fog_run; fog_run = 0)      \
@@ -38,4 +39,5 @@ static inline size_t fog_team_size(void)
     for (size_t worker = 0; worker < fog_workers; worker++)                                                            \
     for (size_t fog_first; (fog_first = atomic_fetch_add(fog_once, fog_run)) < fog_end;)                               \
     for (size_t job = fog_first; job < FOG_MIN(fog_first + fog_run, fog_end); job++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

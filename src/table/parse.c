@@ -78,7 +78,7 @@ static bool cut_line(const struct fog_batch *batch, struct fog_span line, bool m
         fog_next_field(dialect, &rest, &escaped);
         starts[c] = rest.bytes ? (size_t)(rest.bytes - origin) : starts[0] + line.size + 1;
     }
-    return fog_line_is_blank(dialect, rest);
+    return !rest.bytes || fog_line_is_blank(dialect, rest);
 }
 
 /* Returns false when the cell cannot be known yet, or not at all. */
@@ -164,7 +164,8 @@ static void parse_column(const struct fog_parser *parser, const struct fog_batch
         }
         done = fog_parse_short_numbers(words, sizes, count, decimal_mark(batch), cells);
     }
-    for (uint64_t left = ~done & UINT64_MAX >> (FOG_TILE_LINES - count); left; left &= left - 1) {
+    uint64_t all = count < FOG_TILE_LINES ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
+    for (uint64_t left = all & ~done; left; left &= left - 1) {
         size_t i = __builtin_ctzll(left);
         struct fog_span field = {origin + starts[i * stride], starts[i * stride + 1] - starts[i * stride] - 1};
         if (may_read_past && field.size <= KNOWN_BYTES) {
