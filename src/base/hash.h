@@ -19,3 +19,10 @@ static inline uint64_t fog_hash_number(uint64_t number)
 {
     return fog_hash(&number, sizeof number, 0);
 }
+
+/* The step that xxHash is made of.  It mixes well only if each word has had a secret laid over it. */
+static inline uint64_t fog_hash_mix(uint64_t a, uint64_t b)
+{
+    __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -24,7 +25,7 @@ struct window {
 struct fog_input {
     char *name;
     int fd;
-    bool ended;
+    bool is_file, ended;
     int patience;
     bool out_of_patience;
     struct window plain;
@@ -52,7 +53,7 @@ static size_t unread(const struct window *window)
 static bool read_into(struct fog_input *input, struct window *window, bool *at_end, struct fog_error *err)
 {
     struct pollfd source = {.fd = input->fd, .events = POLLIN};
-    if (input->patience != FOG_FOREVER && poll(&source, 1, input->patience) == 0) {
+    if (!input->is_file && input->patience != FOG_FOREVER && poll(&source, 1, input->patience) == 0) {
         input->out_of_patience = true;
         return true;
     }
@@ -175,6 +176,8 @@ struct fog_input *fog_input_open(const char *path, struct fog_error *err)
     struct fog_input *input = fog_alloc(1, sizeof *input);
     input->name = fog_strdup(standard ? "standard input" : path);
     input->fd = fd;
+    struct stat status;
+    input->is_file = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
     input->plain = window_new();
     if (!detect_compression(input, err)) {
         fog_input_close(input);
@@ -202,6 +205,11 @@ void fog_input_close(struct fog_input *input)
 const char *fog_input_name(const struct fog_input *input)
 {
     return input->name;
+}
+
+bool fog_input_is_file(const struct fog_input *input)
+{
+    return input->is_file;
 }
 
 bool fog_input_peek(struct fog_input *input, size_t wanted, struct fog_cursor *out, struct fog_error *err)

@@ -15,6 +15,9 @@ void fog_input_close(struct fog_input *input);
 /* For messages: the path, or "standard input". */
 const char *fog_input_name(const struct fog_input *input);
 
+/* Whether it is a file on disk, so that no read waits for another program. */
+bool fog_input_is_file(const struct fog_input *input);
+
 /* Points 'out' at all the unread bytes in the window: at least 'wanted', unless the input ends first.  They are valid
  * until the next peek.  The window grows to 'wanted', so cap it.  Fails on a read error or damaged compression. */
 bool fog_input_peek(struct fog_input *input, size_t wanted, struct fog_cursor *out, struct fog_error *err);

@@ -5,12 +5,7 @@
 
 #include "base/memory.h"
 
-enum {
-
-    PAGE = 4096,
-    LARGE_PAGE = 2 << 20,
-    MOST_SLOTS = 1 << 27
-};
+enum { PAGE = 4096, LARGE_PAGE = 2 << 20, MOST_SLOTS = 1 << 27 };
 
 void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
 {
@@ -44,14 +39,13 @@ static struct fog_slot *slot_at(const struct fog_pool *pool, uint32_t number)
     return fog_pool_slot(pool, number);
 }
 
-static void enqueue(struct fog_pool *pool, struct fog_slot *slot, unsigned queue_number)
+/* Writes all of the slot's header. */
+static void enqueue(struct fog_pool *pool, uint32_t number, uint32_t hash, unsigned queue_number)
 {
     struct fog_queue *queue = &pool->queues[queue_number];
-    slot->queue = queue_number;
-    slot->previous = queue->tail;
-    slot->next = 0;
-    *(queue->tail ? &slot_at(pool, queue->tail)->next : &queue->head) = slot->number;
-    queue->tail = slot->number;
+    *slot_at(pool, number) = (struct fog_slot){queue->tail, 0, hash, number, queue_number};
+    *(queue->tail ? &slot_at(pool, queue->tail)->next : &queue->head) = number;
+    queue->tail = number;
     queue->count++;
 }
 
@@ -70,9 +64,7 @@ void *fog_pool_add(struct fog_pool *pool, uint32_t hash, unsigned queue)
     pool->first_free = pool->first_free ? slot->next : 0;
     pool->count++;
     memset(slot, 0, pool->slot_size);
-    slot->hash = hash;
-    slot->number = number;
-    enqueue(pool, slot, queue);
+    enqueue(pool, number, hash, queue);
 
     uint32_t at = hash & pool->index_mask;
     while (pool->index[at].slot) {
@@ -110,6 +102,12 @@ void fog_pool_remove(struct fog_pool *pool, struct fog_slot *slot)
 
 void fog_pool_clear(struct fog_pool *pool)
 {
+    enum { ENTRIES_AS_DEAR_AS_A_SLOT = 128 };
+    if (pool->count > pool->index_mask / ENTRIES_AS_DEAR_AS_A_SLOT) {
+        memset(pool->index, 0, (pool->index_mask + 1) * sizeof *pool->index);
+        memset(pool->queues, 0, sizeof pool->queues);
+        pool->count = pool->first_free = pool->ever_used = 0;
+    }
     for (unsigned queue = 0; queue < FOG_POOL_QUEUES; queue++) {
         for (struct fog_slot *slot; (slot = fog_pool_oldest(pool, queue));) {
             fog_pool_remove(pool, slot);
@@ -120,7 +118,7 @@ void fog_pool_clear(struct fog_pool *pool)
 void fog_pool_move(struct fog_pool *pool, struct fog_slot *slot, unsigned queue)
 {
     dequeue(pool, slot);
-    enqueue(pool, slot, queue);
+    enqueue(pool, slot->number, slot->hash, queue);
 }
 
 void *fog_pool_recall(struct fog_pool *pool, uint32_t hash, bool (*matches)(const void *slot, const void *key),

@@ -78,14 +78,11 @@ static void add_activity(void *context, struct fog_activity_row *rows, size_t co
     }
 }
 
-static void add_packets(void *table, const struct fog_packet *packets, size_t count)
+static bool keep_writing(void *context)
 {
-    fog_flow_table_add(table, packets, count);
-}
-
-static void add_slices(void *table, const struct fog_record *slices, size_t count)
-{
-    fog_flow_table_add_slices(table, slices, count);
+    struct output *output = context;
+    write_lines(output);
+    return !output->failure;
 }
 
 /* The flows before a fault in the input are written all the same. */
@@ -103,12 +100,7 @@ static bool write_flows(struct fog_inputs *inputs, size_t budget, struct output 
         end_row(output, "label");
     }
     struct fog_flow_table *table = fog_flow_table_new(budget, &reader);
-    struct fog_traffic_sink sink = {table, add_packets, add_slices};
-    bool ok = true;
-    for (bool has_more = true; ok && has_more && !output->failure;) {
-        ok = fog_inputs_pass(inputs, &sink, &has_more, err);
-        write_lines(output);
-    }
+    bool ok = fog_inputs_pass_all(inputs, NULL, table, keep_writing, output, err);
     fog_flow_table_finish(table);
     write_lines(output);
 

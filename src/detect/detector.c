@@ -323,6 +323,11 @@ void fog_detector_finish(struct fog_detector *detector)
     fog_incidents_advance(detector->incidents, INT64_MAX);
 }
 
+struct fog_flow_table *fog_detector_flows(const struct fog_detector *detector)
+{
+    return detector->flows;
+}
+
 struct fog_flow_totals fog_detector_totals(const struct fog_detector *detector)
 {
     struct fog_flow_totals totals = fog_flow_table_totals(detector->flows);

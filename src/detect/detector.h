@@ -70,6 +70,8 @@ void fog_detector_close_incidents(struct fog_detector *detector, fog_incident_te
 /* Scores what is pending, and closes every incident. */
 void fog_detector_finish(struct fog_detector *detector);
 
+/* Until it is given other models, or made to learn. */
+struct fog_flow_table *fog_detector_flows(const struct fog_detector *detector);
 struct fog_flow_totals fog_detector_totals(const struct fog_detector *detector);
 /* What runs: [{"rows", "recipe", "digest", "scored", "drift": as fog_drift_json()}], with "vertical" for a vertical's
  * own model.  The caller owns it. */

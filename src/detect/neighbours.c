@@ -11,7 +11,8 @@ void fog_neighbours_init(struct fog_neighbours *neighbours)
 
 static bool has_key(const void *slot, const void *key)
 {
-    return memcmp(&((const struct fog_neighbour *)slot)->key, key, sizeof(struct fog_neighbour_key)) == 0;
+    const struct fog_neighbour_key *a = &((const struct fog_neighbour *)slot)->key, *b = key;
+    return fog_address_equal(&a->address, &b->address) && a->network == b->network;
 }
 
 struct fog_neighbour *fog_neighbours_find(struct fog_neighbours *neighbours, const struct fog_address *address,

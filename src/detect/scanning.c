@@ -13,10 +13,7 @@ static void add_slices(void *detector, const struct fog_record *slices, size_t c
 bool fog_detector_scan(struct fog_detector *detector, struct fog_inputs *inputs, struct fog_error *err)
 {
     struct fog_traffic_sink sink = {detector, add_packets, add_slices};
-    bool ok = true;
-    for (bool has_more = true; ok && has_more;) {
-        ok = fog_inputs_pass(inputs, &sink, &has_more, err);
-    }
+    bool ok = fog_inputs_pass_all(inputs, &sink, fog_detector_flows(detector), NULL, NULL, err);
     fog_detector_finish(detector);
     return ok;
 }

@@ -62,11 +62,6 @@ static json_t *describe(struct census *census, const struct fog_input_totals *to
     return description;
 }
 
-static void add_packets(void *table, const struct fog_packet *packets, size_t count)
-{
-    fog_flow_table_add(table, packets, count);
-}
-
 json_t *fog_describe_capture(const char *path, size_t threads, struct fog_error *err)
 {
     struct fog_inputs *inputs = fog_inputs_open(&path, 1, threads, err);
@@ -74,10 +69,7 @@ json_t *fog_describe_capture(const char *path, size_t threads, struct fog_error 
     census->first = INT64_MAX;
     struct fog_flow_table *table =
         fog_flow_table_new(FOG_FLOW_TABLE_BUDGET, &(struct fog_flow_reader){census, .end = count_flow});
-    bool ok = inputs;
-    for (bool has_more = true; ok && has_more;) {
-        ok = fog_inputs_pass(inputs, &(struct fog_traffic_sink){table, .packets = add_packets}, &has_more, err);
-    }
+    bool ok = inputs && fog_inputs_pass_all(inputs, NULL, table, NULL, NULL, err);
     json_t *description = NULL;
     if (ok) {
         fog_flow_table_finish(table);

@@ -9,10 +9,8 @@
 
 uint64_t fog_address_prefix_hash(const struct fog_address *address, int v4_bits, int v6_bits)
 {
-    uint64_t high;
-    memcpy(&high, address, sizeof high);
     return fog_hash_number(fog_address_is_v4(address) ? fog_address_low(address) >> (32 - v4_bits)
-                                                      : be64toh(high) >> (64 - v6_bits));
+                                                      : be64toh(fog_address_half(address, 0)) >> (64 - v6_bits));
 }
 
 bool fog_address_is_private(const struct fog_address *address)

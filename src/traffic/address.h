@@ -30,15 +30,24 @@ struct fog_prefixes {
 /* 'number' is in host order: 0x0a000001 is 10.0.0.1. */
 static inline struct fog_address fog_address_v4(uint32_t number)
 {
-    struct fog_address address = {.bytes = {[10] = 0xff, [11] = 0xff}};
-    number = htonl(number);
-    memcpy(address.bytes + 12, &number, sizeof number);
+    /* In whole words, since a load has to wait for stores that are narrower than itself. */
+    uint64_t halves[] = {0, htobe64(UINT64_C(0xffff) << 32 | number)};
+    struct fog_address address;
+    memcpy(&address, halves, sizeof address);
     return address;
+}
+
+/* The first or second eight bytes, as they lie in memory. */
+static inline uint64_t fog_address_half(const struct fog_address *address, size_t which)
+{
+    uint64_t half;
+    memcpy(&half, address->bytes + which * sizeof half, sizeof half);
+    return half;
 }
 
 static inline bool fog_address_is_v4(const struct fog_address *address)
 {
-    return memcmp(address->bytes, "\0\0\0\0\0\0\0\0\0\0\xff\xff", 12) == 0;
+    return !fog_address_half(address, 0) && be64toh(fog_address_half(address, 1)) >> 32 == 0xffff;
 }
 
 /* The last four bytes in host order: the whole of an IPv4 address. */
@@ -51,7 +60,7 @@ static inline uint32_t fog_address_low(const struct fog_address *address)
 
 static inline bool fog_address_equal(const struct fog_address *a, const struct fog_address *b)
 {
-    return memcmp(a, b, sizeof *a) == 0;
+    return !((fog_address_half(a, 0) ^ fog_address_half(b, 0)) | (fog_address_half(a, 1) ^ fog_address_half(b, 1)));
 }
 
 /* Multicast, or the broadcast address of every network. */

@@ -1,5 +1,6 @@
 #include "traffic/inputs.h"
 
+#include "traffic/flow/relay.h"
 #include "traffic/logs/files.h"
 
 enum { BATCH_SLICES = 1024 };
@@ -65,6 +66,52 @@ bool fog_inputs_pass(struct fog_inputs *inputs, const struct fog_traffic_sink *s
         sink->records(sink->context, &slice, 1);
     }
     return true;
+}
+
+static void add_packets(void *table, const struct fog_packet *packets, size_t count)
+{
+    fog_flow_table_add(table, packets, count);
+}
+
+static void add_slices(void *table, const struct fog_record *slices, size_t count)
+{
+    fog_flow_table_add_slices(table, slices, count);
+}
+
+struct passing {
+    struct fog_inputs *inputs;
+    struct fog_traffic_sink sink;
+    bool (*goes_on)(void *context);
+    void *context;
+    struct fog_error *err;
+    bool ok;
+};
+
+static bool pass_more(void *context)
+{
+    struct passing *passing = context;
+    bool has_more = false;
+    passing->ok = fog_inputs_pass(passing->inputs, &passing->sink, &has_more, passing->err);
+    return passing->ok && has_more;
+}
+
+static bool is_wanted(void *context)
+{
+    const struct passing *passing = context;
+    return !passing->goes_on || passing->goes_on(passing->context);
+}
+
+bool fog_inputs_pass_all(struct fog_inputs *inputs, const struct fog_traffic_sink *sink, struct fog_flow_table *table,
+                         bool (*goes_on)(void *context), void *context, struct fog_error *err)
+{
+    struct passing passing = {
+        inputs, sink ? *sink : (struct fog_traffic_sink){table, add_packets, add_slices}, goes_on, context, err, true};
+    if (!fog_packet_stream_spares_a_thread(inputs->stream) ||
+        !fog_flow_relay(table, &(struct fog_flow_feed){&passing, pass_more, is_wanted})) {
+        while (pass_more(&passing) && is_wanted(&passing)) {
+        }
+    }
+    return passing.ok;
 }
 
 struct fog_input_totals fog_inputs_totals(const struct fog_inputs *inputs)

@@ -1,14 +1,12 @@
 #include "traffic/packet_stream.h"
 
-#include <pthread.h>
-
-#include "base/host.h"
+#include "base/conveyor.h"
 #include "base/memory.h"
 #include "traffic/tuple_hash.h"
 
 enum {
-    BATCH_PACKETS = 1024,
-    RING_BATCHES = 16,
+    BATCH_PACKETS = 256,
+    RING_BATCHES = 32,
     WRITE_AHEAD = 12,
     PATIENCE = 100, /* Milliseconds between looks at whether to stop, while a pipe is silent. */
 };
@@ -25,18 +23,12 @@ struct fog_packet_stream {
     struct fog_timeline *timeline;
     struct fog_decoder *decoder;
     struct fog_error failure;
-    struct fog_host *host;
 
     /* The caller's. */
     struct batch *current;
-    bool threaded;
-    pthread_t reader;
-
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    size_t filled, released; /* Batches, from the start. */
-    bool stopping;
-    struct batch ring[];
+    struct fog_conveyor *conveyor; /* NULL without a thread that reads ahead. */
+    bool spares_a_thread;
+    struct batch own;
 };
 
 static bool is_last(const struct batch *batch)
@@ -59,52 +51,33 @@ static void fill(struct fog_packet_stream *stream, struct batch *batch)
             count += fog_decoder_flush(stream->decoder, batch->packets + count);
         }
     }
+    for (size_t i = 0; i < count; i++) {
+        batch->packets[i].hash = fog_tuple_hash(&batch->packets[i].tuple);
+    }
     batch->ending = read;
     batch->count = count;
     batch->totals.decoded = *fog_decoder_totals(stream->decoder);
     batch->totals.restamped = fog_timeline_restamped(stream->timeline);
 }
 
-static void *read_ahead(void *argument)
+static void read_ahead(void *stream, struct fog_conveyor *conveyor)
 {
-    struct fog_packet_stream *stream = argument;
-    fog_host = stream->host;
-    for (bool done = false; !done;) {
-        struct batch *batch = &stream->ring[stream->filled % RING_BATCHES];
+    for (bool goes_on = true; goes_on;) {
+        struct batch *batch = fog_conveyor_batch(conveyor);
         fill(stream, batch);
-        for (size_t i = 0; i < batch->count; i++) { /* This thread has less to do than the one that it feeds. */
-            batch->packets[i].hash = fog_tuple_hash(&batch->packets[i].tuple);
-        }
-
-        pthread_mutex_lock(&stream->lock);
-        stream->filled++;
-        pthread_cond_signal(&stream->changed);
-        while (stream->filled - stream->released == RING_BATCHES && !stream->stopping) {
-            pthread_cond_wait(&stream->changed, &stream->lock);
-        }
-        done = stream->stopping || is_last(batch);
-        pthread_mutex_unlock(&stream->lock);
+        goes_on = !is_last(batch);
+        goes_on &= fog_conveyor_put(conveyor, batch->ending != FOG_READ_FRAME);
     }
-    return NULL;
 }
 
 /* Gives back the current batch and takes the next. */
 static void advance(struct fog_packet_stream *stream)
 {
-    if (!stream->threaded) {
-        fill(stream, stream->current = stream->ring);
-        return;
+    if (stream->conveyor) {
+        stream->current = fog_conveyor_take(stream->conveyor);
+    } else {
+        fill(stream, stream->current = &stream->own);
     }
-    pthread_mutex_lock(&stream->lock);
-    stream->released += stream->current != NULL;
-    if (stream->filled - stream->released <= RING_BATCHES / 2) { /* Waking the reader for each batch costs more. */
-        pthread_cond_signal(&stream->changed);
-    }
-    while (stream->filled == stream->released) {
-        pthread_cond_wait(&stream->changed, &stream->lock);
-    }
-    stream->current = &stream->ring[stream->released % RING_BATCHES];
-    pthread_mutex_unlock(&stream->lock);
 }
 
 struct fog_packet_stream *fog_packet_stream_open(const char *const *paths, size_t count,
@@ -115,14 +88,21 @@ struct fog_packet_stream *fog_packet_stream_open(const char *const *paths, size_
     if (!timeline) {
         return NULL;
     }
-    struct fog_packet_stream *stream = fog_alloc(1, sizeof *stream + RING_BATCHES * sizeof *stream->ring);
+    struct fog_packet_stream *stream = fog_alloc(1, sizeof *stream);
     stream->timeline = timeline;
-    stream->host = fog_host;
     stream->decoder = fog_decoder_new();
-    pthread_mutex_init(&stream->lock, NULL);
-    pthread_cond_init(&stream->changed, NULL);
-    stream->threaded = threads > 1 && pthread_create(&stream->reader, NULL, read_ahead, stream) == 0;
+    /* Unpacking is half of all the work by itself.  Plain files are not, so there a second thread can do more. */
+    struct fog_timeline_traits traits = fog_timeline_traits(timeline);
+    stream->spares_a_thread = !traits.has_pipe && threads > (traits.has_packed ? 2 : 1);
+    if (threads > 1U + stream->spares_a_thread) {
+        stream->conveyor = fog_conveyor_start(sizeof(struct batch), RING_BATCHES, read_ahead, stream);
+    }
     return stream;
+}
+
+bool fog_packet_stream_spares_a_thread(const struct fog_packet_stream *stream)
+{
+    return stream->spares_a_thread;
 }
 
 void fog_packet_stream_close(struct fog_packet_stream *stream)
@@ -130,15 +110,7 @@ void fog_packet_stream_close(struct fog_packet_stream *stream)
     if (!stream) {
         return;
     }
-    if (stream->threaded) {
-        pthread_mutex_lock(&stream->lock);
-        stream->stopping = true;
-        pthread_cond_signal(&stream->changed);
-        pthread_mutex_unlock(&stream->lock);
-        pthread_join(stream->reader, NULL);
-    }
-    pthread_cond_destroy(&stream->changed);
-    pthread_mutex_destroy(&stream->lock);
+    fog_conveyor_stop(stream->conveyor);
     fog_decoder_free(stream->decoder);
     fog_timeline_close(stream->timeline);
     free(stream);

@@ -1,4 +1,4 @@
-/* The packets of capture files, in batches.  With more than one thread, a second one reads and decodes ahead of the
+/* The packets of capture files, in batches.  Given threads enough, one of them reads and decodes ahead of the
  * caller.  The packets and their order are the same either way; only where a batch ends can differ. */
 #pragma once
 
@@ -17,6 +17,8 @@ struct fog_packet_stream *fog_packet_stream_open(const char *const *paths, size_
                                                  const struct fog_other_reader *other, size_t threads,
                                                  struct fog_error *err);
 void fog_packet_stream_close(struct fog_packet_stream *stream);
+/* Whether it leaves one of its threads to the caller.  Then no input is a pipe. */
+bool fog_packet_stream_spares_a_thread(const struct fog_packet_stream *stream);
 
 /* Yields packets that are valid until the next call, and a count of 0 at the end.  It fails only after it has yielded
  * every packet before the fault.  What a pipe has delivered is yielded without waiting for more. */

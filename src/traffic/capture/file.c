@@ -123,7 +123,9 @@ enum fog_read fog_capture_next(struct fog_capture_file *file, int patience, stru
                                struct fog_error *err)
 {
     file->patience = patience;
-    return file->next(file, frame, err);
+    enum fog_read read = file->next(file, frame, err);
+    fog_prefetch(file->window.next, 3 * FOG_CACHE_LINE); /* The next frame's headers, while this one is decoded. */
+    return read;
 }
 
 void fog_capture_warn_if_cut(const struct fog_capture_file *file)

@@ -21,6 +21,7 @@ struct fog_timeline {
     size_t heap_size;
     bool top_is_spent;  /* Its frame was handed out. */
     uint64_t restamped; /* In sources that have ended. */
+    struct fog_timeline_traits traits;
 };
 
 static void close_source(struct source *source)
@@ -62,7 +63,12 @@ static enum fog_read open_source(struct fog_timeline *timeline, struct source *s
                                  const struct fog_other_reader *other, struct fog_error *err)
 {
     struct fog_input *input = fog_input_open(source->path, err);
-    enum fog_read read = !input ? FOG_READ_FAILED : other ? offer(other, input, err) : FOG_READ_FRAME;
+    if (!input) {
+        return FOG_READ_FAILED;
+    }
+    timeline->traits.has_pipe |= !fog_input_is_file(input);
+    timeline->traits.has_packed |= fog_input_is_packed(input);
+    enum fog_read read = other ? offer(other, input, err) : FOG_READ_FRAME;
     if (read != FOG_READ_FRAME) {
         fog_input_close(input);
         return read;
@@ -126,6 +132,11 @@ void fog_timeline_close(struct fog_timeline *timeline)
     }
     free(timeline->sources);
     free(timeline);
+}
+
+struct fog_timeline_traits fog_timeline_traits(const struct fog_timeline *timeline)
+{
+    return timeline->traits;
 }
 
 static bool comes_before(const struct source *a, const struct source *b)

@@ -28,6 +28,13 @@ struct fog_timeline *fog_timeline_open(const char *const *paths, size_t count, c
                                        struct fog_error *err);
 void fog_timeline_close(struct fog_timeline *timeline);
 
+/* Of all the inputs, the other reader's too. */
+struct fog_timeline_traits {
+    bool has_pipe, has_packed;
+};
+
+struct fog_timeline_traits fog_timeline_traits(const struct fog_timeline *timeline);
+
 /* The frame's bytes are valid until the next call.  The first waits for a pipe as long as it takes, and so never yields
  * FOG_READ_LATER; the second, for 'patience' milliseconds of silence. */
 enum fog_read fog_timeline_next(struct fog_timeline *timeline, struct fog_link_frame *frame, struct fog_error *err);

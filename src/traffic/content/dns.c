@@ -39,6 +39,27 @@ static char printable(char character)
     return character > ' ' && character <= '~' ? character : '?';
 }
 
+/* Returns where the registered domain starts.  The list is slow, and devices ask for the same few names all day. */
+static int ask_list(const char *name, size_t length)
+{
+    static _Thread_local struct answer {
+        char name[47];
+        uint8_t start;
+    } answers[512];
+    struct answer *answer = &answers[fog_hash(name, length, 0) % FOG_COUNT(answers)];
+    bool fits = length < sizeof answer->name;
+    if (fits && strcmp(answer->name, name) == 0) {
+        return answer->start;
+    }
+    const char *domain = psl_registrable_domain(psl_builtin(), name);
+    int start = domain ? (int)(domain - name) : 0;
+    if (fits) {
+        memcpy(answer->name, name, length + 1);
+        answer->start = start;
+    }
+    return start;
+}
+
 /* Returns where the registered domain starts, which is at 'length' if there is none. */
 static int find_domain(const char *name, int length)
 {
@@ -56,8 +77,7 @@ static int find_domain(const char *name, int length)
         tail[i - start] = printable(name[i]);
     }
     tail[length - start] = '\0';
-    const char *domain = psl_registrable_domain(psl_builtin(), tail);
-    return start + (domain ? (int)(domain - tail) : 0);
+    return start + ask_list(tail, length - start);
 }
 
 static void describe_labels(struct fog_dns *dns, const char *labels, int length)

@@ -105,7 +105,8 @@ bool fog_flow_add(struct fog_flow *flow, const struct fog_packet *packet, unsign
 /* The side of 'flow' that sent a packet with 'tuple'. */
 static inline unsigned fog_flow_side(const struct fog_flow *flow, const struct fog_tuple *tuple)
 {
-    return flow->tuple.port[FOG_CLIENT] != tuple->port[FOG_SOURCE] ||
+    /* No processor can foresee the side, so it is found without a branch. */
+    return (flow->tuple.port[FOG_CLIENT] != tuple->port[FOG_SOURCE]) |
            !fog_address_equal(&flow->tuple.address[FOG_CLIENT], &tuple->address[FOG_SOURCE]);
 }
 

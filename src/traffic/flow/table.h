@@ -28,7 +28,7 @@ struct fog_flow_reader {
     void (*advance)(void *context, int64_t now);
     /* The input has ended, or its clock has stepped back.  No flow so far will be reported again. */
     void (*restart)(void *context);
-    /* A packet that says more than its size: each side's first, ARP, echoes, DNS and logins. */
+    /* A packet that says more than its size: ARP, echoes, DNS, logins, and each side's first outside a crowd. */
     void (*packet)(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side);
     /* The flow has news or changed facts. */
     void (*report)(void *context, const struct fog_flow *flow);
@@ -46,6 +46,10 @@ struct fog_flow_table;
 
 struct fog_flow_table *fog_flow_table_new(size_t budget, const struct fog_flow_reader *reader);
 void fog_flow_table_free(struct fog_flow_table *table);
+
+struct fog_flow_reader fog_flow_table_reader(const struct fog_flow_table *table);
+/* For a stand-in that has the same members set. */
+void fog_flow_table_set_reader(struct fog_flow_table *table, const struct fog_flow_reader *reader);
 
 void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count);
 /* Reports a complete record at once, however old it is, and leaves the clock alone.  See traffic/records. */
