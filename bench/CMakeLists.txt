@@ -7,3 +7,6 @@ target_link_libraries(fogbell-feed PRIVATE libfogbell)
 
 add_executable(fogbell-marks marks.c)
 target_link_libraries(fogbell-marks PRIVATE lab)
+
+add_executable(fogbell-embedded embedded.c)
+target_link_libraries(fogbell-embedded PRIVATE fogbell_shared libfogbell)

@@ -30,6 +30,14 @@ measure() {
         END { if (NR) print label "\t" best "\t" peak }'
 }
 
+# A `default` model of flow rows, which learns the City's planted attacks.
+train_model() {
+    prepare_workload city
+    jq -r '.planted[] | "\(.attacker // "any") \(.victim // "any") \(.kind)"' "$workloads/city.json" >"$scratch/labels"
+    fogbell flows --labels "$scratch/labels" "$workloads/city.pcap" 2>/dev/null |
+        fogbell train - -o "$scratch/flows.model" &>/dev/null
+}
+
 time_all() {
     local file=$1
     measure "reading alone" tcpdump -nr "$file" 'ether proto 0xfffe'
@@ -37,6 +45,8 @@ time_all() {
     measure softflowd softflowd -d -r "$file" -m 1000000 -p "$scratch/out/pid" -c none
     measure "fogbell flows" fogbell flows "$file"
     measure "fogbell flows --json" fogbell flows --json "$file"
+    measure "fogbell scan --model" fogbell scan --json --model "$scratch/flows.model" "$file"
+    measure "fogbell scan --memory 16" fogbell scan --json --memory 16 "$file"
     measure "fogbell scan, one core" taskset -c "$(first_core)" fogbell scan --json --threads 1 "$file"
     measure "fogbell scan" fogbell scan --json "$file"
 }
@@ -62,6 +72,7 @@ check_flood() {
 }
 
 (($#)) || set -- city flood
+train_model
 status=0
 for name; do
     prepare_workload "$name"

@@ -8,10 +8,12 @@ import warnings
 from fnmatch import fnmatchcase
 
 import library_cases
+import sensor_cases
 import table_cases
+import traffic_cases
 from timing import WORK, Case, Failure
 
-MODULES = [table_cases, library_cases]
+MODULES = [traffic_cases, sensor_cases, table_cases, library_cases]
 HEADER = f"{'case':38}{'seconds':>9}{'peak MB':>9}{'speed':>9}{'target':>8}  against"
 
 

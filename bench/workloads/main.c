@@ -14,9 +14,11 @@ void workload_write(FILE *pcap, int64_t time, const uint8_t *bytes, uint32_t cap
 int main(int argc, char **argv)
 {
     bool city = argc == 5 && strcmp(argv[1], "city") == 0;
-    if (!city && (argc != 3 || strcmp(argv[1], "flood") != 0)) {
+    bool shape = argc == 5 && strcmp(argv[1], "shape") == 0;
+    if (!city && !shape && (argc != 3 || strcmp(argv[1], "flood") != 0)) {
         fputs("Usage: fogbell-workload city OUT.pcap TRAFFIC_FOLDER TRUTH.json\n"
-              "       fogbell-workload flood OUT.pcap\n",
+              "       fogbell-workload flood OUT.pcap\n"
+              "       fogbell-workload shape OUT.pcap SHAPE PACKETS\n",
               stderr);
         return 2;
     }
@@ -36,6 +38,8 @@ int main(int argc, char **argv)
     bool ok = true;
     if (city) {
         ok = workload_city(pcap, argv[3], argv[4], &err);
+    } else if (shape) {
+        ok = workload_shape(pcap, argv[3], strtoull(argv[4], NULL, 10), &err);
     } else {
         workload_flood(pcap);
     }
