@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Scans every file of the public traffic set with the built-in models and default settings, and scores the result.
 # An attack is caught when an incident of its kind names its attacker, or its victim where the attackers are many.
+# Options go to `scan`: bench/detection.sh --memory 16
 set -euo pipefail
 cd "$(dirname "$0")/.."
 TRAFFIC=${FOGBELL_DATA:-../shared/data}/traffic
@@ -10,7 +11,7 @@ scan_all() {
     local file kind attacker victim use counted alerts
     while IFS=$'\t' read -r file kind attacker victim use counted _; do
         [[ $kind != kind ]] || continue # The heading.
-        alerts=$(build/fogbell scan --json "$TRAFFIC/$file" 2>build/detection.log) || { cat build/detection.log >&2; exit 1; }
+        alerts=$(build/fogbell scan --json "$@" "$TRAFFIC/$file" 2>build/detection.log) || { cat build/detection.log >&2; exit 1; }
         jq -rs --arg kind "$kind" --arg attacker "$attacker" --arg victim "$victim" --arg file "$file" \
             --arg use "$use" --arg counted "$counted" '
             def names($list): any(IN($list | split(",")[]));
@@ -22,7 +23,7 @@ scan_all() {
     done <"$TRAFFIC/MANIFEST.tsv"
 }
 
-scan_all | awk -F'\t' '
+scan_all "$@" | awk -F'\t' '
     function share(part, whole) { return sprintf("%d of %d (%.1f%%)", part, whole, 100 * part / whole) }
     {
         use = $1; incidents = $4; caught = $5 > 0

@@ -1,10 +1,14 @@
 #include "base/conveyor.h"
 
 #include <pthread.h>
-#include <stdint.h>
+#include <stdatomic.h>
 
+#include "base/clock.h"
 #include "base/host.h"
 #include "base/memory.h"
+
+/* A thread that has gone to sleep takes longer to come back than a batch takes to fill. */
+#define VIGIL (200 * FOG_MICROSECOND)
 
 struct fog_conveyor {
     fog_filler *filler;
@@ -16,7 +20,8 @@ struct fog_conveyor {
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    size_t filled, taken, released; /* Batches, from the start. */
+    atomic_size_t filled, released; /* Batches, from the start. */
+    size_t taken;
     bool is_stopping, has_ended;
 };
 
@@ -58,7 +63,7 @@ struct fog_conveyor *fog_conveyor_start(size_t batch_size, size_t n_batches, fog
                                       .host = fog_host,
                                       .batch_size = FOG_CACHE_LINES(batch_size),
                                       .n_batches = n_batches,
-                                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                                      .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                       .changed = PTHREAD_COND_INITIALIZER};
     conveyor->memory = fog_alloc(n_batches + 1, conveyor->batch_size);
     conveyor->ring = conveyor->memory + -(uintptr_t)conveyor->memory % FOG_CACHE_LINE;
@@ -83,6 +88,13 @@ void *fog_conveyor_batch(const struct fog_conveyor *conveyor)
     return batch_at(conveyor, conveyor->filled);
 }
 
+/* Stays awake for a moment, in case the other thread is about to move 'count' on from 'value'. */
+static void keep_vigil(const atomic_size_t *count, size_t value)
+{
+    for (int64_t end = fog_clock_steady() + VIGIL; *count == value && fog_clock_steady() < end;) {
+    }
+}
+
 /* To wake the other thread for each batch would cost more than the batch, so both sides let a few gather. */
 bool fog_conveyor_put(struct fog_conveyor *conveyor, bool is_urgent)
 {
@@ -91,6 +103,10 @@ bool fog_conveyor_put(struct fog_conveyor *conveyor, bool is_urgent)
     if (is_urgent || conveyor->filled - conveyor->released >= conveyor->n_batches / 4) {
         pthread_cond_signal(&conveyor->changed);
     }
+    pthread_mutex_unlock(&conveyor->lock);
+
+    keep_vigil(&conveyor->released, conveyor->filled - conveyor->n_batches);
+    pthread_mutex_lock(&conveyor->lock);
     while (conveyor->filled - conveyor->released == conveyor->n_batches && !conveyor->is_stopping) {
         pthread_cond_wait(&conveyor->changed, &conveyor->lock);
     }
@@ -106,6 +122,10 @@ void *fog_conveyor_take(struct fog_conveyor *conveyor)
     if (conveyor->filled - conveyor->released <= conveyor->n_batches * 3 / 4) {
         pthread_cond_signal(&conveyor->changed);
     }
+    pthread_mutex_unlock(&conveyor->lock);
+
+    keep_vigil(&conveyor->filled, conveyor->taken);
+    pthread_mutex_lock(&conveyor->lock);
     while (conveyor->filled == conveyor->taken && !conveyor->has_ended) {
         pthread_cond_wait(&conveyor->changed, &conveyor->lock);
     }

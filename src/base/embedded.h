@@ -5,3 +5,6 @@ struct fog_embedded_file {
     const char *name;
     const char *start, *end; /* A NUL follows the end. */
 };
+
+/* Takes a file that has been read out of the process's memory.  It comes back from the disk if it is read again. */
+void fog_embedded_put_away(const struct fog_embedded_file *file);

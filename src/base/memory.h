@@ -24,7 +24,7 @@ void *fog_resize(void *items, size_t count, size_t item_size) __attribute__((ret
 void *fog_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 char *fog_strdup(const char *text) __attribute__((returns_nonnull));
 
-/* Starts a function that only prefetches.  GCC would see no effect in it, and drop its calls. */
+/* Starts a function that only prefetches. */
 #define FOG_PREFETCHER static inline __attribute__((always_inline)) void
 
 /* Starts to load memory that will be needed soon. */
@@ -33,6 +33,7 @@ FOG_PREFETCHER fog_prefetch(const void *bytes, size_t size)
     for (size_t at = 0; at < size; at += FOG_CACHE_LINE) {
         __builtin_prefetch((const char *)bytes + at);
     }
+    __asm__ volatile(""); /* Or else GCC sees no effect in a function that only prefetches, and drops its calls. */
 }
 
 FOG_PREFETCHER fog_prefetch_to_write(const void *bytes, size_t size)

@@ -23,7 +23,9 @@ void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
     pool->memory = fog_alloc(alignment + size, 1);
     char *start = pool->memory + -(uintptr_t)pool->memory % alignment;
     /* Lookups jump all over it, so large pages save both faults and address translations.  It is only advice. */
-    madvise(start, size / PAGE * PAGE, MADV_HUGEPAGE);
+    if (size >= LARGE_PAGE) {
+        madvise(start, size / PAGE * PAGE, MADV_HUGEPAGE);
+    }
     pool->index = (struct fog_pool_entry *)start;
     pool->slots = start + FOG_CACHE_LINES(index_bytes);
     arc4random_buf(&pool->secret, sizeof pool->secret);

@@ -74,10 +74,25 @@ static inline void *fog_pool_oldest(const struct fog_pool *pool, unsigned queue)
     return head ? fog_pool_slot(pool, head) : NULL;
 }
 
+/* The slot that most likely has 'hash', or 0.  It takes no branch, since no processor could foresee one here. */
+static inline uint32_t fog_pool_likely_slot(const struct fog_pool *pool, uint32_t hash)
+{
+    uint32_t number = 0;
+    for (uint32_t step = 3; step-- > 0;) {
+        struct fog_pool_entry entry = pool->index[(hash + step) & pool->index_mask];
+        number ^= (number ^ entry.slot) & -(uint32_t)(entry.hash == hash);
+    }
+    return number;
+}
+
 /* The slot with 'hash' for which 'matches' holds, or NULL. */
 static inline void *fog_pool_find(const struct fog_pool *pool, uint32_t hash,
                                   bool (*matches)(const void *slot, const void *key), const void *key)
 {
+    uint32_t likely = fog_pool_likely_slot(pool, hash);
+    if (likely && matches(fog_pool_slot(pool, likely), key)) {
+        return fog_pool_slot(pool, likely);
+    }
     for (uint32_t at = hash & pool->index_mask; pool->index[at].slot; at = (at + 1) & pool->index_mask) {
         void *slot = fog_pool_slot(pool, pool->index[at].slot);
         if (pool->index[at].hash == hash && matches(slot, key)) {
@@ -90,7 +105,7 @@ static inline void *fog_pool_find(const struct fog_pool *pool, uint32_t hash,
 /* A lookup misses the cache twice.  Callers that know their hashes early hide that, first one miss, then the other. */
 FOG_PREFETCHER fog_pool_prefetch_index(const struct fog_pool *pool, uint32_t hash)
 {
-    __builtin_prefetch(&pool->index[hash & pool->index_mask]);
+    fog_prefetch(&pool->index[hash & pool->index_mask], 1);
 }
 
 FOG_PREFETCHER fog_pool_prefetch_slot(const struct fog_pool *pool, uint32_t number)
@@ -100,10 +115,19 @@ FOG_PREFETCHER fog_pool_prefetch_slot(const struct fog_pool *pool, uint32_t numb
 
 FOG_PREFETCHER fog_pool_prefetch_match(const struct fog_pool *pool, uint32_t hash)
 {
-    const struct fog_pool_entry *entry = &pool->index[hash & pool->index_mask];
-    const struct fog_pool_entry *next = &pool->index[(hash + 1) & pool->index_mask];
-    entry = entry->hash == hash ? entry : next;
-    fog_pool_prefetch_slot(pool, entry->hash == hash ? entry->slot : 0);
+    fog_pool_prefetch_slot(pool, fog_pool_likely_slot(pool, hash));
+}
+
+/* The same two steps, for callers that pass the choice on. */
+enum fog_notice { FOG_FIRST_NOTICE, FOG_SECOND_NOTICE };
+
+FOG_PREFETCHER fog_pool_prefetch(const struct fog_pool *pool, uint32_t hash, enum fog_notice notice)
+{
+    if (notice == FOG_FIRST_NOTICE) {
+        fog_pool_prefetch_index(pool, hash);
+    } else {
+        fog_pool_prefetch_match(pool, hash);
+    }
 }
 
 /* For those who work through a queue from its head: fetches what the next two slots will need. */

@@ -17,6 +17,13 @@
 
 enum { MOST_HELD = 1000 /* More incidents are printed in batches, so that no traffic can fill the memory. */ };
 
+enum { USUAL_MEGABYTES = 64, FIXED_MEGABYTES = 14 /* The program, the models, and the room to read and unpack. */ };
+
+static size_t budget_within(size_t megabytes)
+{
+    return (uint64_t)FOG_DETECTOR_BUDGET * (megabytes - FIXED_MEGABYTES) / (USUAL_MEGABYTES - FIXED_MEGABYTES);
+}
+
 struct findings {
     struct fog_incident *incidents;
     size_t count, capacity, most_held, total;
@@ -145,7 +152,7 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
     struct findings found = {
         .most_held = report ? SIZE_MAX : MOST_HELD, .json = common->json, .anonymizer = anonymizer};
     struct fog_detector *detector =
-        fog_detector_new(models, FOG_DETECTOR_BUDGET, &(struct fog_listener){&found, .closed = keep});
+        fog_detector_new(models, budget_within(config->megabytes), &(struct fog_listener){&found, .closed = keep});
     fog_detector_count_volume(detector, report ? &found.volume : NULL);
     struct fog_home home = {0};
     fog_config_set_home(config, &home);
@@ -164,7 +171,7 @@ static bool scan(struct fog_inputs *inputs, const struct fog_config *config, con
 int cli_scan(int argc, char **argv)
 {
     struct cli_list model_paths;
-    const char *config_path = NULL, *learn_for = NULL, *report = NULL;
+    const char *config_path = NULL, *learn_for = NULL, *memory = NULL, *report = NULL;
     struct fog_learning learning = {0};
     struct cli_anonymizing anonymizing = {0};
     const struct cli_syntax syntax = {
@@ -185,7 +192,9 @@ int cli_scan(int argc, char **argv)
                  .text = &learning.path},
                 {"learn-for", 0, "TIME", "learn each new device for that long and then judge it, as 'watch' does",
                  .text = &learn_for},
-                {"config", 'c', "FILE", "use the models, verticals and home_net of a sensor's configuration",
+                {"memory", 0, "MB", "the most that it takes, from 16; with less it forgets sooner (default: 64)",
+                 .text = &memory},
+                {"config", 'c', "FILE", "use the models, verticals, home_net and memory of a sensor's configuration",
                  .text = &config_path},
                 {"report", 0, "FILE.html", "write a page with a timeline and each incident's evidence",
                  .text = &report},
@@ -201,6 +210,7 @@ int cli_scan(int argc, char **argv)
 
     struct cli_settings settings = {.skips_usual_file = true};
     cli_settings_add(&settings, "--learn-for", "sensor", "learn_for", learn_for);
+    cli_settings_add(&settings, "--memory", "sensor", "memory", memory);
     struct fog_config *config;
     status = cli_settings_load(&settings, &syntax, config_path, true, &config);
     cli_settings_free(&settings);

@@ -23,10 +23,10 @@ struct fog_arp_watch {
     } questions[QUESTIONS];
 };
 
-struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents, const struct fog_home *home)
+struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents, const struct fog_home *home, size_t budget)
 {
     struct fog_arp_watch *watch = fog_alloc(1, sizeof *watch);
-    fog_neighbours_init(&watch->neighbours);
+    fog_neighbours_init(&watch->neighbours, budget);
     watch->incidents = incidents;
     watch->home = home;
     return watch;
@@ -229,14 +229,14 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
     }
 }
 
-/* Most flows of a host say what its last one did, and this is much quicker than finding the host. */
-static bool is_repeat(struct fog_arp_watch *watch, const struct fog_packet *packet, uint32_t network)
+/* Most flows of a host say what its last one did, and to look this up is much quicker than to find the host. */
+static uint64_t sighting_of(const struct fog_arp_watch *watch, const struct fog_packet *packet, uint32_t network)
 {
     uint64_t facts[4] = {fog_address_low(&packet->tuple.address[FOG_SOURCE]) | (uint64_t)network << 32,
                          packet->time / REPEAT_TIME * 2 +
                              fog_home_is_local(watch->home, &packet->tuple.address[FOG_DESTINATION])};
     memcpy(facts + 2, packet->mac, sizeof packet->mac);
-    return fog_sightings_repeat(&watch->sightings, fog_hash(facts, sizeof facts, 0));
+    return fog_hash(facts, sizeof facts, 0);
 }
 
 void fog_arp_watch_packet(struct fog_arp_watch *watch, const struct fog_packet *packet)
@@ -245,8 +245,17 @@ void fog_arp_watch_packet(struct fog_arp_watch *watch, const struct fog_packet *
     if (packet->kind == FOG_PACKET_ARP) {
         add_arp(watch, packet, network);
     } else if (fog_address_is_v4(&packet->tuple.address[FOG_SOURCE]) && fog_mac_is_known(&packet->mac[FOG_SOURCE]) &&
-               !is_repeat(watch, packet, network)) {
+               !fog_sightings_repeat(&watch->sightings, sighting_of(watch, packet, network))) {
         add_ip(watch, packet, network);
+    }
+}
+
+void fog_arp_watch_expect(const struct fog_arp_watch *watch, const struct fog_packet *packet, enum fog_notice notice)
+{
+    uint32_t network = fog_tuple_network(&packet->tuple);
+    fog_neighbours_expect(&watch->neighbours, &packet->tuple.address[FOG_SOURCE], network, notice);
+    if (notice == FOG_FIRST_NOTICE && packet->kind != FOG_PACKET_ARP) {
+        fog_sightings_prefetch(&watch->sightings, sighting_of(watch, packet, network));
     }
 }
 

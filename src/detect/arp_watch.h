@@ -9,11 +9,13 @@
 struct fog_arp_watch;
 
 /* 'home' must outlast it. */
-struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents, const struct fog_home *home);
+struct fog_arp_watch *fog_arp_watch_new(struct fog_incidents *incidents, const struct fog_home *home, size_t budget);
 void fog_arp_watch_free(struct fog_arp_watch *watch);
 
 /* Takes every ARP packet, and the first packet of each side of other flows. */
 void fog_arp_watch_packet(struct fog_arp_watch *watch, const struct fog_packet *packet);
+/* Prefetches for that. */
+void fog_arp_watch_expect(const struct fog_arp_watch *watch, const struct fog_packet *packet, enum fog_notice notice);
 void fog_arp_watch_restart(struct fog_arp_watch *watch);
 
 /* Sets 'is_router', and 'is_proven' if the attack came from the MAC address that alone has the attacker's address. */

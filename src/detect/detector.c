@@ -55,12 +55,18 @@ static void restart(void *context)
     detector->next_second = 0;
 }
 
+static bool concerns_arp_rule(const struct fog_detector *detector, const struct fog_flow *flow,
+                              const struct fog_packet *packet, unsigned side)
+{
+    bool is_first = flow->news.packets[side] == 1 && !flow->facts && !(flow->signs & FOG_SIGN_CROWDED);
+    return packet->kind == FOG_PACKET_ARP ||
+           (is_first && (side == FOG_CLIENT || fog_home_is_local(&detector->home, &packet->tuple.address[FOG_SOURCE])));
+}
+
 static void add_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
 {
     struct fog_detector *detector = context;
-    bool is_first = flow->news.packets[side] == 1 && !flow->facts && !(flow->signs & FOG_SIGN_CROWDED);
-    bool may_be_local = side == FOG_CLIENT || fog_home_is_local(&detector->home, &packet->tuple.address[FOG_SOURCE]);
-    if (packet->kind == FOG_PACKET_ARP || (is_first && may_be_local)) {
+    if (concerns_arp_rule(detector, flow, packet, side)) {
         fog_arp_watch_packet(detector->arp, packet);
     }
     fog_device_watch_packet(detector->devices, flow, packet, side);
@@ -78,6 +84,18 @@ static void add_report(void *context, const struct fog_flow *flow)
     fog_device_watch_report(detector->devices, flow);
     if (detector->activity) {
         detector->to_activity.report(detector->activity, flow);
+    }
+}
+
+static void expect(void *context, const struct fog_flow *flow, const struct fog_packet *packet, enum fog_notice notice)
+{
+    const struct fog_detector *detector = context;
+    if (packet && concerns_arp_rule(detector, flow, packet, fog_flow_side(flow, &packet->tuple))) {
+        fog_arp_watch_expect(detector->arp, packet, notice);
+    }
+    fog_device_watch_expect(detector->devices, flow, packet, notice);
+    if (detector->activity) {
+        detector->to_activity.expect(detector->activity, flow, packet, notice);
     }
 }
 
@@ -166,9 +184,10 @@ struct fog_detector *fog_detector_new(const struct fog_models *models, size_t bu
     detector->incidents =
         fog_incidents_new(&(struct fog_incident_reader){detector, listener->opened ? tell_opened : NULL, tell_closed,
                                                         listener->offence ? tell_offence : NULL, tell_confirmed});
-    detector->arp = fog_arp_watch_new(detector->incidents, &detector->home);
+    size_t for_hosts = FOG_MIN(budget / 12, 2 << 20); /* The small tables come on top of the budget. */
+    detector->arp = fog_arp_watch_new(detector->incidents, &detector->home, for_hosts);
     detector->devices = fog_device_watch_new(detector->incidents, &detector->home, budget_for_devices(detector));
-    detector->standing = listener->offence ? fog_standing_new() : NULL;
+    detector->standing = listener->offence ? fog_standing_new(for_hosts / 2) : NULL;
     fog_detector_set_models(detector, models);
     return detector;
 }
@@ -196,7 +215,8 @@ static void make_tables(struct fog_detector *detector, bool for_activity, bool f
         fog_activity_set_home(detector->activity, &detector->home);
         detector->to_activity = fog_activity_reader(detector->activity);
     }
-    struct fog_flow_reader reader = {detector, advance, restart, add_packet, add_report, for_flows ? add_ended : NULL};
+    struct fog_flow_reader reader = {detector, advance, restart, add_packet, add_report, for_flows ? add_ended : NULL,
+                                     expect};
     /* The details of flows take as much room again as half of the table. */
     detector->flows = fog_flow_table_new(flow_budget / (for_activity && for_flows ? 2 : 1), &reader);
 }

@@ -112,6 +112,10 @@ bool fog_models_open(struct fog_models *models, const char *const *paths, size_t
         ok = add_model(models, fog_model_from_bytes(file->start, (size_t)(file->end - file->start), file->name, err),
                        file->name, err);
     }
+    /* Afterwards, since to read one file brings its neighbours' pages in too. */
+    for (const struct fog_embedded_file *file = fog_built_in_models; !count && file->name; file++) {
+        fog_embedded_put_away(file);
+    }
     return ok;
 }
 

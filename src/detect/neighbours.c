@@ -2,11 +2,9 @@
 
 #include "base/hash.h"
 
-enum { BUDGET = 2 << 20 };
-
-void fog_neighbours_init(struct fog_neighbours *neighbours)
+void fog_neighbours_init(struct fog_neighbours *neighbours, size_t budget)
 {
-    fog_pool_init(&neighbours->pool, sizeof(struct fog_neighbour), BUDGET);
+    fog_pool_init(&neighbours->pool, sizeof(struct fog_neighbour), budget);
 }
 
 static bool has_key(const void *slot, const void *key)
@@ -15,12 +13,23 @@ static bool has_key(const void *slot, const void *key)
     return fog_address_equal(&a->address, &b->address) && a->network == b->network;
 }
 
+static uint32_t hash_of(const struct fog_neighbours *neighbours, const struct fog_address *address, uint32_t network)
+{
+    return (uint32_t)fog_hash(address, sizeof *address, neighbours->pool.secret + network);
+}
+
+void fog_neighbours_expect(const struct fog_neighbours *neighbours, const struct fog_address *address, uint32_t network,
+                           enum fog_notice notice)
+{
+    fog_pool_prefetch(&neighbours->pool, hash_of(neighbours, address, network), notice);
+}
+
 struct fog_neighbour *fog_neighbours_find(struct fog_neighbours *neighbours, const struct fog_address *address,
                                           uint32_t network, bool create)
 {
     struct fog_pool *pool = &neighbours->pool;
     struct fog_neighbour_key key = {*address, network};
-    uint32_t hash = (uint32_t)fog_hash(&key, sizeof key, pool->secret);
+    uint32_t hash = hash_of(neighbours, address, network);
     if (!create) {
         return fog_pool_find(pool, hash, has_key, &key);
     }

@@ -43,10 +43,12 @@ struct fog_neighbours {
     struct fog_owner owners[4096];
 };
 
-void fog_neighbours_init(struct fog_neighbours *neighbours);
+void fog_neighbours_init(struct fog_neighbours *neighbours, size_t budget);
 /* NULL if it is unknown and not to be created.  The table forgets those that it has heard of least recently. */
 struct fog_neighbour *fog_neighbours_find(struct fog_neighbours *neighbours, const struct fog_address *address,
                                           uint32_t network, bool create);
+void fog_neighbours_expect(const struct fog_neighbours *neighbours, const struct fog_address *address, uint32_t network,
+                           enum fog_notice notice);
 
 /* NULL if 'neighbour' is, or if 'mac' has not claimed it. */
 struct fog_claim *fog_neighbour_claim(struct fog_neighbour *neighbour, const struct fog_mac *mac);

@@ -10,7 +10,6 @@
 enum { LEAST_REPORTS = 3 };
 
 #define FORGOTTEN FOG_DAY
-enum { BUDGET = 1 << 20 };
 
 struct host {
     struct fog_slot slot;
@@ -25,10 +24,10 @@ struct fog_standing_table {
     struct fog_pool hosts;
 };
 
-struct fog_standing_table *fog_standing_new(void)
+struct fog_standing_table *fog_standing_new(size_t budget)
 {
     struct fog_standing_table *table = fog_alloc(1, sizeof *table);
-    fog_pool_init(&table->hosts, sizeof(struct host), BUDGET);
+    fog_pool_init(&table->hosts, sizeof(struct host), budget);
     return table;
 }
 

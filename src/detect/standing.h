@@ -5,7 +5,7 @@
 
 struct fog_standing_table;
 
-struct fog_standing_table *fog_standing_new(void);
+struct fog_standing_table *fog_standing_new(size_t budget);
 void fog_standing_free(struct fog_standing_table *table);
 
 /* Takes the flow table's reports. */

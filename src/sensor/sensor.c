@@ -167,6 +167,9 @@ static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, s
     responder->blocker = fog_blocker_open(&config->blocking);
     fog_blocker_start(responder->blocker, enforcer);
     struct fog_listener listener = fog_responder_listener(responder);
+    if (config->megabytes < fog_memory_needed(config)) {
+        fog_warn("these sources and outputs need about %zu MB, which is more than 'memory'", fog_memory_needed(config));
+    }
     sensor->detector = fog_detector_new(sensor->models, fog_memory_for_detector(config), &listener);
     fog_habit_keeper_start(&sensor->habits, sensor->detector, config->learning_time, sensor->anonymizer);
     fog_sensor_update_home(sensor);

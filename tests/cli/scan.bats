@@ -80,8 +80,24 @@ scan $X 10.0.0.9" ]]
     fogbell scan --json --threads 2 demo.pcap >expected
     [[ -s expected ]]
     zstd <demo.pcap | fogbell scan --json --threads 1 - | cmp - expected
+    zstd -k demo.pcap
+    for threads in 1 2 3; do # Each shares the work out in another way.
+        fogbell scan --json --threads $threads demo.pcap | cmp - expected
+        fogbell scan --json --threads $threads demo.pcap.zst | cmp - expected
+        fogbell flows --threads $threads demo.pcap >flows.$threads
+        cmp flows.1 flows.$threads
+    done
     editcap -c 5000 demo.pcap part.pcap
     fogbell scan --json part_*.pcap | cmp - expected
+}
+
+@test "the same attacks are found in 16 MB, and less is refused" {
+    attacks() { fogbell scan --json "$@" "$BATS_FILE_TMPDIR/demo.pcap" | jq -c '.fogbell | [.kind, .victims[0]]' | sort; }
+    [[ $(attacks) && $(attacks --memory 16) == "$(attacks)" ]]
+    command time -f %M -o peak "$RELEASE/fogbell" scan --memory 16 "$BATS_FILE_TMPDIR/demo.pcap"
+    (($(<peak) <= 16 * 1024))
+    run -2 fogbell scan --memory 15 "$BATS_FILE_TMPDIR/demo.pcap"
+    [[ $output == *--memory*16* ]]
 }
 
 @test "a file that is no capture is an error, and never an empty success" {

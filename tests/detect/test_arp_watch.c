@@ -65,7 +65,7 @@ static int set_up(void **state)
 {
     (void)state;
     incidents = fog_incidents_new(&(struct fog_incident_reader){.closed = keep});
-    watch = fog_arp_watch_new(incidents, &home);
+    watch = fog_arp_watch_new(incidents, &home, 2 << 20);
     raised = 0;
     return 0;
 }

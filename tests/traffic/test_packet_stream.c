@@ -36,7 +36,7 @@ TEST(every_packet_comes_in_order_and_then_any_fault)
     for (size_t run = 0; run < 4; run++) {
         bool damaged = run / 2, ok;
         struct fog_error err;
-        struct fog_packet_stream *stream = fog_packet_stream_open(&paths[damaged], 1, NULL, 1 + run % 2, &err);
+        struct fog_packet_stream *stream = fog_packet_stream_open(&paths[damaged], 1, NULL, run % 2 ? 3 : 1, &err);
         const struct fog_packet *packets;
         size_t count, seen = 0;
         while ((ok = fog_packet_stream_next(stream, &packets, &count, &err)) && count) {

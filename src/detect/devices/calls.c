@@ -65,11 +65,20 @@ static void start_call(struct fog_calls *calls, const struct fog_flow *flow, int
         (uint16_t)(calls->connected << 1 | (!flow->previous && fog_flow_shows(flow, FOG_SIGN_SYN, FOG_CLIENT)));
 }
 
+static uint64_t key_of(const struct fog_pool *pool, const struct fog_tuple *tuple)
+{
+    return fog_hash(tuple->address, sizeof tuple->address,
+                    pool->secret + (tuple->protocol << 16 | tuple->port[FOG_SERVER]));
+}
+
+void fog_calls_expect(const struct fog_pool *pool, const struct fog_flow *flow, enum fog_notice notice)
+{
+    fog_pool_prefetch(pool, (uint32_t)key_of(pool, &flow->tuple), notice);
+}
+
 struct fog_calls *fog_calls_add(struct fog_pool *pool, const struct fog_flow *flow, bool *is_new_call)
 {
-    const struct fog_tuple *tuple = &flow->tuple;
-    uint64_t key = fog_hash(tuple->address, sizeof tuple->address,
-                            pool->secret + (tuple->protocol << 16 | tuple->port[FOG_SERVER]));
+    uint64_t key = key_of(pool, &flow->tuple);
     int64_t time = flow->previous ? flow->news.first : flow->first;
     struct fog_calls *calls = fog_pool_find(pool, (uint32_t)key, has_key, &key);
     if (calls && llabs(flow->last - calls->heard) > FORGOTTEN) {

@@ -37,5 +37,6 @@ struct fog_rhythm {
 void fog_calls_init(struct fog_pool *pool, size_t budget);
 /* Counts a report, and returns its calls, or NULL if it has nothing to do with any.  Sets 'is_new_call'. */
 struct fog_calls *fog_calls_add(struct fog_pool *pool, const struct fog_flow *flow, bool *is_new_call);
+void fog_calls_expect(const struct fog_pool *pool, const struct fog_flow *flow, enum fog_notice notice);
 
 struct fog_rhythm fog_calls_rhythm(const struct fog_calls *calls);

@@ -207,5 +207,6 @@ void fog_describe_baseline_as_text(const struct fog_baseline *baseline, struct f
         json_decref(device);
     }
     fog_buffer_add_text(out, "\n]}\n");
+    fog_vendors_put_away();
     free(devices);
 }

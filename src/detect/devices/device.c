@@ -62,3 +62,8 @@ const char *fog_vendor_of(const struct fog_mac *mac, char text[FOG_VENDOR_TEXT])
     snprintf(text, FOG_VENDOR_TEXT, "%.*s", length, line + PREFIX_DIGITS);
     return text;
 }
+
+void fog_vendors_put_away(void)
+{
+    fog_embedded_put_away(fog_vendor_list);
+}

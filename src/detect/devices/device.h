@@ -43,3 +43,5 @@ const char *fog_device_role(const struct fog_device *device);
 
 /* Who the IEEE has given the MAC address to.  Returns 'text', or NULL if nobody. */
 const char *fog_vendor_of(const struct fog_mac *mac, char text[FOG_VENDOR_TEXT]);
+/* Gives back the memory that many such look-ups took. */
+void fog_vendors_put_away(void);

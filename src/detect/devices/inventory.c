@@ -104,6 +104,12 @@ struct fog_device *fog_inventory_at(const struct fog_inventory *inventory, const
     return binding ? binding->device : NULL;
 }
 
+void fog_inventory_expect(const struct fog_inventory *inventory, const struct fog_address *address,
+                          enum fog_notice notice)
+{
+    fog_pool_prefetch(&inventory->bindings, hash_of(inventory, address), notice);
+}
+
 struct fog_device *fog_inventory_with_mac(const struct fog_inventory *inventory, const struct fog_mac *mac)
 {
     struct binding *binding = binding_of(inventory, key_of(mac));

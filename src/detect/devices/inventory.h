@@ -16,6 +16,8 @@ size_t fog_inventory_bytes_per_device(void);
 /* A pointer to a device lasts until the next call that can add one. */
 struct fog_device *fog_inventory_at(const struct fog_inventory *inventory, const struct fog_address *address);
 struct fog_device *fog_inventory_with_mac(const struct fog_inventory *inventory, const struct fog_mac *mac);
+void fog_inventory_expect(const struct fog_inventory *inventory, const struct fog_address *address,
+                          enum fog_notice notice);
 /* Starts from NULL and ends with it. */
 struct fog_device *fog_inventory_next(const struct fog_inventory *inventory, const struct fog_device *device);
 size_t fog_inventory_count(const struct fog_inventory *inventory);

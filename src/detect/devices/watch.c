@@ -225,10 +225,27 @@ static bool is_between_two_hosts(const struct fog_flow *flow)
            !(flow->signs & FOG_SIGN_TO_GROUP) && !(flow->facts & (FOG_FLOW_UNSOLICITED | FOG_FLOW_STRAY));
 }
 
+static bool is_worth_following(const struct fog_device_watch *watch, const struct fog_flow *flow)
+{
+    return !(flow->signs & FOG_SIGN_CROWDED) &&
+           (watch->keeps_profiles || flow->last - flow->first <= YOUNG || !flow->previous);
+}
+
+void fog_device_watch_expect(const struct fog_device_watch *watch, const struct fog_flow *flow,
+                             const struct fog_packet *packet, enum fog_notice notice)
+{
+    const struct fog_inventory *inventory = watch->baseline->inventory;
+    if (packet) {
+        fog_inventory_expect(inventory, &packet->tuple.address[FOG_SOURCE], notice);
+    } else if (is_worth_following(watch, flow) && fog_beacon_may_be(flow, watch->home)) {
+        fog_inventory_expect(inventory, &flow->tuple.address[FOG_CLIENT], notice);
+        fog_calls_expect(&watch->calls, flow, notice);
+    }
+}
+
 void fog_device_watch_report(struct fog_device_watch *watch, const struct fog_flow *flow)
 {
-    if (flow->signs & FOG_SIGN_CROWDED ||
-        (!watch->keeps_profiles && flow->last - flow->first > YOUNG && flow->previous)) {
+    if (!is_worth_following(watch, flow)) {
         return;
     }
     if (flow->lacks & FOG_LACKS_PACKETS && !flow->previous) {

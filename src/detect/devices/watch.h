@@ -29,6 +29,8 @@ void fog_device_watch_packet(struct fog_device_watch *watch, const struct fog_fl
                              const struct fog_packet *packet, unsigned side);
 void fog_device_watch_report(struct fog_device_watch *watch, const struct fog_flow *flow);
 /* INT64_MAX gives the verdicts that are held back. */
+void fog_device_watch_expect(const struct fog_device_watch *watch, const struct fog_flow *flow,
+                             const struct fog_packet *packet, enum fog_notice notice);
 void fog_device_watch_advance(struct fog_device_watch *watch, int64_t now);
 
 /* Keeps the traffic of a confirmed incident out of the profiles. */

@@ -28,7 +28,7 @@ static const struct fog_key sensor_keys[] = {
     {KEY(fog_config, "user", text, user)},
     {KEY(fog_config, "model", paths, models)},
     {KEY(fog_config, "home_net", prefixes, home_net), .most = FOG_MOST_HOME},
-    {KEY(fog_config, "memory", number, megabytes), .least = 32, .most = 16384},
+    {KEY(fog_config, "memory", number, megabytes), .least = 16, .most = 16384},
     {KEY(fog_config, "learn_for", duration, learning_time)},
     {KEY(fog_config, "metrics", text, metrics)},
     {KEY(fog_config, "anonymize", flag, anonymizes)},

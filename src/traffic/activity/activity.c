@@ -32,6 +32,7 @@ struct fog_activity *fog_activity_new(size_t budget, fog_judge *judge, void *con
     activity->home = &of_a_file;
     activity->shared.judge = judge;
     activity->shared.context = context;
+    fog_history_init(&activity->served, budget / 8);
     size_t shares = 0;
     for (size_t i = 0; i < FOG_N_SCOPES; i++) {
         shares += fog_scopes[i]->budget_share;
@@ -125,7 +126,7 @@ static void add_event(struct fog_activity *activity, const struct fog_event *eve
     }
     const struct pending *halfway = &activity->pending[(activity->begun + PENDING / 2) % PENDING];
     for (const struct fog_visit *visit = halfway->visits; visit < halfway->visits + halfway->n_visits; visit++) {
-        fog_pool_prefetch_match(&activity->subjects[visit->scope].pool, visit->hash);
+        fog_subjects_prefetch(&activity->subjects[visit->scope], visit);
     }
 
     const struct fog_flow *flow = event->flow;
@@ -160,13 +161,26 @@ static void add_packet(void *context, const struct fog_flow *flow, const struct 
     }
 }
 
+static unsigned actor_of(const struct fog_flow *flow)
+{
+    return flow->facts & FOG_FLOW_UNSOLICITED ? FOG_SERVER : FOG_CLIENT;
+}
+
 static void add_report(void *context, const struct fog_flow *flow)
 {
     /* Only packets show whether a solicitation was answered. */
     if (!(flow->signs & (FOG_SIGN_TO_GROUP | FOG_SIGN_REACTION)) ||
         (fog_tuple_is_solicitation(&flow->tuple) && !flow->lacks)) {
-        unsigned actor = flow->facts & FOG_FLOW_UNSOLICITED ? FOG_SERVER : FOG_CLIENT;
-        add_event(context, &(struct fog_event){.flow = flow, .actor = actor, .is_new = !flow->previous});
+        add_event(context, &(struct fog_event){.flow = flow, .actor = actor_of(flow), .is_new = !flow->previous});
+    }
+}
+
+static void expect(void *context, const struct fog_flow *flow, const struct fog_packet *packet, enum fog_notice notice)
+{
+    const struct fog_activity *activity = context;
+    if (notice == FOG_SECOND_NOTICE && !packet && !flow->previous) {
+        const struct fog_address *actor = &flow->tuple.address[actor_of(flow)];
+        fog_sightings_prefetch(&activity->actor_sightings, fog_hash(actor, sizeof *actor, 0));
     }
 }
 
@@ -199,5 +213,5 @@ static void restart(void *context)
 
 struct fog_flow_reader fog_activity_reader(struct fog_activity *activity)
 {
-    return (struct fog_flow_reader){activity, advance, restart, add_packet, add_report, NULL};
+    return (struct fog_flow_reader){activity, advance, restart, add_packet, add_report, NULL, expect};
 }

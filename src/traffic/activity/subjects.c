@@ -182,14 +182,18 @@ static struct fog_subject *least_needed(struct fog_subjects *table)
     return fog_pool_oldest(pool, queue);
 }
 
+static uint64_t sighting_of(const struct fog_subjects *table, const struct fog_subject_key *key)
+{
+    return fog_hash(key, sizeof *key, fog_scope_number(table->scope));
+}
+
 static struct fog_subject *admit(struct fog_subjects *table, const struct fog_subject_key *key, uint32_t hash)
 {
     struct fog_pool *pool = &table->pool;
     if (fog_pool_is_full(pool)) {
         const struct fog_subject *oldest = fog_pool_oldest(pool, SLIGHT);
         bool is_pressed = !oldest || table->shared->now - oldest->due < FOG_MINUTE;
-        if (is_pressed && !fog_sightings_repeat(&table->shared->sightings,
-                                                fog_hash(key, sizeof *key, fog_scope_number(table->scope)))) {
+        if (is_pressed && !fog_sightings_repeat(&table->shared->sightings, sighting_of(table, key))) {
             return NULL;
         }
         struct fog_subject *spare = least_needed(table);
@@ -243,6 +247,16 @@ static void follow_records(struct fog_subjects *table, struct fog_subject *subje
         finish_reviews(table, &review, 1);
     }
     subject->lag = table->shared->now - time;
+}
+
+void fog_subjects_prefetch(const struct fog_subjects *table, const struct fog_visit *visit)
+{
+    uint32_t number = fog_pool_likely_slot(&table->pool, visit->hash);
+    if (number) {
+        fog_pool_prefetch_slot(&table->pool, number);
+    } else if (visit->creates && fog_pool_is_full(&table->pool)) {
+        fog_sightings_prefetch(&table->shared->sightings, sighting_of(table, &visit->key));
+    }
 }
 
 void fog_subjects_add(struct fog_subjects *table, const struct fog_event *event, const struct fog_visit *visit)

@@ -30,6 +30,8 @@ struct fog_visit {
 
 void fog_subjects_init(struct fog_subjects *table, const struct fog_scope *scope, size_t budget,
                        struct fog_subjects_shared *shared);
+/* Once the index has had time to come: fetches what fog_subjects_add() will need. */
+void fog_subjects_prefetch(const struct fog_subjects *table, const struct fog_visit *visit);
 void fog_subjects_add(struct fog_subjects *table, const struct fog_event *event, const struct fog_visit *visit);
 /* Closes the windows that are due. */
 void fog_subjects_review(struct fog_subjects *table);

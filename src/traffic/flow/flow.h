@@ -57,6 +57,7 @@ struct fog_flow {
     uint32_t identity[2]; /* Of each side's last packet, or 0 if that was a copy. */
     uint32_t sequence[2], acknowledged[2];
     uint32_t initial_sequence;
+    uint32_t ahead;                           /* The slot of a flow that joined its queue a little later. */
     uint32_t digest;                          /* Of the last payload of the side that spoke first. */
     uint32_t signs;                           /* enum fog_sign */
     uint16_t facts;                           /* enum fog_fact, as of the latest report... */
@@ -72,6 +73,8 @@ struct fog_flow {
     uint8_t opener;       /* The side that sent the first packet. */
     uint8_t last_speaker; /* The side that last sent data, plus one. */
 };
+
+_Static_assert(sizeof(struct fog_flow) <= 4 * (size_t)FOG_CACHE_LINE, "a larger flow leaves room for a fifth fewer");
 
 /* What the packets have shown so far.  The first four are for the client; shift them by one for the server. */
 enum fog_sign {

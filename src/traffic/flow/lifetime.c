@@ -19,8 +19,26 @@ enum {
     TICK = 1 << 23, /* About 8 ms.  Flows fall due together, which is quicker than one at a time. */
 };
 
+/* To walk a queue by its links is to wait for memory at every step.  So each flow points some way ahead too. */
+static void point_ahead(struct fog_flow_table *table, const struct fog_flow *flow)
+{
+    struct fog_joiners *joiners = &table->joiners[flow->slot.queue];
+    uint32_t *earlier = &joiners->slots[joiners->count++ % FOG_QUEUE_AHEAD];
+    ((struct fog_flow *)fog_pool_slot(&table->pool, *earlier))->ahead = flow->slot.number;
+    *earlier = flow->slot.number;
+}
+
+FOG_PREFETCHER prefetch_after(const struct fog_flow_table *table, const struct fog_flow *head)
+{
+    fog_lifetime_prefetch(table, head->ahead);
+    if (!fog_lifetime_has_news(head)) { /* Only flows that end leave the index. */
+        fog_pool_prefetch_after(&table->pool, &head->slot);
+    }
+}
+
 static void schedule(struct fog_flow_table *table, struct fog_flow *flow)
 {
+    point_ahead(table, flow);
     int64_t *queue_due = &table->due[flow->slot.queue];
     flow->due = ((table->now + stay[flow->slot.queue]) | (TICK - 1)) + 1;
     *queue_due = FOG_MIN(*queue_due, flow->due);
@@ -113,7 +131,7 @@ static void advance(struct fog_flow_table *table, int64_t now)
             table->due[queue] = flow ? flow->due : INT64_MAX;
             continue;
         }
-        fog_pool_prefetch_after(&table->pool, &flow->slot);
+        prefetch_after(table, flow);
         set_clock(table, FOG_MAX(table->now, flow->due));
         if (fog_lifetime_has_news(flow)) {
             fog_lifetime_report_and_rest(table, flow);
@@ -141,7 +159,7 @@ static void make_room(struct fog_flow_table *table)
         uint32_t kept = queue == FOG_QUEUE_NEW || queue == FOG_QUEUE_NEW_CROWD ? pool->capacity / 8 : 0;
         if (pool->queues[queue].count > kept) {
             struct fog_flow *flow = fog_pool_oldest(pool, queue);
-            fog_pool_prefetch_after(pool, &flow->slot);
+            prefetch_after(table, flow);
             table->totals.evicted += queue != FOG_QUEUE_CLOSED;
             fog_lifetime_end(table, flow);
         }
@@ -201,7 +219,7 @@ static void end_in_order(struct fog_flow_table *table)
     }
     qsort(starts, count, sizeof *starts, by_time);
     for (size_t i = 0; i < count; i++) {
-        fog_pool_prefetch_slot(pool, starts[FOG_MIN(i + AHEAD, count - 1)].number);
+        fog_lifetime_prefetch(table, starts[FOG_MIN(i + AHEAD, count - 1)].number);
         fog_lifetime_end(table, fog_pool_slot(pool, starts[i].number));
     }
     free(starts);

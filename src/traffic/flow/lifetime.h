@@ -16,14 +16,17 @@ enum fog_flow_queue {
     FOG_N_QUEUES,
 };
 
-enum { FOG_CROWD_COUNTERS = 1 << 14 };
+enum { FOG_CROWD_COUNTERS = 1 << 14, FOG_QUEUE_AHEAD = 8 };
 
 struct fog_flow_table {
     struct fog_pool pool;
     struct fog_flow_reader reader;
     struct fog_flow_totals totals;
     int64_t now, next_due;
-    int64_t due[FOG_N_QUEUES];       /* No later than that of each head, which is then seldom read. */
+    int64_t due[FOG_N_QUEUES]; /* No later than that of each head, which is then seldom read. */
+    struct fog_joiners {
+        uint32_t slots[FOG_QUEUE_AHEAD], count;
+    } joiners[FOG_N_QUEUES];         /* The latest of each queue. */
     struct fog_flow_detail *details; /* By slot number; NULL unless the reader wants ended flows. */
     struct fog_recent_flows *recent;
     uint32_t unproven[FOG_CROWD_COUNTERS]; /* Flows, by a hash of either address. */
@@ -32,6 +35,14 @@ struct fog_flow_table {
 static inline bool fog_lifetime_has_news(const struct fog_flow *flow)
 {
     return 1U << flow->slot.queue & (1U << FOG_QUEUE_NEW | 1U << FOG_QUEUE_NEW_CROWD | 1U << FOG_QUEUE_BUSY);
+}
+
+FOG_PREFETCHER fog_lifetime_prefetch(const struct fog_flow_table *table, uint32_t slot)
+{
+    fog_prefetch(fog_pool_slot(&table->pool, slot), sizeof(struct fog_flow));
+    if (table->details) {
+        fog_prefetch(&table->details[slot], 2 * sizeof *table->details); /* It may straddle two lines. */
+    }
 }
 
 /* Returns a flow that is zeroed but for its place in the table. */

@@ -3,12 +3,14 @@
 #include "base/conveyor.h"
 
 enum {
-    BATCH_CALLS = 128,
-    RING_BATCHES = 32,
-    AHEAD = 6, /* Calls.  The other core had their memory last, and winning it back takes long. */
+    BATCH_CALLS = 256,
+    NO_PACKET = BATCH_CALLS,
+    RING_BATCHES = 16,
+    AHEAD = 24, /* Flows.  The other core had their memory last, and winning it back takes long. */
+    NOTICE = 3, /* Flows from the first notice of one to the second, and from that to its call. */
 };
 
-enum verb { ADVANCE, RESTART, PACKET, REPORT, END };
+enum verb { ADVANCE, RESTART, /* With a flow: */ PACKET, REPORT, END };
 
 /* Calls of the reader.  The arguments of each kind lie close together, so that no gaps cross between the cores. */
 struct batch {
@@ -19,7 +21,8 @@ struct batch {
     struct call {
         uint8_t verb, side;
     } calls[BATCH_CALLS];
-    size_t count;
+    uint16_t packet_of[BATCH_CALLS]; /* For each flow, its packet's place or NO_PACKET. */
+    size_t count, n_flows;
 };
 
 /* The next of each kind of argument. */
@@ -56,11 +59,14 @@ static void begin_batch(struct recorder *recorder)
     recorder->batch = fog_conveyor_batch(recorder->conveyor);
     recorder->next = start_of(recorder->batch);
     recorder->count = 0;
+    fog_prefetch_to_write(recorder->batch->calls, sizeof(struct batch) - offsetof(struct batch, calls));
+    fog_prefetch_to_write(recorder->next.flow, AHEAD * sizeof(struct fog_flow));
 }
 
 static void send_batch(struct recorder *recorder)
 {
     recorder->batch->count = recorder->count;
+    recorder->batch->n_flows = (size_t)(recorder->next.flow - recorder->batch->flows);
     recorder->is_heard = fog_conveyor_put(recorder->conveyor, false);
     begin_batch(recorder);
 }
@@ -73,8 +79,9 @@ static void record(struct recorder *recorder, enum verb verb, unsigned side)
     }
 }
 
-static void keep_flow(struct recorder *recorder, const struct fog_flow *flow)
+static void keep_flow(struct recorder *recorder, const struct fog_flow *flow, uint16_t packet)
 {
+    recorder->batch->packet_of[recorder->next.flow - recorder->batch->flows] = packet;
     fog_prefetch_to_write(recorder->next.flow + AHEAD, sizeof *flow);
     *recorder->next.flow++ = *flow;
 }
@@ -83,6 +90,7 @@ static void record_advance(void *context, int64_t now)
 {
     struct recorder *recorder = context;
     if (now != recorder->told) {
+        fog_prefetch_to_write(recorder->next.time + AHEAD, 1);
         *recorder->next.time++ = recorder->told = now;
         record(recorder, ADVANCE, 0);
     }
@@ -98,7 +106,7 @@ static void record_restart(void *context)
 static void record_packet(void *context, const struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
 {
     struct recorder *recorder = context;
-    keep_flow(recorder, flow);
+    keep_flow(recorder, flow, (uint16_t)(recorder->next.packet - recorder->batch->packets));
     fog_prefetch_to_write(recorder->next.packet + AHEAD, sizeof *packet);
     *recorder->next.packet++ = *packet;
     record(recorder, PACKET, side);
@@ -106,14 +114,15 @@ static void record_packet(void *context, const struct fog_flow *flow, const stru
 
 static void record_report(void *context, const struct fog_flow *flow)
 {
-    keep_flow(context, flow);
+    keep_flow(context, flow, NO_PACKET);
     record(context, REPORT, 0);
 }
 
 static void record_end(void *context, const struct fog_flow *flow, const struct fog_flow_detail *detail)
 {
     struct recorder *recorder = context;
-    keep_flow(recorder, flow);
+    keep_flow(recorder, flow, NO_PACKET);
+    fog_prefetch_to_write(recorder->next.detail + AHEAD, sizeof *detail);
     *recorder->next.detail++ = *detail;
     record(recorder, END, 0);
 }
@@ -131,6 +140,7 @@ static void feed_and_record(void *context, struct fog_conveyor *conveyor)
                                                 reader->packet ? record_packet : NULL,
                                                 reader->report ? record_report : NULL,
                                                 reader->end ? record_end : NULL,
+                                                NULL,
                                             });
     while (recorder.is_heard && relay->feed->feed(relay->feed->context)) {
     }
@@ -138,12 +148,34 @@ static void feed_and_record(void *context, struct fog_conveyor *conveyor)
     fog_flow_table_set_reader(relay->table, reader);
 }
 
+static void give_notice(const struct fog_flow_reader *reader, const struct batch *batch, size_t place,
+                        enum fog_notice notice)
+{
+    if (place < batch->n_flows) {
+        uint16_t packet = batch->packet_of[place];
+        reader->expect(reader->context, &batch->flows[place], packet == NO_PACKET ? NULL : &batch->packets[packet],
+                       notice);
+    }
+}
+
+static void look_ahead(const struct fog_flow_reader *reader, const struct batch *batch, size_t place)
+{
+    fog_prefetch(batch->flows + place + AHEAD, sizeof *batch->flows);
+    if (reader->expect) {
+        give_notice(reader, batch, place + NOTICE + NOTICE, FOG_FIRST_NOTICE);
+        give_notice(reader, batch, place + NOTICE, FOG_SECOND_NOTICE);
+    }
+}
+
 static void replay(const struct fog_flow_reader *reader, struct batch *batch)
 {
     struct places next = start_of(batch);
+    fog_prefetch(batch->calls, sizeof *batch - offsetof(struct batch, calls));
     fog_prefetch(next.flow, AHEAD * sizeof *next.flow);
     for (const struct call *call = batch->calls; call < batch->calls + batch->count; call++) {
-        fog_prefetch(next.flow + AHEAD, sizeof *next.flow);
+        if (call->verb >= PACKET) {
+            look_ahead(reader, batch, (size_t)(next.flow - batch->flows));
+        }
         switch (call->verb) {
         case ADVANCE:
             reader->advance(reader->context, *next.time++);

@@ -168,7 +168,8 @@ void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *p
             add_packet(table, &packets[ahead - LOOKAHEAD], hashes[ahead % LOOKAHEAD]);
         }
         if (ahead - LOOKAHEAD / 2 < count) {
-            fog_pool_prefetch_match(&table->pool, hashes[(ahead - LOOKAHEAD / 2) % LOOKAHEAD]);
+            fog_lifetime_prefetch(table,
+                                  fog_pool_likely_slot(&table->pool, hashes[(ahead - LOOKAHEAD / 2) % LOOKAHEAD]));
         }
         if (ahead < count) {
             fog_prefetch(&packets[FOG_MIN(ahead + LOOKAHEAD, count - 1)], sizeof *packets);

@@ -34,6 +34,9 @@ struct fog_flow_reader {
     void (*report)(void *context, const struct fog_flow *flow);
     /* The flow is over, and its totals are final. */
     void (*end)(void *context, const struct fog_flow *flow, const struct fog_flow_detail *detail);
+    /* A relay's notice that packet() will soon get these, or report() if 'packet' is NULL.  It only serves to prefetch.
+     */
+    void (*expect)(void *context, const struct fog_flow *flow, const struct fog_packet *packet, enum fog_notice notice);
 };
 
 struct fog_flow_totals {
