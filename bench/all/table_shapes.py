@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from timing import WORK
-
 import sets
+from timing import WORK
 
 
 @dataclass(frozen=True)

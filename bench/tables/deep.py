@@ -6,9 +6,8 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 
-import torch
-
 import sets
+import torch
 import torch_peers
 
 FIVE = ["nsl-kdd-fifth", "unsw-nb15", "cicids2017", "ton-iot", "bot-iot"]

@@ -6,6 +6,7 @@ from typing import Any
 import daal4py
 import numpy as np
 from lightgbm import LGBMClassifier
+from sets import THREADS, Data
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier, StackingClassifier
 from sklearn.feature_selection import SelectKBest, mutual_info_classif
@@ -17,8 +18,6 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
-
-from sets import THREADS, Data
 
 
 def signed_log(x: Any) -> Any:

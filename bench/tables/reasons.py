@@ -11,9 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xgboost
-
 import sets
+import xgboost
 
 BUILD = sets.ROOT / "build"
 MODEL = sets.WORK / "reasons.model"

@@ -10,11 +10,10 @@ from typing import Any
 
 import daal4py
 import pandas as pd
-import pyarrow.csv
-from sklearn.metrics import accuracy_score, f1_score
-
 import peers
+import pyarrow.csv
 import sets
+from sklearn.metrics import accuracy_score, f1_score
 
 SIX = ["nsl-kdd", "kdd99", "unsw-nb15", "cicids2017", "ton-iot", "bot-iot"]
 SEM = "stack(c45, forest, boost, meta=boost(rounds=30, depth=3))"

@@ -110,8 +110,7 @@ TEST(forest_and_bag_draw_bootstrap_samples)
  * second stump, which cuts at 5.5 and answers "a" on both sides, errs on 2/10 of it, for a say of ln 4. */
 TEST(adaboost_weighs_stumps_as_samme_does)
 {
-    struct fog_model *model =
-        model_of("v,label\n1,a\n2,a\n3,a\n4,b\n5,b\n6,a\n", "adaboost(tree(1), rounds=2)");
+    struct fog_model *model = model_of("v,label\n1,a\n2,a\n3,a\n4,b\n5,b\n6,a\n", "adaboost(tree(1), rounds=2)");
     assert_float_equal(probability_of(model, "b", (float[]){4}), logf(5) / logf(20), 1e-5);
     fog_model_free(model);
 }
