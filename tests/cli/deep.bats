@@ -50,7 +50,10 @@ table() {
     "$RELEASE/fogbell" train train.csv -o m -r 'vote(xception(width=16, epochs=100000), bilstm)' --json >out 2>err &
     # Training has begun once the process catches SIGTERM, which is bit 14 of the mask.
     until (($(awk '/SigCgt/ { print "0x" $2 }' /proc/$!/status) >> 14 & 1)); do sleep 0.05; done
-    sleep 1
+    # Then it gets some processor time, however busy the machine is.
+    ticks() { awk '{ print $14 }' /proc/$!/stat; }
+    enough=$(($(ticks) + 150))
+    until (($(ticks) >= enough)); do sleep 0.05; done
     kill -INT $!
     wait $!
     grep -q 'xception: interrupted in round .* keeping the best model so far' err

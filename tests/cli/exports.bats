@@ -50,8 +50,8 @@ train_salma() {
     start_collector
     export_capture attacks.pcap -v 9
     await alerted '.fogbell.kind == "scan"'
-    fogbell blocks --state state list --json >blocks.json
-    grep -q 203.0.113.9 blocks.json
+    listed() { fogbell blocks --state state list --json >blocks.json && grep -q 203.0.113.9 blocks.json; }
+    await listed
     not grep -q '"drop"' blocks.json
     stop_collector
 }

@@ -139,6 +139,7 @@ static const char *fact_of(const char *address, const char *key)
 TEST(a_device_keeps_its_profile_when_its_address_changes)
 {
     dhcp_lease(&scene, camera, camera.mac, scene.router, "gate-cam", 0);
+    arp_ask(&scene, camera, scene.router, 0.5, true);
     poll_cloud(1, 1.5 * DAY);
     camera.address = lan_host(&scene, 77).address;
     poll_cloud(1.5 * DAY, 3 * DAY);
