@@ -30,9 +30,10 @@ static void point_ahead(struct fog_flow_table *table, const struct fog_flow *flo
 
 FOG_PREFETCHER prefetch_after(const struct fog_flow_table *table, const struct fog_flow *head)
 {
-    fog_lifetime_prefetch(table, head->ahead);
+    const struct fog_flow *soon = fog_pool_slot(&table->pool, head->ahead);
+    fog_lifetime_prefetch(table, soon->ahead);
     if (!fog_lifetime_has_news(head)) { /* Only flows that end leave the index. */
-        fog_pool_prefetch_after(&table->pool, &head->slot);
+        fog_pool_prefetch_index(&table->pool, soon->slot.hash);
     }
 }
 

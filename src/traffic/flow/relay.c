@@ -1,22 +1,33 @@
 #include "traffic/flow/relay.h"
 
 #include "base/conveyor.h"
+#include "base/streaming.h"
 
 enum {
     BATCH_CALLS = 256,
     NO_PACKET = BATCH_CALLS,
     RING_BATCHES = 16,
-    AHEAD = 24, /* Flows.  The other core had their memory last, and winning it back takes long. */
+    AHEAD = 16, /* Flows that are fetched before their turn. */
     NOTICE = 3, /* Flows from the first notice of one to the second, and from that to its call. */
 };
 
 enum verb { ADVANCE, RESTART, /* With a flow: */ PACKET, REPORT, END };
 
+struct kept_packet {
+    _Alignas(FOG_CACHE_LINE) struct fog_packet packet;
+};
+
+struct kept_detail {
+    _Alignas(FOG_CACHE_LINE) struct fog_flow_detail detail;
+};
+
+_Static_assert(sizeof(struct fog_flow) % FOG_CACHE_LINE == 0, "flows are copied as whole lines");
+
 /* Calls of the reader.  The arguments of each kind lie close together, so that no gaps cross between the cores. */
 struct batch {
     struct fog_flow flows[BATCH_CALLS];
-    struct fog_packet packets[BATCH_CALLS];
-    struct fog_flow_detail details[BATCH_CALLS];
+    struct kept_packet packets[BATCH_CALLS];
+    struct kept_detail details[BATCH_CALLS];
     int64_t times[BATCH_CALLS];
     struct call {
         uint8_t verb, side;
@@ -28,8 +39,8 @@ struct batch {
 /* The next of each kind of argument. */
 struct places {
     struct fog_flow *flow;
-    struct fog_packet *packet;
-    struct fog_flow_detail *detail;
+    struct kept_packet *packet;
+    struct kept_detail *detail;
     int64_t *time;
 };
 
@@ -60,13 +71,13 @@ static void begin_batch(struct recorder *recorder)
     recorder->next = start_of(recorder->batch);
     recorder->count = 0;
     fog_prefetch_to_write(recorder->batch->calls, sizeof(struct batch) - offsetof(struct batch, calls));
-    fog_prefetch_to_write(recorder->next.flow, AHEAD * sizeof(struct fog_flow));
 }
 
 static void send_batch(struct recorder *recorder)
 {
     recorder->batch->count = recorder->count;
     recorder->batch->n_flows = (size_t)(recorder->next.flow - recorder->batch->flows);
+    fog_stream_flush();
     recorder->is_heard = fog_conveyor_put(recorder->conveyor, false);
     begin_batch(recorder);
 }
@@ -82,15 +93,14 @@ static void record(struct recorder *recorder, enum verb verb, unsigned side)
 static void keep_flow(struct recorder *recorder, const struct fog_flow *flow, uint16_t packet)
 {
     recorder->batch->packet_of[recorder->next.flow - recorder->batch->flows] = packet;
-    fog_prefetch_to_write(recorder->next.flow + AHEAD, sizeof *flow);
-    *recorder->next.flow++ = *flow;
+    fog_stream_copy(recorder->next.flow++, flow, sizeof *flow);
 }
 
 static void record_advance(void *context, int64_t now)
 {
     struct recorder *recorder = context;
     if (now != recorder->told) {
-        fog_prefetch_to_write(recorder->next.time + AHEAD, 1);
+        fog_prefetch_to_write(recorder->next.time + FOG_CACHE_LINE / sizeof now, 1);
         *recorder->next.time++ = recorder->told = now;
         record(recorder, ADVANCE, 0);
     }
@@ -107,8 +117,7 @@ static void record_packet(void *context, const struct fog_flow *flow, const stru
 {
     struct recorder *recorder = context;
     keep_flow(recorder, flow, (uint16_t)(recorder->next.packet - recorder->batch->packets));
-    fog_prefetch_to_write(recorder->next.packet + AHEAD, sizeof *packet);
-    *recorder->next.packet++ = *packet;
+    fog_stream_copy(recorder->next.packet++, packet, sizeof *packet);
     record(recorder, PACKET, side);
 }
 
@@ -122,8 +131,7 @@ static void record_end(void *context, const struct fog_flow *flow, const struct 
 {
     struct recorder *recorder = context;
     keep_flow(recorder, flow, NO_PACKET);
-    fog_prefetch_to_write(recorder->next.detail + AHEAD, sizeof *detail);
-    *recorder->next.detail++ = *detail;
+    fog_stream_copy(recorder->next.detail++, detail, sizeof *detail);
     record(recorder, END, 0);
 }
 
@@ -153,8 +161,8 @@ static void give_notice(const struct fog_flow_reader *reader, const struct batch
 {
     if (place < batch->n_flows) {
         uint16_t packet = batch->packet_of[place];
-        reader->expect(reader->context, &batch->flows[place], packet == NO_PACKET ? NULL : &batch->packets[packet],
-                       notice);
+        reader->expect(reader->context, &batch->flows[place],
+                       packet == NO_PACKET ? NULL : &batch->packets[packet].packet, notice);
     }
 }
 
@@ -172,6 +180,7 @@ static void replay(const struct fog_flow_reader *reader, struct batch *batch)
     struct places next = start_of(batch);
     fog_prefetch(batch->calls, sizeof *batch - offsetof(struct batch, calls));
     fog_prefetch(next.flow, AHEAD * sizeof *next.flow);
+    fog_prefetch(next.packet, NOTICE * sizeof *next.packet);
     for (const struct call *call = batch->calls; call < batch->calls + batch->count; call++) {
         if (call->verb >= PACKET) {
             look_ahead(reader, batch, (size_t)(next.flow - batch->flows));
@@ -185,13 +194,14 @@ static void replay(const struct fog_flow_reader *reader, struct batch *batch)
             break;
         case PACKET:
             fog_prefetch(next.packet + AHEAD, sizeof *next.packet);
-            reader->packet(reader->context, next.flow++, next.packet++, call->side);
+            reader->packet(reader->context, next.flow++, &next.packet++->packet, call->side);
             break;
         case REPORT:
             reader->report(reader->context, next.flow++);
             break;
         default:
-            reader->end(reader->context, next.flow++, next.detail++);
+            fog_prefetch(next.detail + AHEAD, sizeof *next.detail);
+            reader->end(reader->context, next.flow++, &next.detail++->detail);
         }
     }
 }
