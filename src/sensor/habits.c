@@ -9,6 +9,7 @@
 /* A gateway's flash wears out. */
 #define BASELINE_WAIT (15 * FOG_MINUTE)
 #define FIRST_LIST_WAIT (2 * FOG_SECOND)
+#define LEAST_LIST_WAIT (5 * FOG_MINUTE) /* Once the first waits have doubled up to it. */
 #define LIST_WAIT_PER_DEVICE (200 * FOG_MILLISECOND)
 
 void fog_habit_keeper_start(struct fog_habit_keeper *keeper, struct fog_detector *detector, int64_t learning_time,
@@ -29,6 +30,7 @@ void fog_habit_keeper_start(struct fog_habit_keeper *keeper, struct fog_detector
     *keeper = (struct fog_habit_keeper){
         fog_saver_new(FOG_BASELINE_FILE),  fog_saver_new(FOG_DEVICES_FILE),       anonymizer,
         .next_baseline = now + FOG_MINUTE, .next_devices = now + FIRST_LIST_WAIT, .list_wait = FIRST_LIST_WAIT};
+    keeper->traffic_in_list = learning.path ? UINT64_MAX : 0; /* Stored devices are listed at once. */
 }
 
 static void save_baseline(const struct fog_habit_keeper *keeper, const struct fog_detector *detector)
@@ -49,7 +51,7 @@ static bool has_news(const struct fog_detector *detector, uint64_t *saved_traffi
 {
     struct fog_flow_totals totals = fog_detector_totals(detector);
     uint64_t before = *saved_traffic;
-    *saved_traffic = totals.packets + totals.flows + 1;
+    *saved_traffic = totals.packets + totals.flows;
     return before != *saved_traffic;
 }
 
@@ -61,7 +63,7 @@ void fog_habit_keeper_run(struct fog_habit_keeper *keeper, const struct fog_dete
         save_baseline(keeper, detector);
     }
     if (now >= keeper->next_devices && has_news(detector, &keeper->traffic_in_list)) {
-        int64_t longest = FOG_MAX(FOG_MINUTE, (int64_t)fog_inventory_count(inventory) * LIST_WAIT_PER_DEVICE);
+        int64_t longest = FOG_MAX(LEAST_LIST_WAIT, (int64_t)fog_inventory_count(inventory) * LIST_WAIT_PER_DEVICE);
         keeper->list_wait = FOG_MIN(2 * keeper->list_wait, longest);
         keeper->next_devices = now + keeper->list_wait;
         save_devices(keeper, detector);

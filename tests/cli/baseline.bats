@@ -98,7 +98,7 @@ intrusion() { "$RELEASE/fogbell-lab" intrusion "$1" --device "$DEVICE" --mac "$M
     watch_once() {
         fogbell watch --state state --collect "$COLLECTOR" 2>sensor.log 3>&- &
         until_collector 1
-        until [[ -s state/devices.json ]]; do sleep .1; done
+        until grep -q watching sensor.log; do sleep .05; done
         kill -TERM $! && wait $!
     }
     mkdir state
@@ -107,7 +107,6 @@ intrusion() { "$RELEASE/fogbell-lab" intrusion "$1" --device "$DEVICE" --mac "$M
     [[ $(fogbell inspect --json state/baseline | jq -c .devices) == "$(jq -c .devices devices.json)" ]]
     [[ $(jq -c .devices state/devices.json) == "$(jq -c .devices devices.json)" ]]
 
-    rm state/devices.json
     echo rubbish >state/baseline
     watch_once
     grep -q "not a fogbell baseline; learning anew" sensor.log

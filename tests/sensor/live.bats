@@ -276,13 +276,13 @@ END
     [[ $(incidents) == "scan $DEVICE $LAN"$'\n'"scan $ATTACKER $WAN" ]]
 }
 
-@test "an idle sensor writes nothing" {
+@test "with no incident, the sensor writes nothing but its devices" {
     make_pair
     start_sensor gateway -i lan --block nftables
     await test -f state/blocks.json
     touch mark
     for _ in {1..25}; do pings device "$LAN" && sleep .1; done
-    [[ -z $(find state -newer mark) ]]
+    [[ -z $(find state -type f -newer mark -not -name '*devices.json*') ]]
 }
 
 @test "SIGHUP loads a vertical, with its own model and policy" {

@@ -113,8 +113,8 @@ static struct fog_decision decide(struct fog_blocker *blocker, const struct fog_
     if (history.ended && history.ended->incident == incident->id && last_seen <= history.ended->ends) {
         return decided(NULL, 0, "it has stopped since its block ended");
     }
-    /* As in a log that is read from its top.  Exports and statistics come minutes late, and still count. */
-    if (now - last_seen > FOG_MAX(ruling.duration, 10 * FOG_MINUTE)) {
+    /* Records come minutes late, and an exporter's clock may be wrong, so this is for logs alone. */
+    if (blocker->settings->reads_logs && now - last_seen > FOG_MAX(ruling.duration, 10 * FOG_MINUTE)) {
         return decided(NULL, 0, "it ended too long ago");
     }
     if (!make_room(blocker, &ruling.rule)) {

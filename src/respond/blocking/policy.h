@@ -18,6 +18,7 @@ struct fog_block_settings {
     uint64_t most;   /* Automatic blocks at one time. */
     uint64_t rate;   /* Packets a second that a limit lets through. */
     int64_t longest; /* For repeat offenders. */
+    bool reads_logs; /* A log is first read from its top, so its attacks can be long over. */
 };
 
 struct fog_ruling {

@@ -185,6 +185,7 @@ static void complete(struct fog_config *config)
     config->name = fog_arena_text(&config->arena, name.bytes, name.size);
     fog_buffer_free(&name);
     config->blocking.policies = config->policies;
+    config->blocking.reads_logs = config->follow.count;
     config->anonymizes |= config->anonymize_key != NULL;
 }
 

@@ -286,6 +286,7 @@ TEST(after_a_reboot_the_wall_clock_shortens_a_block_and_never_lengthens_it)
 
 TEST(an_attack_in_an_old_log_is_not_blocked)
 {
+    settings.reads_logs = true;
     struct fog_offence offence = offence_of("scan", X);
     incident.last -= FOG_HOUR;
     assert_string_equal(outcome(offence), "none: it ended too long ago");
