@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Measures `watch` in network namespaces, as root: the time from an attack's first packet to its block, the drops at
 # tcpreplay's top speed, and the memory over a long replay.
-# Usage: bench/live.sh [latency] [speed] [memory].  RUNS (5) and PACKETS (100000000) set how much of each is done.
+# Usage: bench/live.sh [latency] [speed] [memory].  RUNS (5) and PACKETS (100000000) set how much of each is done,
+# and MEMORY (64) the sensor's megabytes.
 # shellcheck disable=SC2317  # The measure_ functions are called by name.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -17,7 +18,8 @@ trap 'remove_hosts; rm -rf "$scratch"' EXIT
 
 start_afresh() {
     rm -rf state alerts.json
-    start_sensor gateway --metrics 9100 "$@"
+    printf '[sensor]\nmemory = %s\n' "${MEMORY:-64}" >sensor.conf
+    start_sensor gateway -c sensor.conf --metrics 9100 "$@"
 }
 
 # Prints the time at which the kernel announces a new block.

@@ -65,7 +65,7 @@ def nfpcapd(shape: str) -> Timing:
 
 
 def softflowd(shape: str) -> Timing:
-    return other("/usr/sbin/softflowd", "-d", "-r", capture(shape), "-m", 1_000_000, "-p", WORK / "pid", "-c", "none")
+    return other("/usr/sbin/softflowd", "-6d", "-r", capture(shape), "-m", 1_000_000, "-p", WORK / "pid", "-c", "none")
 
 
 def meters(shape: str) -> dict[str, Job]:

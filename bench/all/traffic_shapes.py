@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from timing import BUILD, FOGBELL, WORK, Failure
@@ -27,12 +28,21 @@ ZEEK_FIELDS = (
 )
 
 
+@cache
+def warm(path: Path) -> Path:
+    """So that the first job to read it does not pay for the disk."""
+    with path.open("rb") as file:
+        while file.read(1 << 20):
+            pass
+    return path
+
+
 def made(name: str, write: Callable[[Path], object]) -> Path:
     path = WORK / name
     if not path.exists():
         write(WORK / "unfinished")
         shutil.move(WORK / "unfinished", path)
-    return path
+    return warm(path)
 
 
 def run(output: Path, *words: object) -> None:

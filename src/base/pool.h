@@ -15,7 +15,10 @@
 
 #include "base/memory.h"
 
-enum { FOG_POOL_QUEUES = 8 };
+enum {
+    FOG_POOL_QUEUES = 8,
+    FOG_POOL_NEAR = 3, /* Index entries, from a hash's own on, within which it nearly always is. */
+};
 
 /* The first member of every slot. */
 struct fog_slot {
@@ -78,7 +81,7 @@ static inline void *fog_pool_oldest(const struct fog_pool *pool, unsigned queue)
 static inline uint32_t fog_pool_likely_slot(const struct fog_pool *pool, uint32_t hash)
 {
     uint32_t number = 0;
-    for (uint32_t step = 3; step-- > 0;) {
+    for (uint32_t step = FOG_POOL_NEAR; step-- > 0;) {
         struct fog_pool_entry entry = pool->index[(hash + step) & pool->index_mask];
         number ^= (number ^ entry.slot) & -(uint32_t)(entry.hash == hash);
     }
@@ -106,6 +109,7 @@ static inline void *fog_pool_find(const struct fog_pool *pool, uint32_t hash,
 FOG_PREFETCHER fog_pool_prefetch_index(const struct fog_pool *pool, uint32_t hash)
 {
     fog_prefetch(&pool->index[hash & pool->index_mask], 1);
+    fog_prefetch(&pool->index[(hash + FOG_POOL_NEAR - 1) & pool->index_mask], 1);
 }
 
 FOG_PREFETCHER fog_pool_prefetch_slot(const struct fog_pool *pool, uint32_t number)

@@ -109,11 +109,14 @@ struct fog_calls *fog_calls_add(struct fog_pool *pool, const struct fog_flow *fl
     return calls;
 }
 
+/* For a dozen values, to compare every pair without a branch is quickest. */
 static void sort(float *values, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
-        for (size_t at = i; at && values[at - 1] > values[at]; at--) {
-            FOG_SWAP_PAIR(values + at - 1);
+        for (size_t at = i; at; at--) {
+            float left = values[at - 1], right = values[at];
+            values[at - 1] = FOG_MIN(left, right);
+            values[at] = FOG_MAX(right, left);
         }
     }
 }

@@ -16,7 +16,7 @@ enum fog_flow_queue {
     FOG_N_QUEUES,
 };
 
-enum { FOG_CROWD_COUNTERS = 1 << 14, FOG_QUEUE_AHEAD = 4 };
+enum { FOG_CROWD_COUNTERS = 1 << 14, FOG_QUEUE_AHEAD = 8 };
 
 struct fog_flow_table {
     struct fog_pool pool;
