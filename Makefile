@@ -89,14 +89,15 @@ bench-habits:
 
 bench-sources:
 	@scripts/deps.sh build test
-	@$(MAKE) all
+	@$(MAKE) bench-tools
 	bench/sources.sh
 
+# Many tests mostly wait, so more of them run at once than there are cores.
 test:
 	@scripts/deps.sh build test
 	@if command -v micromamba >/dev/null || [ -n "$$CI" ]; then $(MAKE) spark; fi
 	@$(MAKE) all check-build fuzz-build race-build lint test-arm64 deb deb-arm64 wheel ARM64_LTO=OFF
-	ctest --test-dir build/check -j $(JOBS) --verbose --no-tests=error
+	ctest --test-dir build/check -j $$(($(JOBS) + 2)) --verbose --no-tests=error
 
 # Tests run on a second build, with ASan, UBSan and warnings as errors.
 check-build:
@@ -136,27 +137,32 @@ test-arm64: arm64
 lint: check-build
 	scripts/lint.sh
 
+# The programs that only benchmarks use.
+.PHONY: bench-tools
+bench-tools: all
+	@cmake --build build -j $(JOBS) --target fogbell-workload fogbell-feed fogbell-marks
+
 bench-console:
 	@scripts/deps.sh build
 	@scripts/npm.sh
-	@$(MAKE) all
+	@$(MAKE) bench-tools
 	FOGBELL_BUILD="$$PWD/build" node bench/console/run.js "$$PWD/build/bench-console"
 
 bench-live:
 	@scripts/deps.sh build test
-	@$(MAKE) all
+	@$(MAKE) bench-tools
 	bench/live.sh
 
 bench-traffic:
 	@scripts/deps.sh build bench-traffic
-	@$(MAKE) all
+	@$(MAKE) bench-tools
 	bench/traffic.sh
 
 # Times everything, or the cases that CASES names: make bench CASES="'read/*' '*/wide'"
 .PHONY: bench
 bench:
 	@scripts/deps.sh build test bench-traffic
-	@$(MAKE) all
+	@$(MAKE) bench-tools
 	bench/all.sh $(CASES)
 
 bench-tables:

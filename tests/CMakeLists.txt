@@ -50,6 +50,11 @@ foreach(suite ${suites})
     set_tests_properties(${suite} PROPERTIES ENVIRONMENT "FOGBELL_BUILD=${CMAKE_BINARY_DIR}")
 endforeach()
 
+# The longest start first.
+if(NOT CMAKE_CROSSCOMPILING)
+    set_tests_properties(python/spark.bats sensor/blocking.bats cli/openflow.bats sensor/live.bats PROPERTIES COST 100)
+endif()
+
 # GCC 12's ASan can misjudge the thread-local storage of a library that was loaded late, and its leak check then crashes
 # at exit.  Leaks are still checked.
 get_property(all_tests DIRECTORY PROPERTY TESTS)

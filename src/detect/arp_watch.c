@@ -218,7 +218,7 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
     struct fog_neighbour *claimed =
         diverted ? fog_neighbours_find(&watch->neighbours, &sender->whispered, network, false) : NULL;
     struct fog_claim *forged = fog_neighbour_claim(claimed, to);
-    if (forged && !forged->blamed && !forged->announced && !fog_neighbour_rival(claimed, forged)->blamed &&
+    if (claimed && forged && !forged->blamed && !forged->announced && !fog_neighbour_rival(claimed, forged)->blamed &&
         forged->unreported.last) {
         blame(watch, claimed, forged, sender, "the victim then sent its traffic for the internet to it");
     }

@@ -287,7 +287,8 @@ static bool read_csv_header(const char *path, struct fog_span *text, bool whole,
     while (line.bytes) {
         add_field_as_name(layout, dialect, &line);
     }
-    bool repeated = next.size == whole_line.size && memcmp(next.bytes, whole_line.bytes, next.size) == 0;
+    bool repeated =
+        whole_line.bytes && next.size == whole_line.size && memcmp(next.bytes, whole_line.bytes, next.size) == 0;
     return repeated || !is_second_header(dialect, rest, whole) ||
            fog_fail_at(err, path, layout->skipped_lines + 1,
                        "this looks like a second header or a row of units; keep one line of column names");
