@@ -32,8 +32,11 @@ elseif(FOG_FUZZ)
 elseif(FOG_RACE)
     add_compile_options(-O1 -gline-tables-only -w -fsanitize=thread)
     add_link_options(-fsanitize=thread)
-elseif(FOG_LTO)
-    set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON) # A packet passes through many small files.
+else()
+    set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${FOG_LTO}) # A packet passes through many small files.
+    # It reads hostile input all day.
+    add_compile_options(-fstack-protector-strong -fstack-clash-protection $<$<CONFIG:Release>:-D_FORTIFY_SOURCE=2>)
+    add_link_options(LINKER:-z,relro,-z,now)
 endif()
 
 find_package(OpenMP REQUIRED)

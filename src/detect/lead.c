@@ -93,7 +93,7 @@ static void keep_strongest(struct fog_strongest *kept, const struct fog_verdict 
     if (verdict->classifier &&
         (confidence == kept->confidence ? verdict->tally.packets >= kept->packets : confidence > kept->confidence)) {
         *kept = (struct fog_strongest){confidence, verdict->tally.packets, verdict->classifier, verdict->class,
-                                       .row = {verdict->witness, verdict->n_features, {0}}};
+                                       .row = {.witness = verdict->witness, .count = verdict->n_features}};
         memcpy(kept->row.values, verdict->features, verdict->n_features * sizeof *verdict->features);
     }
 }
