@@ -172,7 +172,7 @@ static void tell_offence(void *context, const struct fog_incident *incident, con
 /* The default budget holds some 2,500 devices. */
 static size_t budget_for_devices(const struct fog_detector *detector)
 {
-    return FOG_MIN(detector->budget / 4, FOG_MAX(detector->budget / 7, 7 << 20));
+    return FOG_MIN(detector->budget / 3, FOG_MAX(detector->budget / 7, 7 << 20));
 }
 
 struct fog_detector *fog_detector_new(const struct fog_models *models, size_t budget,

@@ -27,12 +27,12 @@ static inline size_t fog_memory_fixed(const struct fog_config *config)
     return FOG_PROGRAMS + libraries + switches + config->interfaces.count * (fog_memory_for_ring(config) + FOG_TAP);
 }
 
-/* The tables get two thirds of the rest.  What grows with them takes the other: the ARP rule's hosts, open incidents,
- * and the baseline and list of devices while they are saved.  That third stops growing at 16 MB. */
+/* The tables get half of the rest.  What grows with them takes the other half, up to 24 MB: the ARP rule's hosts, open
+ * incidents, and the baseline and list of devices while they are saved. */
 static inline size_t fog_memory_for_detector(const struct fog_config *config)
 {
     size_t all = config->megabytes << 20, rest = all - FOG_MIN(all, fog_memory_fixed(config));
-    return FOG_MAX(rest - FOG_MIN(rest / 3, 16 << 20), FOG_LEAST_TABLES);
+    return FOG_MAX(rest - FOG_MIN(rest / 2, 24 << 20), FOG_LEAST_TABLES);
 }
 
 /* The megabytes that the least tables need. */

@@ -1,5 +1,6 @@
 #include "sensor/sensor.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -225,6 +226,8 @@ bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *c
                                 .control = -1,
                                 .errands = FOG_NO_ERRANDS};
     struct fog_reporter_setup setup = {.state_folder = ".", .echo = echo, .context = context};
+    /* Left to itself, malloc() raises this once a table is freed, and then keeps large buffers for good. */
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
     bool ok = start(&sensor, &setup, err);
     while (ok && !is_done(&sensor)) {
         ok = take_turn(&sensor, err);
