@@ -69,7 +69,6 @@ def softflowd(shape: str) -> Timing:
 
 
 def meters(shape: str) -> dict[str, Job]:
-    """They do not look inside VXLAN, so there they count the outer flows."""
     return {"nfpcapd": partial(nfpcapd, shape), "softflowd": partial(softflowd, shape)}
 
 
