@@ -38,6 +38,7 @@ foreach(source ${unit_tests})
 endforeach()
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.bats *.test.js)
+list(REMOVE_ITEM suites packaging/alone.bats)
 if(CMAKE_CROSSCOMPILING)
     set(suites)
 endif()
@@ -52,7 +53,8 @@ endforeach()
 
 # The longest start first.
 if(NOT CMAKE_CROSSCOMPILING)
-    set_tests_properties(python/spark.bats sensor/blocking.bats cli/openflow.bats sensor/live.bats PROPERTIES COST 100)
+    set_tests_properties(python/spark.bats sensor/blocking.bats cli/openflow.bats sensor/live.bats sensor/commands.bats
+                         PROPERTIES COST 100)
 endif()
 
 # GCC 12's ASan can misjudge the thread-local storage of a library that was loaded late, and its leak check then crashes

@@ -30,7 +30,7 @@ void fog_habit_keeper_start(struct fog_habit_keeper *keeper, struct fog_detector
     *keeper = (struct fog_habit_keeper){
         fog_saver_new(FOG_BASELINE_FILE),  fog_saver_new(FOG_DEVICES_FILE),       anonymizer,
         .next_baseline = now + FOG_MINUTE, .next_devices = now + FIRST_LIST_WAIT, .list_wait = FIRST_LIST_WAIT};
-    keeper->traffic_in_list = learning.path ? UINT64_MAX : 0; /* Stored devices are listed at once. */
+    keeper->traffic_in_list = UINT64_MAX; /* The first list is written even without traffic. */
 }
 
 static void save_baseline(const struct fog_habit_keeper *keeper, const struct fog_detector *detector)

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 chmod 755 "$work"
-export SOURCE="$work/fogbell source" CLEAN_ROOTS=yes
+export SOURCE="$work/fogbell source"
 unset MAKEFLAGS
 
 git clone -q "file://$PWD" "$work/clone"
