@@ -66,7 +66,7 @@ struct name {
 
 static struct name name_of(uint64_t number, uint32_t domain)
 {
-    struct name name;
+    struct name name = {0};
     snprintf(name.text, sizeof name.text, "%016lx%016lx.d%07u.com", fog_hash_number(number), fog_hash_number(~number),
              domain);
     return name;
