@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "console/folder.h"
 #include "detect/detector.h"
 #include "detect/devices/baseline.h"
 #include "learn/envelope.h"
@@ -60,6 +61,21 @@ const char *as_file(struct fog_cursor bytes, unsigned number)
     REQUIRE(pwrite(files[number].descriptor, bytes.next, bytes.left, 0) == (ssize_t)bytes.left);
     REQUIRE(ftruncate(files[number].descriptor, (off_t)bytes.left) == 0);
     return files[number].path;
+}
+
+static char scratch[] = "/dev/shm/fogbell-fuzz-XXXXXX"; /* In memory, since databases are synced. */
+
+static void remove_scratch(void)
+{
+    fog_folder_remove(scratch);
+}
+
+const char *in_scratch(const char *name)
+{
+    static char path[64];
+    REQUIRE(*path || (mkdtemp(scratch) && atexit(remove_scratch) == 0));
+    snprintf(path, sizeof path, "%s/%s", scratch, name);
+    return path;
 }
 
 struct fog_buffer with_checksum(struct fog_cursor file)

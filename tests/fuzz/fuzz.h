@@ -29,6 +29,8 @@ bool next_piece(struct fog_cursor *input, struct fog_cursor *piece);
 /* The bytes as a string, or as a file.  Either lasts until the next call, or for a file the next with that 'number'. */
 const char *as_text(struct fog_cursor bytes);
 const char *as_file(struct fog_cursor bytes, unsigned number);
+/* The path of a file in a folder that goes at exit.  It lasts until the next call. */
+const char *in_scratch(const char *name);
 /* A copy of a stored file, with the checksum that it needs to be read any further. */
 struct fog_buffer with_checksum(struct fog_cursor file);
 

@@ -1,26 +1,9 @@
 /* What a sensor that was taken over may tell the console: each piece is a list of messages.  The database must take
  * whatever the link lets through, since a report that it refuses comes again for ever. */
-#include <stdio.h>
-
 #include "console/data/incidents.h"
 #include "console/data/intake.h"
-#include "console/folder.h"
 #include "console/link/way.h"
 #include "fuzz.h"
-
-static char folder[] = "/dev/shm/fogbell-fuzz-XXXXXX"; /* In memory, since each report is synced. */
-
-static void remove_folder(void)
-{
-    fog_folder_remove(folder);
-}
-
-static const char *in_folder(const char *name)
-{
-    static char path[64];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    return path;
-}
 
 static bool take(void *db, const json_t *messages)
 {
@@ -47,9 +30,8 @@ void fuzz(struct fog_cursor input)
     static struct fog_hub hub = {.setup.take = take, .taking = PTHREAD_MUTEX_INITIALIZER};
     struct fog_error err;
     if (!hub.outbox) {
-        REQUIRE(mkdtemp(folder) && atexit(remove_folder) == 0);
-        REQUIRE((hub.setup.context = fog_db_open(in_folder("console.db"), &err)));
-        REQUIRE((hub.outbox = fog_outbox_open(in_folder("commands.json"), &hub.signer, &err)));
+        REQUIRE((hub.setup.context = fog_db_open(in_scratch("console.db"), &err)));
+        REQUIRE((hub.outbox = fog_outbox_open(in_scratch("commands.json"), &hub.signer, &err)));
     }
     for (struct fog_cursor piece; next_piece(&input, &piece);) {
         json_t *messages = json_loadb((const char *)piece.next, piece.left, 0, NULL);
