@@ -1,8 +1,10 @@
 #include "traffic/records/intake.h"
 
 #include "base/memory.h"
+#include "traffic/records/order.h"
 #include "traffic/records/slicer.h"
 #include "traffic/service.h"
+#include "traffic/tuple_hash.h"
 
 enum { MOST_WAITING = 1 << 15 };
 
@@ -10,7 +12,6 @@ struct fog_waiting_record {
     struct fog_record record; /* Turned so that both directions have the same tuple. */
     int64_t arrival;
     bool is_turned; /* The side that began is now the destination. */
-    bool leaves;
 };
 
 /* The likelier server becomes the destination, which also settles who began when both did at the same time. */
@@ -23,6 +24,11 @@ static bool needs_turning(const struct fog_tuple *tuple)
                   : memcmp(&tuple->address[FOG_SOURCE], &tuple->address[FOG_DESTINATION], sizeof *tuple->address)) > 0;
 }
 
+static uint64_t hash_of_flow(const void *item)
+{
+    return fog_tuple_hash(&((const struct fog_waiting_record *)item)->record.tuple);
+}
+
 static int by_flow(const void *left, const void *right)
 {
     const struct fog_waiting_record *a = left, *b = right;
@@ -30,7 +36,8 @@ static int by_flow(const void *left, const void *right)
     if (!order && a->record.first == b->record.first) {
         order = a->is_turned - b->is_turned;
     }
-    return order ? order : fog_record_compare(&a->record, &b->record);
+    order = order ? order : fog_record_compare(&a->record, &b->record);
+    return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
 
 /* 'next' has the same tuple and starts no earlier.  It is the other direction, or a further sample of a brief flow. */
@@ -73,7 +80,7 @@ static bool is_copy(const struct fog_record *next, const struct fog_record *reco
 static void join_all(struct fog_intake *intake)
 {
     struct fog_waiting_record *waiting = intake->waiting;
-    qsort(waiting, intake->count, sizeof *waiting, by_flow);
+    fog_sort_by_key(waiting, intake->count, sizeof *waiting, hash_of_flow, by_flow);
     size_t kept = 1;
     struct fog_record previous = waiting->record;
     for (size_t i = 1; i < intake->count; i++) {
@@ -93,11 +100,21 @@ static void join_all(struct fog_intake *intake)
     intake->count = kept;
 }
 
-/* Those that leave go to the end, with the earliest last. */
-static int by_leaving(const void *left, const void *right)
+static void pass_on(struct fog_waiting_record *leaving, size_t count, struct fog_flow_table *table)
 {
-    const struct fog_waiting_record *a = left, *b = right;
-    return a->leaves != b->leaves ? a->leaves - b->leaves : a->leaves ? fog_record_compare(&b->record, &a->record) : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (leaving[i].is_turned) {
+            fog_record_reverse(&leaving[i].record);
+        }
+    }
+    fog_sort_by_start(leaving, count, sizeof *leaving);
+    struct fog_slicer slicer = {0};
+    for (size_t next = 0; next < count || slicer.count;) {
+        struct fog_record slice;
+        next += fog_slicer_next(&slicer, next < count ? &leaving[next].record : NULL, &slice);
+        fog_flow_table_add_record(table, &slice);
+    }
+    fog_slicer_free(&slicer);
 }
 
 /* Passes on those that arrived by 'until' and, if 'hurried', those that have both of their directions. */
@@ -105,25 +122,19 @@ static void release(struct fog_intake *intake, struct fog_flow_table *table, int
 {
     join_all(intake);
     struct fog_waiting_record *waiting = intake->waiting;
+    size_t n_staying = 0;
     intake->due = INT64_MAX;
-    for (struct fog_waiting_record *item = waiting; item < waiting + intake->count; item++) {
-        const uint64_t *packets = item->record.packets;
-        item->leaves = item->arrival <= until || (hurried && packets[FOG_SOURCE] && packets[FOG_DESTINATION]);
-        if (!item->leaves) {
-            intake->due = FOG_MIN(intake->due, item->arrival + FOG_INTAKE_WAIT + FOG_SECOND);
-        } else if (item->is_turned) {
-            fog_record_reverse(&item->record);
+    for (size_t i = 0; i < intake->count; i++) {
+        struct fog_waiting_record item = waiting[i];
+        bool is_two_way = item.record.packets[FOG_SOURCE] && item.record.packets[FOG_DESTINATION];
+        if (item.arrival > until && !(hurried && is_two_way)) {
+            intake->due = FOG_MIN(intake->due, item.arrival + FOG_INTAKE_WAIT + FOG_SECOND);
+            waiting[i] = waiting[n_staying];
+            waiting[n_staying++] = item;
         }
     }
-    qsort(waiting, intake->count, sizeof *waiting, by_leaving);
-
-    struct fog_slicer slicer = {0};
-    for (bool has_more; (has_more = intake->count && waiting[intake->count - 1].leaves) || slicer.count;) {
-        struct fog_record slice;
-        intake->count -= fog_slicer_next(&slicer, has_more ? &waiting[intake->count - 1].record : NULL, &slice);
-        fog_flow_table_add_record(table, &slice);
-    }
-    fog_slicer_free(&slicer);
+    pass_on(waiting + n_staying, intake->count - n_staying, table);
+    intake->count = n_staying;
 }
 
 void fog_intake_add(struct fog_intake *intake, struct fog_flow_table *table, const struct fog_record *records,

@@ -1,29 +1,40 @@
 #include "traffic/records/sorter.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/heap.h"
+#include "traffic/records/order.h"
 
 enum {
-    RUN = 1 << 15, /* Records sorted in memory: 4 MB.  The runs share that room while they are merged. */
-    LEAST_READ = 8
+    RUN = 1 << 15,          /* Records that are sorted in memory: 4 MB. */
+    READING_ROOM = 1 << 20, /* Shared by the runs while they are merged. */
+    LEAST_READ = 1024,
+    WORDS = sizeof(struct fog_record) / sizeof(uint32_t),
+    LONGEST_PACKED = sizeof(uint32_t) + sizeof(struct fog_record),
 };
 
+/* A run is packed: each record is a mask of the words in which it differs from the one before, and those words. */
+_Static_assert(WORDS <= 32, "a bit for each word");
+
 struct run {
-    struct fog_record *room, *next, *end; /* What has been read of it. */
-    size_t unread, stop;                  /* Places in the file, in records. */
+    struct fog_record record; /* The latest to be unpacked. */
+    struct fog_buffer packed; /* What has been read of the run... */
+    size_t unpacked;          /* ...and how much of that is used up. */
+    off_t unread, stop;       /* Places in the file. */
 };
 
 struct fog_sorter {
     struct fog_record *records;
     size_t count, capacity;
+    struct fog_buffer packed;
     int file; /* -1 until it is needed. */
-    size_t stored;
-    int failure;      /* An errno. */
-    struct run *runs; /* A heap. */
-    size_t n_runs, share;
+    off_t stored;
+    int failure;       /* An errno. */
+    struct run **runs; /* A heap, once the adding has ended. */
+    size_t n_runs, most_runs, read_size;
 };
 
 static const char *folder(void)
@@ -39,12 +50,22 @@ struct fog_sorter *fog_sorter_new(void)
     return sorter;
 }
 
+static void free_run(struct run *run)
+{
+    fog_buffer_free(&run->packed);
+    free(run);
+}
+
 void fog_sorter_free(struct fog_sorter *sorter)
 {
     if (sorter) {
         if (sorter->file >= 0) {
             close(sorter->file);
         }
+        for (size_t i = 0; i < sorter->n_runs; i++) {
+            free_run(sorter->runs[i]);
+        }
+        fog_buffer_free(&sorter->packed);
         free(sorter->records);
         free(sorter->runs);
         free(sorter);
@@ -55,7 +76,7 @@ static int open_temporary(void)
 {
     struct fog_buffer path = {0};
     fog_buffer_printf(&path, "%s/fogbell-XXXXXX", folder());
-    int file = mkstemp(path.bytes);
+    int file = mkostemp(path.bytes, O_CLOEXEC);
     if (file >= 0) {
         unlink(path.bytes);
     }
@@ -63,17 +84,57 @@ static int open_temporary(void)
     return file;
 }
 
+static void pack(const struct fog_record *record, uint32_t previous[WORDS], struct fog_buffer *out)
+{
+    uint32_t words[WORDS], mask = 0;
+    memcpy(words, record, sizeof words);
+    for (int i = 0; i < WORDS; i++) {
+        mask |= (uint32_t)(words[i] != previous[i]) << i;
+    }
+    memcpy(previous, words, sizeof words);
+    char *to = mempcpy(fog_buffer_room(out, LONGEST_PACKED), &mask, sizeof mask);
+    for (; mask; mask &= mask - 1) {
+        to = mempcpy(to, &words[__builtin_ctz(mask)], sizeof *words);
+    }
+    out->size = (size_t)(to - out->bytes);
+}
+
+static void unpack(struct run *run)
+{
+    const char *from = run->packed.bytes + run->unpacked;
+    uint32_t mask;
+    memcpy(&mask, from, sizeof mask);
+    for (from += sizeof mask; mask; mask &= mask - 1, from += sizeof(uint32_t)) {
+        memcpy((char *)&run->record + __builtin_ctz(mask) * sizeof(uint32_t), from, sizeof(uint32_t));
+    }
+    run->unpacked = (size_t)(from - run->packed.bytes);
+}
+
+/* Turns the records into a new run, whose bytes are left in 'sorter->packed'. */
+static struct run *end_run(struct fog_sorter *sorter)
+{
+    fog_sort_by_start(sorter->records, sorter->count, sizeof *sorter->records);
+    uint32_t previous[WORDS] = {0};
+    sorter->packed.size = 0;
+    for (size_t i = 0; i < sorter->count; i++) {
+        pack(&sorter->records[i], previous, &sorter->packed);
+    }
+    sorter->count = 0;
+    sorter->runs = fog_grow(sorter->runs, &sorter->most_runs, sorter->n_runs + 1, sizeof(struct run *));
+    return sorter->runs[sorter->n_runs++] = fog_alloc(1, sizeof(struct run));
+}
+
 static void store_run(struct fog_sorter *sorter)
 {
-    qsort(sorter->records, sorter->count, sizeof *sorter->records, fog_record_compare);
-    size_t size = sorter->count * sizeof *sorter->records;
+    struct run *run = end_run(sorter);
+    ssize_t size = (ssize_t)sorter->packed.size;
+    run->unread = sorter->stored;
+    run->stop = sorter->stored += size;
     errno = ENOSPC; /* The cause of a short write. */
     if (!sorter->failure && ((sorter->file < 0 && (sorter->file = open_temporary()) < 0) ||
-                             write(sorter->file, sorter->records, size) != (ssize_t)size)) {
+                             write(sorter->file, sorter->packed.bytes, (size_t)size) != size)) {
         sorter->failure = errno;
     }
-    sorter->stored += sorter->count;
-    sorter->count = 0;
 }
 
 void fog_sorter_add(struct fog_sorter *sorter, const struct fog_record *record)
@@ -85,62 +146,70 @@ void fog_sorter_add(struct fog_sorter *sorter, const struct fog_record *record)
     sorter->records[sorter->count++] = *record;
 }
 
-/* Returns false at the end of the run. */
-static bool refill(struct fog_sorter *sorter, struct run *run)
+static void read_more(struct fog_sorter *sorter, struct run *run)
 {
-    size_t count = FOG_MIN(sorter->share, run->stop - run->unread), size = count * sizeof *run->room;
-    if (count && pread(sorter->file, run->room, size, (off_t)(run->unread * sizeof *run->room)) != (ssize_t)size) {
+    struct fog_buffer *packed = &run->packed;
+    size_t kept = packed->size - run->unpacked,
+           size = FOG_MIN(sorter->read_size - kept, (size_t)(run->stop - run->unread));
+    packed->bytes = fog_resize(packed->bytes, sorter->read_size, 1);
+    memmove(packed->bytes, packed->bytes + run->unpacked, kept);
+    if (pread(sorter->file, packed->bytes + kept, size, run->unread) != (ssize_t)size) {
         sorter->failure = EIO;
-        return false;
     }
-    run->next = run->room;
-    run->end = run->room + count;
-    run->unread += count;
-    return count;
+    packed->size = kept + size;
+    run->unpacked = 0;
+    run->unread += (off_t)size;
 }
 
-static int by_next(const struct run *a, const struct run *b)
+/* Moves on to the run's next record.  At its end, it frees the run and returns false. */
+static bool advance(struct fog_sorter *sorter, struct run *run)
 {
-    return fog_record_compare(a->next, b->next);
+    if (!sorter->failure && run->unread < run->stop && run->packed.size - run->unpacked < LONGEST_PACKED) {
+        read_more(sorter, run);
+    }
+    if (sorter->failure || run->unpacked == run->packed.size) {
+        free_run(run);
+        return false;
+    }
+    unpack(run);
+    return true;
+}
+
+static int by_record(struct run *const *a, struct run *const *b)
+{
+    return fog_record_compare(&(*a)->record, &(*b)->record);
 }
 
 void fog_sorter_start(struct fog_sorter *sorter)
 {
-    if (sorter->stored) {
-        store_run(sorter);
-    }
-    size_t n_stored = sorter->failure ? 0 : (sorter->stored + RUN - 1) / RUN;
-    sorter->runs = fog_alloc(n_stored + 1, sizeof *sorter->runs);
-    if (sorter->count) {
-        qsort(sorter->records, sorter->count, sizeof *sorter->records, fog_record_compare);
-        sorter->runs[sorter->n_runs++] = (struct run){.next = sorter->records, .end = sorter->records + sorter->count};
-    } else if (n_stored) {
-        sorter->share = FOG_MAX(RUN / 4 / n_stored, LEAST_READ);
-        sorter->records = fog_resize(sorter->records, sorter->share * n_stored, sizeof *sorter->records);
-    }
-    for (size_t i = 0; i < n_stored; i++) {
-        struct run *run = &sorter->runs[sorter->n_runs];
-        *run = (struct run){sorter->records + i * sorter->share, .unread = i * RUN,
-                            .stop = FOG_MIN((i + 1) * RUN, sorter->stored)};
-        if (refill(sorter, run)) {
-            sorter->n_runs++;
-            FOG_HEAP_RAISE(sorter->runs, sorter->n_runs, by_next);
+    struct run *last = end_run(sorter); /* This one stays in memory. */
+    last->packed = sorter->packed;
+    sorter->packed = (struct fog_buffer){0};
+    free(sorter->records);
+    sorter->records = NULL;
+
+    size_t n_all = sorter->n_runs;
+    sorter->read_size = FOG_MAX(READING_ROOM / n_all, LEAST_READ);
+    sorter->n_runs = 0;
+    for (size_t i = 0; i < n_all; i++) {
+        if (advance(sorter, sorter->runs[i])) {
+            sorter->runs[sorter->n_runs++] = sorter->runs[i];
+            FOG_HEAP_RAISE(sorter->runs, sorter->n_runs, by_record);
         }
     }
 }
 
 const struct fog_record *fog_sorter_peek(const struct fog_sorter *sorter)
 {
-    return sorter->n_runs ? sorter->runs->next : NULL;
+    return sorter->n_runs ? &sorter->runs[0]->record : NULL;
 }
 
 void fog_sorter_skip(struct fog_sorter *sorter)
 {
-    struct run *top = sorter->runs;
-    if (++top->next == top->end && !refill(sorter, top)) {
-        *top = sorter->runs[--sorter->n_runs];
+    if (!advance(sorter, sorter->runs[0])) {
+        sorter->runs[0] = sorter->runs[--sorter->n_runs];
     }
-    FOG_HEAP_SINK(sorter->runs, sorter->n_runs, by_next);
+    FOG_HEAP_SINK(sorter->runs, sorter->n_runs, by_record);
 }
 
 bool fog_sorter_check(const struct fog_sorter *sorter, struct fog_error *err)
