@@ -57,6 +57,18 @@ END
     [[ $stderr == *"eve.json:2: line refused: "*2026-03-00*"1 line refused"* ]]
 }
 
+@test "times keep their seconds and zones within one minute, and odd cells are trimmed or refused" {
+    local time
+    for time in 10:00:01.5Z 10:00:02.25Z 10:00:03+0100 10:00:04.000001 11:00:05Z 10:00:61x 10:00:02.5.3; do
+        echo "2026-03-01T$time, 10.0.0.5 ,192.0.2.10,udp,1,7 8"
+    done >rows
+    printf '2026-03-01T12:00:00,10.0.0.5,192.0.2.10,udp,%s\n' '1,7 4096' '18446744073709551617,' '"2.0",' >>rows
+    run --separate-stderr -0 fogbell flows --json <(echo start,src_ip,dest_ip,proto,pkts_toserver,vlan; cat rows)
+    [[ $(jq -r '.flow.start[11:26]' <<<"$output" | sort | xargs) == \
+        '09:00:03.000000 10:00:01.500000 10:00:02.250000 10:00:04.000001 11:00:05.000000 12:00:00.000000' ]]
+    [[ $stderr == *"vlan is '7 4096'"*"4 lines refused"* ]]
+}
+
 @test "a log without flows is an error, and a conn.log without rows is not" {
     printf '#separator \\x09\n#fields\tts\tid.orig_h\tid.resp_h\tproto\tquery\n1\t10.0.0.5\t10.0.0.1\tudp\tx\n' >dns.log
     run -1 fogbell scan dns.log

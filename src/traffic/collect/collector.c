@@ -42,13 +42,8 @@ static size_t waits(struct fog_source *source, struct pollfd descriptors[FOG_SOU
 static void take(struct collector *collector, const union sender *sender, struct fog_datagram datagram,
                  const struct fog_traffic_sink *sink)
 {
-    if (sender->any.sa_family == AF_INET) {
-        datagram.from = fog_address_v4(ntohl(sender->v4.sin_addr.s_addr));
-        datagram.from_port = ntohs(sender->v4.sin_port);
-    } else {
-        memcpy(&datagram.from, &sender->v6.sin6_addr, sizeof datagram.from);
-        datagram.from_port = ntohs(sender->v6.sin6_port);
-    }
+    datagram.from = fog_address_of_socket(&sender->any);
+    datagram.from_port = ntohs(sender->any.sa_family == AF_INET ? sender->v4.sin_port : sender->v6.sin6_port);
     if (fog_address_is_admitted(&datagram.from, collector->exporters, collector->n_exporters)) {
         fog_export_decode(collector->decoder, &datagram, sink);
         return;

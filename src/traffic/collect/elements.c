@@ -95,30 +95,44 @@ static bool has(const struct values *values, enum element element)
     return values->present >> element & 1;
 }
 
-/* A template can have two fields of one meaning, as for IPv4 and IPv6, and fills the one that does not apply with
- * zeros.
- */
-static void set_value(struct values *values, enum element element, struct fog_cursor field)
+/* An exporter may send a number in fewer bytes than its type has (RFC 7011, section 6.2). */
+static uint64_t number_in(struct fog_cursor field)
 {
-    size_t size = field.left;
-    if (element < PORT && size == sizeof(struct fog_address)) {
-        static const struct fog_address none;
-        struct fog_address address;
-        fog_cursor_copy(&field, &address, size);
-        if (!fog_address_equal(&address, &none) || !has(values, element)) {
-            values->address[element - ADDRESS] = address;
-            values->of[element] = !fog_address_equal(&address, &none);
-        }
-    } else if (element < PORT ? size == 4 : size <= 8) {
-        uint64_t number = 0;
-        while (field.left) {
-            number = number << 8 | fog_cursor_u8(&field);
-        }
-        if (element < PORT && !values->of[element]) {
-            values->address[element - ADDRESS] = fog_address_v4(number);
-        }
+    if (field.left == sizeof(uint32_t)) {
+        return fog_cursor_be32(&field);
+    }
+    uint64_t number = 0;
+    while (field.left) {
+        number = number << 8 | fog_cursor_u8(&field);
+    }
+    return number;
+}
+
+/* A template can have two fields of one meaning, as for IPv4 and IPv6, with zeros in the one that does not apply. */
+static void set_number(struct values *values, enum element element, struct fog_cursor field)
+{
+    if (field.left <= sizeof(uint64_t)) {
         bool is_flags = element == FLAGS || element == FLAGS + 1;
-        values->of[element] |= is_flags || !values->of[element] ? number : 0;
+        values->of[element] |= is_flags || !values->of[element] ? number_in(field) : 0;
+        values->present |= UINT64_C(1) << element;
+    }
+}
+
+/* Likewise.  The element's number says whether the address is other than zeros. */
+static void set_address(struct values *values, enum element element, struct fog_cursor field)
+{
+    struct fog_address *address = &values->address[element - ADDRESS];
+    if (field.left == sizeof(uint32_t)) {
+        if (!values->of[element]) {
+            values->of[element] = fog_cursor_be32(&field);
+            *address = fog_address_v4(values->of[element]);
+        }
+    } else if (field.left == sizeof *address) {
+        bool is_filled = memcmp(field.next, &in6addr_any, sizeof *address) != 0;
+        if (is_filled || !has(values, element)) {
+            values->of[element] = is_filled;
+            fog_cursor_copy(&field, address, sizeof *address);
+        }
     } else {
         return;
     }
@@ -263,8 +277,10 @@ void fog_elements_read(const struct fog_message *message, const struct fog_templ
             size = fog_cursor_be16(in);
         }
         struct fog_cursor bytes = fog_cursor_part(in, size);
-        if (field->meaning) {
-            set_value(&values, field->meaning, bytes);
+        if (field->meaning >= PORT) {
+            set_number(&values, field->meaning, bytes);
+        } else if (field->meaning != UNUSED) {
+            set_address(&values, field->meaning, bytes);
         }
     }
     if (in->overrun) {

@@ -1,7 +1,7 @@
 /* The information elements of NetFlow v9 and IPFIX that matter here, and what a record of them means. */
 #pragma once
 
-#include "traffic/collect/memory.h"
+#include "traffic/collect/exporters.h"
 
 enum { FOG_VARIABLE_SIZE = UINT16_MAX };
 

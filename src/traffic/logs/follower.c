@@ -123,6 +123,22 @@ static bool read_some(struct follower *follower, struct tail *tail)
     return chunks == MOST_CHUNKS_PER_RUN;
 }
 
+static int failure_of_kind(mode_t mode)
+{
+    if (S_ISREG(mode)) {
+        return 0;
+    }
+    return S_ISDIR(mode) ? EISDIR : ESPIPE;
+}
+
+static const char *words_for(int failure)
+{
+    if (!failure) {
+        return "it is not a plain text log; 'fogbell scan' reads captures and compressed logs";
+    }
+    return failure == ESPIPE ? "it is not a regular file" : strerror(failure);
+}
+
 /* Takes up the file that is at the path now, if that is another one.  Returns an errno, or 0. */
 static int look(struct follower *follower)
 {
@@ -131,10 +147,7 @@ static int look(struct follower *follower)
     if (descriptor < 0) {
         return errno;
     }
-    int failure = fstat(descriptor, &status) ? errno
-                  : S_ISDIR(status.st_mode)  ? EISDIR
-                  : S_ISREG(status.st_mode)  ? 0
-                                             : ESPIPE;
+    int failure = fstat(descriptor, &status) == 0 ? failure_of_kind(status.st_mode) : errno;
     if (failure || (follower->current.descriptor >= 0 && status.st_ino == follower->current.place.inode)) {
         close(descriptor);
         return failure;
@@ -207,7 +220,7 @@ static int64_t run(struct fog_source *source, int64_t now, const struct fog_traf
     if (now >= follower->next_look && !follower->is_behind) {
         int failure = look(follower);
         if (failure && failure != ENOENT && !follower->is_lost) {
-            fog_warn("%s: %s; trying again", follower->path, strerror(failure));
+            fog_warn("%s: %s; trying again", follower->path, words_for(failure));
         }
         follower->is_lost = failure && failure != ENOENT;
         follower->next_look = now + LOOK_PAUSE;
@@ -252,10 +265,7 @@ struct fog_source *fog_follower_open(const char *path, struct fog_error *err)
     if (failure == ENOENT) {
         fog_warn("%s does not exist yet; waiting for it", path);
     } else if (failure || !is_text(follower->current.descriptor)) {
-        fog_error_set_at(err, path, 0, "cannot follow it: %s",
-                         failure == ESPIPE ? "it is not a regular file"
-                         : failure         ? strerror(failure)
-                                   : "it is not a plain text log; 'fogbell scan' reads captures and compressed logs");
+        fog_error_set_at(err, path, 0, "cannot follow it: %s", words_for(failure));
         close_follower(&follower->source);
         return NULL;
     }

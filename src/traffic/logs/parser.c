@@ -22,6 +22,7 @@ struct fog_log_parser {
     uint8_t field_of_name[MOST_NAMES];
 
     struct fog_json_line json;
+    struct fog_known_minutes minutes;
 
     struct fog_dialect dialect;
     size_t n_columns; /* 0 until the header of a table of flows. */
@@ -31,6 +32,11 @@ struct fog_log_parser {
 static bool starts_with(struct fog_span span, const char *start)
 {
     return span.size >= strlen(start) && memcmp(span.bytes, start, strlen(start)) == 0;
+}
+
+static bool is_visible(char character)
+{
+    return character > ' ' && character <= '~';
 }
 
 static bool contains(struct fog_span span, const char *part)
@@ -110,7 +116,7 @@ static void take_row(struct fog_log_parser *parser, const struct fog_log_row *ro
 {
     struct fog_record record;
     struct fog_error err;
-    if (fog_log_row_record(row, &record, &err)) {
+    if (fog_log_row_record(row, &parser->minutes, &record, &err)) {
         parser->totals.records++;
         parser->row = row;
         parser->handler(parser->context, &record);
@@ -187,14 +193,43 @@ static void read_header(struct fog_log_parser *parser, struct fog_span line)
     parser->n_columns = fog_log_has_flow_fields(present) ? count : 0;
 }
 
+/* These two return how many of the header's columns the line has. */
+static size_t split_quoted(const struct fog_log_parser *parser, struct fog_span line, struct fog_log_row *row)
+{
+    size_t count = 0;
+    for (bool escaped; line.bytes && count < parser->n_columns; count++) {
+        set_text(row, parser->field_of_column[count], fog_next_field(&parser->dialect, &line, &escaped));
+    }
+    return count;
+}
+
+/* It first finds all the delimiters, which takes no branch that a processor could not foresee. */
+static size_t split_plain(const struct fog_log_parser *parser, struct fog_span line, struct fog_log_row *row)
+{
+    size_t ends[MOST_COLUMNS], count = 0;
+    for (size_t at = 0; at < line.size && count < parser->n_columns; at++) {
+        ends[count] = at;
+        count += line.bytes[at] == parser->dialect.delimiter;
+    }
+    if (count < parser->n_columns) {
+        ends[count++] = line.size;
+    }
+    for (size_t column = 0, start = 0; column < count; start = ends[column++] + 1) {
+        struct fog_span cell = {line.bytes + start, ends[column] - start};
+        if (parser->field_of_column[column] != IGNORED && cell.size) {
+            bool is_trim = is_visible(cell.bytes[0]) && is_visible(cell.bytes[cell.size - 1]);
+            set_text(row, parser->field_of_column[column], is_trim ? cell : fog_span_trim(cell));
+        }
+    }
+    return count;
+}
+
 static void read_cells(struct fog_log_parser *parser, struct fog_span line)
 {
     struct fog_log_row row;
     row.present = 0;
-    size_t count = 0;
-    for (bool escaped; line.bytes && count < parser->n_columns; count++) {
-        set_text(&row, parser->field_of_column[count], fog_next_field(&parser->dialect, &line, &escaped));
-    }
+    size_t count =
+        memchr(line.bytes, '"', line.size) ? split_quoted(parser, line, &row) : split_plain(parser, line, &row);
     if (!row.present) {
         return; /* A spreadsheet's empty row. */
     }

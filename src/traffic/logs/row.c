@@ -42,13 +42,14 @@ const char *const fog_log_field_names[] = {
 };
 /* clang-format on */
 
-enum { LONGEST_VALUE = 64, LEAST_HEADERS = 40, MOST_VLAN = 4095 };
+enum { LONGEST_VALUE = 64, SAFE_DIGITS = 19 /* They fit in 64 bits. */, LEAST_HEADERS = 40, MOST_VLAN = 4095 };
 
 #define LAST_SECOND 7e9 /* In the year 2191.  A later time is in milliseconds, as Zeek can write it. */
 
 /* The first fault is kept, so a whole row is read and then tested once. */
 struct reading {
     const struct fog_log_row *row;
+    struct fog_known_minutes *minutes;
     struct fog_error *err;
     bool failed;
 };
@@ -58,12 +59,23 @@ static bool has(const struct reading *reading, enum fog_log_field field)
     return fog_log_has(reading->row->present, field);
 }
 
-/* Empty for a field that is not there. */
+/* Both are empty for a field that is not there. */
+static struct fog_span span_of(const struct fog_log_row *row, enum fog_log_field field)
+{
+    return fog_log_has(row->present, field) ? row->values[field] : fog_span_of("");
+}
+
 static char *text_of(const struct reading *reading, enum fog_log_field field, char text[LONGEST_VALUE])
 {
-    struct fog_span value = has(reading, field) ? reading->row->values[field] : fog_span_of("");
+    struct fog_span value = span_of(reading->row, field);
     *(char *)mempcpy(text, value.bytes, FOG_MIN(value.size, LONGEST_VALUE - 1)) = '\0';
     return text;
+}
+
+static bool is_word(struct fog_span value, const char *word)
+{
+    return value.size && *value.bytes == *word && value.size == strlen(word) &&
+           memcmp(value.bytes, word, value.size) == 0;
 }
 
 static void refuse(struct reading *reading, enum fog_log_field field, const char *wanted)
@@ -81,32 +93,49 @@ static void refuse(struct reading *reading, enum fog_log_field field, const char
     reading->failed = true;
 }
 
-/* NaN if it is not one. */
-static double number_of(const struct reading *reading, enum fog_log_field field)
+/* Appends the digits from 'at' on to '*number', and returns where they end. */
+static size_t add_digits(struct fog_span text, size_t at, uint64_t *number)
 {
-    const struct fog_span *value = &reading->row->values[field];
-    double whole = 0;
-    size_t digits = 0;
-    for (; digits < value->size && (unsigned)(value->bytes[digits] - '0') < 10; digits++) {
-        whole = whole * 10 + (value->bytes[digits] - '0');
+    for (; at < text.size && (unsigned)(text.bytes[at] - '0') < 10; at++) {
+        *number = *number * 10 + (unsigned)(text.bytes[at] - '0');
     }
-    if (digits == value->size) {
-        return whole;
-    }
-    char text[LONGEST_VALUE], *end;
-    double number = strtod(text_of(reading, field, text), &end);
-    return *end ? NAN : number;
+    return at;
 }
 
-/* 0 for a field that is not there. */
-static uint64_t count_of(struct reading *reading, enum fog_log_field field, uint64_t most)
+/* NaN if it is not one.  Where a double holds all the digits, one division gives just what strtod() would. */
+static double number_of(const struct reading *reading, enum fog_log_field field)
 {
-    double number = has(reading, field) ? number_of(reading, field) : 0;
+    static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    struct fog_span value = reading->row->values[field];
+    uint64_t digits = 0;
+    size_t point = add_digits(value, 0, &digits);
+    size_t end =
+        point && point < value.size && value.bytes[point] == '.' ? add_digits(value, point + 1, &digits) : point;
+    if (end == value.size && end <= FOG_COUNT(scales) + 1 && digits < UINT64_C(1) << 53) {
+        return end == point ? (double)digits : (double)digits / scales[end - point - 1];
+    }
+    char text[LONGEST_VALUE], *rest;
+    double number = strtod(text_of(reading, field, text), &rest);
+    return rest == text + value.size ? number : NAN;
+}
+
+static uint64_t checked_count(struct reading *reading, enum fog_log_field field, uint64_t most)
+{
+    double number = number_of(reading, field);
     if (!(number >= 0 && number <= (double)most && number == floor(number))) {
         refuse(reading, field, most < FOG_MOST_COUNTED ? "a whole number in its range" : "a count");
         return 0;
     }
     return (uint64_t)number;
+}
+
+/* 0 for a field that is not there. */
+static inline uint64_t count_of(struct reading *reading, enum fog_log_field field, uint64_t most)
+{
+    struct fog_span value = span_of(reading->row, field);
+    uint64_t count = 0;
+    bool is_plain = add_digits(value, 0, &count) == value.size && value.size <= SAFE_DIGITS && count <= most;
+    return is_plain ? count : checked_count(reading, field, most);
 }
 
 /* To the microsecond, which is all that a double holds of a moment. */
@@ -117,13 +146,14 @@ static int64_t nanoseconds(double seconds)
 
 static int64_t time_of(struct reading *reading, enum fog_log_field field)
 {
-    char text[LONGEST_VALUE];
-    double seconds = has(reading, field) ? number_of(reading, field) : NAN;
+    struct fog_span value = span_of(reading->row, field);
+    bool is_date = value.size > 4 && value.bytes[4] == '-';
+    double seconds = value.size && !is_date ? number_of(reading, field) : NAN;
     int64_t time = 0;
     if (seconds >= 0 && seconds < LAST_SECOND * 1000) {
         return nanoseconds(seconds < LAST_SECOND ? seconds : seconds / 1000);
     }
-    if (!fog_time_parse(text_of(reading, field, text), &time)) {
+    if (!fog_log_time_parse(reading->minutes, value, &time)) {
         refuse(reading, field, "a time in seconds or as in 2026-03-01T10:00:02+0100");
     }
     return time;
@@ -136,9 +166,10 @@ static void read_times(struct reading *reading, struct fog_record *record)
         record->last = time_of(reading, FOG_LOG_END);
     } else if (has(reading, FOG_LOG_DURATION)) {
         double seconds = number_of(reading, FOG_LOG_DURATION);
-        record->last += isnan(seconds) ? 0 : nanoseconds(fmin(fmax(seconds, 0), LAST_SECOND / 10));
         if (isnan(seconds)) {
             refuse(reading, FOG_LOG_DURATION, "a number of seconds");
+        } else if (seconds > 0) {
+            record->last += nanoseconds(FOG_MIN(seconds, LAST_SECOND / 10));
         }
     }
     if (record->last - record->first > FOG_LONGEST_RECORD) {
@@ -151,12 +182,13 @@ static uint32_t protocol_of(struct reading *reading, bool is_v4)
     enum { RESERVED = 255 };
     char text[LONGEST_VALUE];
     uint32_t protocol = RESERVED; /* For the names that stand for any other. */
-    if (isdigit((unsigned char)*text_of(reading, FOG_LOG_PROTOCOL, text))) {
+    struct fog_span name = span_of(reading->row, FOG_LOG_PROTOCOL);
+    if (isdigit((unsigned char)*name.bytes)) {
         protocol = count_of(reading, FOG_LOG_PROTOCOL, UINT8_MAX);
-    } else if (strcmp(text, "unknown_transport") == 0 || strcmp(text, "other") == 0) {
+    } else if (is_word(name, "unknown_transport") || is_word(name, "other")) {
         uint64_t number = count_of(reading, FOG_LOG_PROTOCOL_NUMBER, UINT16_MAX);
         protocol = number && number < RESERVED ? number : RESERVED;
-    } else if (!fog_protocol_parse(text, &protocol)) {
+    } else if (!fog_protocol_parse(text_of(reading, FOG_LOG_PROTOCOL, text), &protocol)) {
         refuse(reading, FOG_LOG_PROTOCOL, "a protocol");
     }
     return protocol == IPPROTO_ICMP && !is_v4 ? IPPROTO_ICMPV6 : protocol; /* Zeek has one name for both. */
@@ -165,9 +197,13 @@ static uint32_t protocol_of(struct reading *reading, bool is_v4)
 /* `fogbell flows` writes both tags in one cell. */
 static void read_vlans(struct reading *reading, uint16_t vlan[2])
 {
-    char text[LONGEST_VALUE], *inner = strchr(text_of(reading, FOG_LOG_VLAN, text), ' ');
-    vlan[0] = inner ? strtoul(text, NULL, 10) & MOST_VLAN : count_of(reading, FOG_LOG_VLAN, MOST_VLAN);
-    vlan[1] = inner ? strtoul(inner, NULL, 10) & MOST_VLAN : count_of(reading, FOG_LOG_VLAN + 1, MOST_VLAN);
+    struct fog_span tags = span_of(reading->row, FOG_LOG_VLAN);
+    uint64_t outer = 0, inner = 0;
+    size_t blank = add_digits(tags, 0, &outer);
+    bool is_pair = blank < tags.size && tags.bytes[blank] == ' ' && add_digits(tags, blank + 1, &inner) == tags.size &&
+                   outer <= MOST_VLAN && inner <= MOST_VLAN;
+    vlan[0] = is_pair ? outer : count_of(reading, FOG_LOG_VLAN, MOST_VLAN);
+    vlan[1] = is_pair ? inner : count_of(reading, FOG_LOG_VLAN + 1, MOST_VLAN);
 }
 
 static void read_tuple(struct reading *reading, struct fog_record *record)
@@ -237,14 +273,15 @@ static void read_tcp_flags(struct reading *reading, struct fog_record *record)
 /* Zeek lists every protocol that it met.  The first will do. */
 static uint8_t service_of(const struct reading *reading)
 {
-    char text[LONGEST_VALUE];
-    text[strcspn(text_of(reading, FOG_LOG_SERVICE, text), ",")] = '\0';
-    for (uint8_t service = 0; *text && fog_service_names[service]; service++) {
-        if (strcmp(fog_service_names[service], text) == 0) {
+    struct fog_span name = span_of(reading->row, FOG_LOG_SERVICE);
+    const char *comma = memchr(name.bytes, ',', name.size);
+    name.size = comma ? (size_t)(comma - name.bytes) : name.size;
+    for (uint8_t service = 0; name.size && fog_service_names[service]; service++) {
+        if (is_word(name, fog_service_names[service])) {
             return service;
         }
     }
-    return strcmp(text, "ssl") == 0 ? FOG_SERVICE_TLS : FOG_SERVICE_OTHER;
+    return is_word(name, "ssl") ? FOG_SERVICE_TLS : FOG_SERVICE_OTHER;
 }
 
 bool fog_log_has_flow_fields(uint64_t present)
@@ -264,11 +301,6 @@ static struct fog_span split_joined(struct fog_span *text)
     return fog_span_trim(rest);
 }
 
-static struct fog_span span_of(const struct fog_log_row *row, enum fog_log_field field)
-{
-    return fog_log_has(row->present, field) ? row->values[field] : (struct fog_span){0};
-}
-
 struct fog_span fog_log_row_label(const struct fog_log_row *row)
 {
     struct fog_span label = span_of(row, FOG_LOG_LABEL), detail = span_of(row, FOG_LOG_LABEL_DETAIL);
@@ -282,9 +314,10 @@ struct fog_span fog_log_row_label(const struct fog_log_row *row)
     return has_detail && fog_text_same_name(label, fog_span_of("malicious")) ? detail : label;
 }
 
-bool fog_log_row_record(const struct fog_log_row *row, struct fog_record *record, struct fog_error *err)
+bool fog_log_row_record(const struct fog_log_row *row, struct fog_known_minutes *minutes, struct fog_record *record,
+                        struct fog_error *err)
 {
-    struct reading reading = {row, err, false};
+    struct reading reading = {row, minutes, err, false};
     *record = (struct fog_record){.is_whole = true, .service = service_of(&reading)};
     read_times(&reading, record);
     read_tuple(&reading, record);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "traffic/logs/times.h"
 #include "traffic/record.h"
 
 /* A pair is the client's field and then the server's. */
@@ -57,4 +58,5 @@ bool fog_log_has_flow_fields(uint64_t present);
 /* Its class: the detail of a malicious flow, or else the label.  Empty if it has none. */
 struct fog_span fog_log_row_label(const struct fog_log_row *row);
 /* Makes a complete record, or says which field is at fault. */
-bool fog_log_row_record(const struct fog_log_row *row, struct fog_record *record, struct fog_error *err);
+bool fog_log_row_record(const struct fog_log_row *row, struct fog_known_minutes *minutes, struct fog_record *record,
+                        struct fog_error *err);

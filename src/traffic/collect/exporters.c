@@ -1,4 +1,4 @@
-#include "traffic/collect/memory.h"
+#include "traffic/collect/exporters.h"
 
 #include "base/hash.h"
 
