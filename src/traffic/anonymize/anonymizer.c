@@ -128,19 +128,29 @@ void fog_anonymizer_free(struct fog_anonymizer *anonymizer)
 struct fog_address fog_anonymize_address(struct fog_anonymizer *anonymizer, const struct fog_address *address)
 {
     struct fog_address result = *address;
-    int n_bits = fog_address_is_v4(address) ? 32 : 128;
-    uint8_t *bytes = result.bytes + BLOCK - n_bits / 8, blocks[128][BLOCK], whole_bytes[BLOCK];
-    memcpy(whole_bytes, anonymizer->pad, BLOCK);
-    for (int at = 0; at < n_bits / 8; at++) {
-        for (int bit = 0; bit < 8; bit++) {
-            uint8_t *block = memcpy(blocks[8 * at + bit], whole_bytes, BLOCK), of_pad = 0xff >> bit;
-            block[at] = (bytes[at] & ~of_pad) | (anonymizer->pad[at] & of_pad);
+    bool is_v4 = fog_address_is_v4(address);
+    int n_bits = is_v4 ? 32 : 128;
+    uint8_t blocks[128][BLOCK];
+    uint64_t block[2],
+        own[2] = {is_v4 ? (uint64_t)fog_address_low(address) << 32 : be64toh(fog_address_half(address, 0)),
+                  be64toh(fog_address_half(address, 1))};
+    memcpy(block, anonymizer->pad, BLOCK);
+    for (int half = 0, bit = 0; bit < n_bits; half++) {
+        uint64_t mixed = be64toh(block[half]), differing = mixed ^ own[half];
+        for (uint64_t place = UINT64_C(1) << 63; place && bit < n_bits; place >>= 1, bit++) {
+            memcpy(blocks[bit], block, BLOCK);
+            memcpy(blocks[bit] + half * sizeof mixed, &(uint64_t){htobe64(mixed)}, sizeof mixed);
+            mixed ^= differing & place;
         }
-        whole_bytes[at] = bytes[at];
+        block[half] = htobe64(mixed);
     }
     run_cipher(anonymizer, ENCRYPT, blocks, n_bits);
-    for (int bit = 0; bit < n_bits; bit++) {
-        bytes[bit / 8] ^= (blocks[bit][0] & 0x80) >> bit % 8;
+    for (int at = 0; at < n_bits / 8; at++) {
+        unsigned flips = 0;
+        for (int bit = 8 * at; bit < 8 * at + 8; bit++) {
+            flips = flips << 1 | blocks[bit][0] >> 7;
+        }
+        result.bytes[BLOCK - n_bits / 8 + at] ^= flips;
     }
     return result;
 }

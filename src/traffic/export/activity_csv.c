@@ -1,5 +1,6 @@
 #include "traffic/export/activity_csv.h"
 
+#include "base/digits.h"
 #include "base/text.h"
 
 void fog_activity_csv_init(struct fog_activity_csv *csv, const struct fog_scope *const *scopes, size_t count)
@@ -62,6 +63,8 @@ void fog_activity_csv_row(const struct fog_activity_csv *csv, const struct fog_a
         }
         if (csv->columns[column].categories) {
             fog_buffer_add_text(out, csv->columns[column].categories[(size_t)value]);
+        } else if (value >= 0 && value < 1e9 && value == floorf(value)) {
+            out->size = (size_t)(fog_digits(fog_buffer_room(out, FOG_DIGITS_ROOM), (uint64_t)value) - out->bytes);
         } else {
             fog_buffer_printf(out, "%.9g", value); /* All the digits, so that training sees what scanning will. */
         }

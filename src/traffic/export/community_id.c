@@ -6,6 +6,8 @@
 #include "traffic/decode/icmp.h"
 #include "traffic/flow/flow.h"
 
+enum { DIGEST_WORDS = SHA1_DIGEST_LENGTH / sizeof(uint32_t) };
+
 /* The end that is hashed first: the lesser one, unless the flow is ICMP of a type that has no reply. */
 static unsigned first_end(const struct fog_tuple *tuple)
 {
@@ -18,6 +20,19 @@ static unsigned first_end(const struct fog_tuple *tuple)
     return order ? order > 0 : tuple->port[0] > tuple->port[1];
 }
 
+/* SHA1Final() adds its padding a byte at a time, which takes longer than the hashing.  'block' ends in zeros. */
+static void hash_short(uint8_t block[SHA1_BLOCK_LENGTH], size_t size, uint32_t digest[DIGEST_WORDS])
+{
+    block[size] = 0x80;
+    memcpy(block + SHA1_BLOCK_LENGTH - sizeof(uint64_t), &(uint64_t){htobe64(8 * size)}, sizeof(uint64_t));
+    SHA1_CTX context;
+    SHA1Init(&context);
+    SHA1Transform(context.state, block);
+    for (size_t i = 0; i < DIGEST_WORDS; i++) {
+        digest[i] = htonl(context.state[i]);
+    }
+}
+
 const char *fog_community_id(const struct fog_tuple *tuple, uint16_t seed, char text[FOG_COMMUNITY_ID_TEXT])
 {
     text[0] = '\0';
@@ -26,7 +41,7 @@ const char *fog_community_id(const struct fog_tuple *tuple, uint16_t seed, char 
     }
     unsigned first = first_end(tuple);
     size_t size = fog_address_is_v4(&tuple->address[0]) && fog_address_is_v4(&tuple->address[1]) ? 4 : 16;
-    uint8_t message[2 + 2 * 16 + 2 + 4];
+    uint8_t message[SHA1_BLOCK_LENGTH] = {0};
     uint8_t *end = mempcpy(message, &(uint16_t){htons(seed)}, 2);
     end = mempcpy(end, tuple->address[first].bytes + 16 - size, size);
     end = mempcpy(end, tuple->address[!first].bytes + 16 - size, size);
@@ -35,11 +50,8 @@ const char *fog_community_id(const struct fog_tuple *tuple, uint16_t seed, char 
         end = mempcpy(end, (uint16_t[]){htons(tuple->port[first]), htons(tuple->port[!first])}, 4);
     }
 
-    SHA1_CTX context;
-    uint8_t digest[SHA1_DIGEST_LENGTH];
-    SHA1Init(&context);
-    SHA1Update(&context, message, (size_t)(end - message));
-    SHA1Final(digest, &context);
-    b64_ntop(digest, sizeof digest, stpcpy(text, "1:"), FOG_COMMUNITY_ID_TEXT - 2);
+    uint32_t digest[DIGEST_WORDS];
+    hash_short(message, (size_t)(end - message), digest);
+    b64_ntop((const uint8_t *)digest, sizeof digest, stpcpy(text, "1:"), FOG_COMMUNITY_ID_TEXT - 2);
     return text;
 }

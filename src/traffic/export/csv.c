@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "base/clock.h"
 #include "base/digits.h"
 #include "traffic/export/community_id.h"
 #include "traffic/export/record.h"
+#include "traffic/export/times.h"
 #include "traffic/flow_row.h"
 
 enum { LONGEST_LINE = 512 + FOG_FLOW_FEATURES * FOG_DIGITS_ROOM };
@@ -16,27 +16,26 @@ void fog_export_csv_header(struct fog_buffer *out)
     }
 }
 
-/* Closes a cell whose text was just written at 'to'. */
-static char *end_cell(char *to)
+static char *write_address(char *to, const struct fog_address *address)
 {
-    to += strlen(to);
-    *to = ',';
-    return to + 1;
+    return to + strlen(fog_address_text(address, to));
 }
 
 static char *write_identifiers(char *to, const struct fog_flow *flow, uint16_t community_seed)
 {
     const struct fog_tuple *tuple = &flow->tuple;
-    fog_time_text(flow->first, to);
-    fog_time_text(flow->last, to = end_cell(to));
-    fog_address_text(&tuple->address[FOG_CLIENT], to = end_cell(to));
-    to = end_cell(to);
+    to = fog_export_time(to, flow->first);
+    *to++ = ',';
+    to = fog_export_time(to, flow->last);
+    *to++ = ',';
+    to = write_address(to, &tuple->address[FOG_CLIENT]);
+    *to++ = ',';
     if (tuple->protocol != FOG_PROTOCOL_ARP) {
         to = fog_digits(to, tuple->port[FOG_CLIENT]);
     }
     *to++ = ',';
-    fog_address_text(&tuple->address[FOG_SERVER], to);
-    to = end_cell(to);
+    to = write_address(to, &tuple->address[FOG_SERVER]);
+    *to++ = ',';
     if (tuple->vlan[0]) {
         to = fog_digits(to, tuple->vlan[0]);
     }
@@ -59,6 +58,10 @@ static char *write_feature(char *to, const struct fog_feature_column *feature, d
     int64_t whole = (int64_t)value;
     if (feature->categories) {
         return stpcpy(to, feature->categories[whole]);
+    }
+    if (value == (double)whole && whole < 10) { /* As most are. */
+        *to = (char)('0' + whole);
+        return to + 1;
     }
     if (value == (double)whole || value > 1e12) {
         return fog_digits(to, whole);

@@ -3,6 +3,7 @@
 #include "base/digits.h"
 #include "traffic/export/community_id.h"
 #include "traffic/export/record.h"
+#include "traffic/export/times.h"
 #include "traffic/flow/outcome.h"
 #include "traffic/protocol.h"
 #include "traffic/service.h"
@@ -20,6 +21,15 @@ static inline char *write_text(char *to, const char *lead, const char *text)
     to = mempcpy(to, lead, strlen(lead));
     *to = '"';
     to = stpcpy(to + 1, text);
+    *to = '"';
+    return to + 1;
+}
+
+static inline char *write_time(char *to, const char *lead, int64_t time)
+{
+    to = mempcpy(to, lead, strlen(lead));
+    *to = '"';
+    to = fog_export_time(to + 1, time);
     *to = '"';
     return to + 1;
 }
@@ -47,9 +57,8 @@ static char *write_tuple(char *to, const struct fog_tuple *tuple, uint16_t commu
 
 void fog_export_eve(struct fog_buffer *out, const struct fog_flow *flow, uint16_t community_seed)
 {
-    char start[FOG_TIME_TEXT], end[FOG_TIME_TEXT];
     char *to = fog_buffer_room(out, LONGEST_LINE);
-    to = write_text(to, "{\"timestamp\":", fog_time_text(flow->last, end));
+    to = write_time(to, "{\"timestamp\":", flow->last);
     to = write_text(to, ",\"event_type\":", "flow");
     to = write_tuple(to, &flow->tuple, community_seed);
 
@@ -57,8 +66,8 @@ void fog_export_eve(struct fog_buffer *out, const struct fog_flow *flow, uint16_
     to = write_number(to, ",\"pkts_toclient\":", flow->packets[FOG_SERVER]);
     to = write_number(to, ",\"bytes_toserver\":", flow->bytes[FOG_CLIENT]);
     to = write_number(to, ",\"bytes_toclient\":", flow->bytes[FOG_SERVER]);
-    to = write_text(to, ",\"start\":", fog_time_text(flow->first, start));
-    to = write_text(to, ",\"end\":", end);
+    to = write_time(to, ",\"start\":", flow->first);
+    to = write_time(to, ",\"end\":", flow->last);
     to = write_number(to, ",\"age\":", (flow->last - flow->first) / FOG_SECOND);
 
     to = stpcpy(to, "},\"fogbell\":{");
