@@ -31,6 +31,8 @@ refuses() {
     [[ $(classes 'any 192.0.2.11 a\n* any Normal') == "benign benign a" ]]
     [[ $(classes '02-00-00-00-00-01\t\ta') == "a a a" ]]
     [[ $(classes '192.0.2.10 a') == "benign benign benign" ]]
+    [[ $(classes '10.0.0.5 a\n10.0.0.0/8 192.0.0.0/8 b') == "a a b" ]]
+    [[ $(classes '10.0.0.5 a\nany 192.0.2.10 b\n10.0.1.6 c\n10.0.1.6 d') == "b b d" ]]
     [[ $(classes '10.0.0.5 unknown') == "benign" ]]
 }
 
@@ -45,6 +47,7 @@ refuses() {
 @test "a spreadsheet's file has its columns in any order" {
     [[ $(classes '\xef\xbb\xbfOur tests;;\r\nClass;Port;Attacker;Start;Protocol;Notes\r\n"a";22;10.0.0.5;;;"x; y"\r\n;;;;;\r\nb;;;2026-03-01 10:00;UDP;\r') == \
         "benign a b" ]]
+    [[ $(classes 'source,class,note\n10.0.0.5,a,nmap; then hydra | tee') == "a a benign" ]]
 }
 
 @test "it says which rules matched nothing" {

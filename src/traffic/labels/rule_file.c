@@ -22,6 +22,7 @@ static const char *const column_names[] = {
 struct cells {
     const char *items[MOST_CELLS];
     size_t count; /* Up to the last that is not empty. */
+    char delimiter;
 };
 
 struct reader {
@@ -31,6 +32,7 @@ struct reader {
     const char *zone;
     enum column header[MOST_CELLS];
     size_t n_columns; /* 0 without a header. */
+    char delimiter;   /* The header's. */
     size_t line, header_line;
 };
 
@@ -77,27 +79,35 @@ static struct fog_span without_comment(struct fog_span line)
     return line;
 }
 
-static struct cells split(struct reader *reader, struct fog_span line)
+static char delimiter_of(const struct reader *reader, struct fog_span line)
 {
+    if (reader->n_columns && reader->delimiter != ' ' && memchr(line.bytes, reader->delimiter, line.size)) {
+        return reader->delimiter; /* A note may hold the others. */
+    }
     /* Without a header, a run of tabs only lines the words up. */
     const char *delimiter = reader->n_columns ? "\t;|, " : ";|, ";
     while (delimiter[1] && !memchr(line.bytes, *delimiter, line.size)) {
         delimiter++;
     }
-    struct fog_dialect dialect = {.delimiter = *delimiter, .quote = '"'};
-    if (*delimiter == ' ') {
+    return *delimiter;
+}
+
+static struct cells split(struct reader *reader, struct fog_span line)
+{
+    struct cells cells = {.delimiter = delimiter_of(reader, line)};
+    struct fog_dialect dialect = {.delimiter = cells.delimiter, .quote = '"'};
+    if (cells.delimiter == ' ') {
         line = fog_span_of(fog_field_text(&dialect, line, false, &reader->arena));
     }
-    struct cells cells = {0};
     for (size_t next = 0; line.bytes && next < MOST_CELLS;) {
         bool escaped;
         struct fog_span field = fog_next_field(&dialect, &line, &escaped);
-        if (field.size || *delimiter != ' ') {
+        if (field.size || cells.delimiter != ' ') {
             cells.items[next++] = fog_field_text(&dialect, field, escaped, &reader->arena);
             cells.count = field.size ? next : cells.count;
         }
     }
-    if (*delimiter == ' ') {
+    if (cells.delimiter == ' ') {
         join_times(reader, &cells);
     }
     return cells;
@@ -139,6 +149,7 @@ static bool read_header(struct reader *reader, const struct cells *cells, struct
         has[column] = true;
     }
     reader->n_columns = cells->count;
+    reader->delimiter = cells->delimiter;
     return has[CLASS] || fog_fail(err, "the header has no column 'class'");
 }
 
@@ -166,13 +177,15 @@ static bool parse_parties(const char *const *texts, struct fog_label_rule *rule,
 {
     for (int role = FOG_ACTOR; role <= FOG_TARGET; role++) {
         const char *text = texts[SOURCE + role];
-        if (is_any(text) || fog_prefix_parse(text, &rule->prefix[role])) {
+        struct fog_prefix prefix;
+        if (is_any(text)) {
             continue;
         }
-        if (!fog_mac_parse(text, &rule->mac)) {
+        if (fog_prefix_parse(text, &prefix)) {
+            rule->prefix[role] = prefix;
+        } else if (!fog_mac_parse(text, &rule->mac)) {
             return fog_fail(err, "'%s' is not an address, a range such as 10.0.0.0/24, or 'any'", text);
-        }
-        if (role == FOG_TARGET) {
+        } else if (role == FOG_TARGET) {
             return fog_fail(err, "only the source can be a MAC address");
         }
     }
@@ -233,9 +246,7 @@ static bool read_rule(struct reader *reader, const struct cells *cells, struct f
         return fog_fail(err, "this rule has no class");
     }
     rule.class = fog_label_class(reader->classes, fog_span_of(texts[CLASS]));
-    struct fog_label_rules *rules = reader->rules;
-    rules->items = fog_grow(rules->items, &rules->capacity, rules->count + 1, sizeof rule);
-    rules->items[rules->count++] = rule;
+    fog_label_rules_add(reader->rules, rule);
     return true;
 }
 
