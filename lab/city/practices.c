@@ -16,9 +16,11 @@ static struct host cloud_host(struct scene *scene, const struct cloud *cloud, do
                                  : fleet_host(scene, range, era << 8 | which);
 }
 
-static bool is_cut_off(const struct city *city, double time)
+/* A server within the city is always up. */
+static bool is_unreachable(const struct city *city, const struct cloud *cloud, double time)
 {
-    return time > city->cut_off_from && time < city->cut_off_until;
+    bool is_cut_off = time > city->cut_off_from && time < city->cut_off_until;
+    return cloud->port && (is_cut_off || (time > cloud->down_from && time < cloud->down_until));
 }
 
 /* Looks the cloud up.  If it cannot be reached, plays a few retries and returns false. */
@@ -34,7 +36,7 @@ static bool reach(struct city *city, struct resident *resident, struct routine *
         dns_resolve(&lookup, cloud->name, &server.address);
         time = lookup.time;
     }
-    bool is_down = cloud->port && (is_cut_off(city, time) || (time > cloud->down_from && time < cloud->down_until));
+    bool is_down = is_unreachable(city, cloud, time);
     for (int try = 0; try < (is_down ? 3 : 1); try++) {
         routine->talk =
             talk_new(scene, protocol, resident->host, server, cloud->port ? cloud->port : 1883, time + 20 * try);
@@ -84,10 +86,8 @@ static void call_cloud(struct city *city, struct resident *resident, struct rout
 static void stay_connected(struct city *city, struct resident *resident, struct routine *routine)
 {
     struct talk *talk = &routine->talk;
-    const struct cloud *cloud = &routine->practice->cloud;
     bool has_moved = !fog_address_equal(&talk->host[CLIENT].address, &resident->host.address);
-    bool is_down = cloud->port && (is_cut_off(city, routine->time) ||
-                                   (routine->time > cloud->down_from && routine->time < cloud->down_until));
+    bool is_down = is_unreachable(city, &routine->practice->cloud, routine->time);
     routine->is_open &= !has_moved && !is_down && !chance(&city->scene, routine->practice->period / DAY);
     if (routine->is_open) {
         talk->time = routine->time;

@@ -32,7 +32,8 @@ static void score_incident(void *context, const struct fog_incident *incident)
         snprintf(score->reason, sizeof score->reason, "%s %.2f: %s", incident->kind.name, incident->confidence,
                  incident->reasons[0]);
     }
-    *(is_right ? &score->right : &score->wrong) += 1;
+    score->right += is_right;
+    score->wrong += !is_right;
 }
 
 static void add_packets(void *detector, const struct fog_packet *packets, size_t count)

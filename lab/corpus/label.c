@@ -1,5 +1,7 @@
 #include "corpus/label.h"
 
+#include <stdio.h>
+
 #include "traffic/service.h"
 
 /* What part of a row's subject and time the attack takes up. */
@@ -32,25 +34,37 @@ static bool concerns(const struct fog_activity_row *row, const struct fog_packet
     if (scope == &fog_scope_echoes) {
         return packet->kind == FOG_PACKET_ECHO;
     }
-    if (scope == &fog_scope_ports || !fog_protocol_has_ports(tuple->protocol)) {
-        return scope != &fog_scope_ports || packet->kind != FOG_PACKET_ARP;
+    if (scope == &fog_scope_ports) {
+        return packet->kind != FOG_PACKET_ARP;
     }
-    if (scope == &fog_scope_client || scope == &fog_scope_service) {
+    if (!fog_protocol_has_ports(tuple->protocol)) {
+        return true;
+    }
+    if (is_load(scope)) {
         return fog_service_of_port[tuple->port[0]] == key->detail || fog_service_of_port[tuple->port[1]] == key->detail;
     }
     return tuple->port[!attacker] == key->detail;
 }
 
-static struct presence presence_in(const struct trial *trial, const struct fog_activity_row *row, int64_t from)
+static size_t first_packet_from(const struct trial *trial, int64_t time)
 {
     size_t low = 0;
     for (size_t high = trial->count; low < high;) {
         size_t middle = (low + high) / 2;
-        *(trial->packets[middle].packet.time < from ? &low : &high) =
-            middle + (trial->packets[middle].packet.time < from);
+        if (trial->packets[middle].packet.time < time) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
+    return low;
+}
+
+static struct presence presence_in(const struct trial *trial, const struct fog_activity_row *row, int64_t from)
+{
     struct presence presence = {0};
-    for (size_t i = low; i < trial->count && trial->packets[i].packet.time <= row->last; i++) {
+    for (size_t i = first_packet_from(trial, from); i < trial->count && trial->packets[i].packet.time <= row->last;
+         i++) {
         const struct fog_packet *packet = &trial->packets[i].packet;
         int attacker = trial->packets[i].part == BY_VICTIM;
         if (trial->packets[i].part == BYSTANDER || !concerns(row, packet, attacker)) {
@@ -71,11 +85,13 @@ static struct presence presence_in(const struct trial *trial, const struct fog_a
 static float feature(const struct fog_activity_row *row, const char *name)
 {
     struct fog_feature_column columns[FOG_MOST_FEATURES];
-    size_t place = 0;
-    for (fog_scope_columns(row->scope, columns); strcmp(columns[place].name, name) != 0;) {
-        place++;
+    for (size_t i = 0, count = fog_scope_columns(row->scope, columns); i < count; i++) {
+        if (strcmp(columns[i].name, name) == 0) {
+            return row->features.values[i];
+        }
     }
-    return row->features.values[place];
+    fprintf(stderr, "fogbell-lab: the scope '%s' has no feature '%s'\n", row->scope->name, name);
+    abort();
 }
 
 /* Each kind is the business of some scopes.  To the others it is benign, so that one attack gets one name. */
@@ -84,9 +100,10 @@ static bool is_business_of(const struct trial *trial, const struct fog_scope *sc
     if (is_load(scope)) {
         return trial_is(trial, "flood") || trial_is(trial, "slow-dos");
     }
-    return trial_is(trial, scope == &fog_scope_logins || scope == &fog_scope_guesses ? "brute-force"
-                           : scope == &fog_scope_ports || scope == &fog_scope_hosts  ? "scan"
-                                                                                     : "tunnel");
+    if (scope == &fog_scope_logins || scope == &fog_scope_guesses) {
+        return trial_is(trial, "brute-force");
+    }
+    return trial_is(trial, scope == &fog_scope_ports || scope == &fog_scope_hosts ? "scan" : "tunnel");
 }
 
 static bool is_clear_flood(const struct trial *trial, const struct fog_activity_row *row,
@@ -101,8 +118,7 @@ static bool is_clear_flood(const struct trial *trial, const struct fog_activity_
            (fills_window || packets >= 200 * span);
 }
 
-/* Records do not show requests or content.  One flow alone may then be a stream, and a sample shows only a big flood.
- */
+/* Records show no requests or content.  One flow alone may then be a stream, and a sample shows only a big flood. */
 static bool shows_in_records(const struct trial *trial, const struct fog_activity_row *row)
 {
     if (trial->needs_content || (trial->needs_answers && trial->view == AS_SAMPLES)) {

@@ -1,5 +1,4 @@
-/* The variations of a trial.  Each is drawn without regard to the label, except where it would make the label untrue.
- */
+/* The variations of a trial.  Each is drawn without regard to the label, unless it would make the label untrue. */
 #include "base/clock.h"
 #include "corpus/trial.h"
 
@@ -25,8 +24,7 @@ void trial_mix(struct trial *trial)
 
 void trial_retime(struct trial *trial)
 {
-    /* A scan is a scan at any speed.  Everything else turns into something different when it is far slower or faster.
-     */
+    /* A scan is a scan at any speed.  Anything else changes its nature when it is far slower or faster. */
     double slowest = trial_is(trial, "scan") ? 100 : trial_is(trial, "flood") ? 1.2 : 3;
     double fastest = trial_is(trial, "benign") ? 0.6 : trial_is(trial, "slow-dos") ? 1 : 0.3;
     double stretch = fastest * pow(slowest / fastest, fog_random_unit(&trial->random));

@@ -9,11 +9,15 @@ struct senders {
 
 static struct senders any_senders(struct scene *scene, bool can_forge)
 {
-    int count = PICK(scene, 1, 1, 1, 0, 2, 3);
-    count = count == 1                 ? 1
-            : count == 0               ? whole(scene, 2, 8)
-            : count == 2 || !can_forge ? (int)spread(scene, 10, 2000)
-                                       : 60000;
+    enum { ONE, FEW, BOTNET, FORGED } sort = PICK(scene, ONE, ONE, ONE, FEW, BOTNET, FORGED);
+    int count = 1;
+    if (sort == FORGED && can_forge) {
+        count = 60000;
+    } else if (sort == FEW) {
+        count = whole(scene, 2, 8);
+    } else if (sort != ONE) {
+        count = (int)spread(scene, 10, 2000);
+    }
     scene->distributed = count > 8;
     return (struct senders){count > 2000 && chance(scene, 0.5) ? scattered_fleet(scene) : any_fleet(scene), count};
 }
@@ -38,16 +42,32 @@ static void add_usual_clients(struct scene *scene, int port, double rate)
     }
 }
 
-/* Crafted packets reuse one port, count upward or pick at random. */
-static struct talk crafted(struct scene *scene, int protocol, struct host from, int port, int ports_style, int step,
-                           double time)
+/* How a tool that crafts packets chooses their source ports. */
+enum port_style { ONE_PORT, COUNTED_PORTS, RANDOM_PORTS };
+
+static struct talk crafted(struct scene *scene, int protocol, struct host from, int port, enum port_style style,
+                           int step, double time)
 {
     struct talk talk = talk_new(scene, protocol, from, scene->victim, port, time);
     int base = 1100 + (int)(scene->random.seed % 50000);
-    talk.port[CLIENT] = ports_style == 0   ? base
-                        : ports_style == 1 ? 1024 + (base + step) % 64000
-                                           : whole(scene, 1024, 65535);
+    if (style == RANDOM_PORTS) {
+        talk.port[CLIENT] = whole(scene, 1024, 65535);
+    } else {
+        talk.port[CLIENT] = style == ONE_PORT ? base : 1024 + (base + step) % 64000;
+    }
     return talk;
+}
+
+/* Real clients also knock in vain, so a flood that looks like them has to be faster. */
+static double least_tcp_rate(const struct scene *scene, const struct senders *senders, bool looks_real, enum fate fate)
+{
+    if (!looks_real) {
+        return scene->distributed ? 20 : 6 * senders->count;
+    }
+    if (scene->distributed) {
+        return senders->fleet.stride ? 1500 : 300;
+    }
+    return fate == CLOSED ? 150 : 30;
 }
 
 static void tcp_flood(struct scene *scene)
@@ -59,20 +79,14 @@ static void tcp_flood(struct scene *scene)
     int port = chance(scene, 0.8) ? PICK(scene, 80, 80, 443, 22, 23, 502, 554, 1883, 8080, 0, 21, 53) : odd_port(scene);
     enum fate fate = PICK(scene, OPEN, OPEN, CLOSED, FILTERED);
     bool bare = chance(scene, 0.65), resets = chance(scene, 0.5), same_number = chance(scene, 0.15);
-    /* Real clients also knock in vain, so a flood that looks like them has to be faster. */
-    bool looks_real = !bare && flags == FOG_SYN && fate != OPEN;
-    double least = looks_real           ? (scene->distributed ? (senders.fleet.stride ? 1500 : 300)
-                                           : fate == CLOSED   ? 150
-                                                              : 30)
-                   : scene->distributed ? 20
-                                        : 6 * senders.count;
+    double least = least_tcp_rate(scene, &senders, !bare && flags == FOG_SYN && fate != OPEN, fate);
     least = !bare && scene->distributed ? fmax(least, 150) : least;
     bool like_fleet = scene->distributed && senders.fleet.stride && flags == FOG_SYN;
     least = like_fleet && fate != OPEN ? fmax(least, fmin(1500, 3.0 * senders.count + 50)) : least;
     scene->needs_answers = (!bare && least < 150) || (like_fleet && fate == OPEN);
     double rate = spread(scene, least, chance(scene, 0.4) ? least * 5 : 30000), jitter = sometimes(scene, 2);
     double answered = 1 - sometimes(scene, 1), size = chance(scene, 0.25) ? spread(scene, 10, 1400) : 0;
-    int ports_style = PICK(scene, 0, 1, 1, 2, 2);
+    enum port_style ports_style = PICK(scene, ONE_PORT, COUNTED_PORTS, COUNTED_PORTS, RANDOM_PORTS, RANDOM_PORTS);
     bool any_port = senders.count > 200 && chance(scene, 0.2);
 
     for (int step = 0, count = count_for(scene, rate, 3, 120); step < count; step++) {
@@ -94,8 +108,7 @@ static void tcp_flood(struct scene *scene)
     add_usual_clients(scene, port ? port : 80, rate);
 }
 
-/* Every SYN has an address of its own, counted up or drawn from one range.  Only their number tells them from a fleet.
- */
+/* Every SYN has an address of its own, counted up or drawn from a range.  Only their number tells them from a fleet. */
 static void range_flood(struct scene *scene)
 {
     struct host first = any_host(scene);
@@ -120,22 +133,23 @@ static void udp_flood(struct scene *scene)
     enum { EMPTY, SAME, RANDOM } content = whole(scene, EMPTY, RANDOM);
     int protocol = chance(scene, 0.05) ? PICK(scene, IPPROTO_IGMP, IPPROTO_ESP, 200, 255) : IPPROTO_UDP;
     int port = chance(scene, 0.6) ? PICK(scene, 80, 80, 53, 53, 123, 443, 0, 161, 5683, 5060) : odd_port(scene);
-    int ports_style = protocol == IPPROTO_UDP ? PICK(scene, 0, 1, 2) : 0;
+    enum port_style ports_style = protocol == IPPROTO_UDP ? whole(scene, ONE_PORT, RANDOM_PORTS) : ONE_PORT;
     bool any_port = content != EMPTY && protocol == IPPROTO_UDP && chance(scene, 0.3);
     double size = content == EMPTY                 ? 0
                   : chance(scene, 0.5) || any_port ? between(scene, any_port ? 80 : 256, 1470)
                                                    : spread(scene, 4, 600);
     double variation = chance(scene, 0.15) ? 0.7 : 0, refused = chance(scene, 0.6) ? spread(scene, 0.001, 1) : 0;
     /* One steady flow of data is what a stream looks like, and many slow senders are what a fleet looks like. */
-    bool like_stream = ports_style == 0 && content != EMPTY && !any_port;
-    double least = scene->distributed
-                       ? (content == EMPTY                                ? 20
-                          : senders.count > 2000 || !senders.fleet.stride ? 400
-                                                                          : 10.0 * senders.count + 300)
-                       : (like_stream ? (refused > 0.01 || fog_port_is_service(port) || size < 150 ? 300 : 3000)
-                          : any_port  ? 30
-                                      : 6) *
-                             senders.count;
+    bool like_stream = ports_style == ONE_PORT && content != EMPTY && !any_port;
+    double least;
+    if (scene->distributed) {
+        bool like_fleet = senders.count <= 2000 && senders.fleet.stride;
+        least = content == EMPTY ? 20 : like_fleet ? 10.0 * senders.count + 300 : 400;
+    } else if (like_stream) {
+        least = (refused > 0.01 || fog_port_is_service(port) || size < 150 ? 300 : 3000) * senders.count;
+    } else {
+        least = (any_port ? 30 : 6) * senders.count;
+    }
     least = fmin(least, 8000);
     scene->needs_content = content != EMPTY && least < 3000 && (senders.fleet.stride || !scene->distributed);
     double rate = spread(scene, least, chance(scene, 0.4) ? least * 4 : 40000), jitter = sometimes(scene, 2);
@@ -260,7 +274,8 @@ static void request_flood(struct scene *scene)
 static void query_flood(struct scene *scene)
 {
     double rate = spread(scene, 1500, 30000), answered = 1 - sometimes(scene, 1);
-    int length = whole(scene, 6, 14), ports_style = whole(scene, 0, 2);
+    int length = whole(scene, 6, 14);
+    enum port_style ports_style = whole(scene, ONE_PORT, RANDOM_PORTS);
     for (int step = 0, count = count_for(scene, rate, 3, 20); step < count; step++) {
         struct fog_buffer name = {0};
         add_random(scene, &name, BASE36, length);

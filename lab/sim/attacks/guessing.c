@@ -8,12 +8,8 @@ static void guess(struct scene *scene, enum login_protocol protocol)
     /* These hide the password or the verdict, so only their pace tells them from a client that is merely stubborn. */
     bool is_vague = protocol == LOGIN_FORM || login_hides_password(&style);
     double rate = spread(scene, is_vague ? 0.5 : 0.01, protocol == LOGIN_SSH ? 20 : 200), jitter = sometimes(scene, 4);
-    int count = (int)spread(scene,
-                            is_vague    ? 25
-                            : tries > 3 ? 4
-                                        : 8,
-                            tries > 6 ? 60 : 400),
-        tasks = PICK(scene, 1, 1, 4, 16);
+    int fewest = is_vague ? 25 : tries > 3 ? 4 : 8;
+    int count = (int)spread(scene, fewest, tries > 6 ? 60 : 400), tasks = PICK(scene, 1, 1, 4, 16);
     double dropped = sometimes(scene, 0.3), lucky = chance(scene, 0.3) ? 1.0 / count : 0;
     scene->needs_content = protocol > LOGIN_FTP && style.port != 3389;
     scene->needs_content |= style.port > 2323 && protocol <= LOGIN_FTP;

@@ -98,7 +98,12 @@ static void port_scan(struct scene *scene)
 {
     struct scanner scanner = any_scanner(scene, PICK(scene, IPPROTO_TCP, IPPROTO_TCP, IPPROTO_TCP, IPPROTO_UDP));
     scanner.protocol = chance(scene, 0.05) ? 0 : scanner.protocol; /* Of IP protocols. */
-    enum { POPULAR, FROM_ONE, ALL, RANGE } choice = scanner.protocol ? PICK(scene, 0, 0, 0, 1, 1, 2, 3) : FROM_ONE;
+    enum {
+        POPULAR,
+        FROM_ONE,
+        ALL,
+        RANGE
+    } choice = scanner.protocol ? PICK(scene, POPULAR, POPULAR, POPULAR, FROM_ONE, FROM_ONE, ALL, RANGE) : FROM_ONE;
     int count = (int)fmin(spread(scene, choice >= ALL ? 60 : 12, scanner.protocol ? 4000 : 255), scanner.rate * 20000);
     int first = choice == RANGE ? whole(scene, 1000, 60000) : whole(scene, 1, 20);
     bool in_order = chance(scene, 0.5);

@@ -19,12 +19,8 @@ static void retry_loop(struct scene *scene)
     enum fate fate = PICK(scene, CLOSED, FILTERED);
     int port = chance(scene, 0.7) ? PICK(scene, 80, 443, 1883, 8883, 502, 554, 22, 3306) : odd_port(scene);
     int tries = whole(scene, 1, 6);
-    double rate = spread(scene, 0.5,
-                         scene->bare_syns ? 3.5
-                         : fate == CLOSED ? 50
-                         : tries > 1      ? 12
-                                          : 4),
-           jitter = spread(scene, 0.1, 30);
+    double fastest = fate == CLOSED ? 50 : tries > 1 ? 12 : 4;
+    double rate = spread(scene, 0.5, scene->bare_syns ? 3.5 : fastest), jitter = spread(scene, 0.1, 30);
     for (int i = 0, count = count_for(scene, rate, 4, 200), served = chance(scene, 0.5); i < count; i++) {
         struct talk talk =
             talk_new(scene, IPPROTO_TCP, scene->attacker, scene->victim, port, beat(scene, i, rate, i ? jitter : 0));

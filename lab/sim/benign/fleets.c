@@ -64,9 +64,11 @@ static void server_down(struct scene *scene)
     int port = chance(scene, 0.8) ? PICK(scene, 80, 443, 1883, 8883, 502) : odd_port(scene), tries = whole(scene, 1, 5);
     enum fate fate = PICK(scene, CLOSED, FILTERED);
     bool was_up = chance(scene, 0.6);
-    double period = fmax(spread(scene, 1, 60), crowd.devices / (crowd.addresses <= 3 ? (scene->bare_syns ? 3.0 : 10.0)
-                                                                : was_up             ? 2000.0
-                                                                                     : most_in_vain(&crowd, 600)));
+    double fastest = was_up ? 2000 : most_in_vain(&crowd, 600);
+    if (crowd.addresses <= 3) {
+        fastest = scene->bare_syns ? 3 : 10;
+    }
+    double period = fmax(spread(scene, 1, 60), crowd.devices / fastest);
     double in_step = crowd.fleet.stride && chance(scene, 0.4) ? fmax(0.1, crowd.devices / period / 1000) : 1;
     tries = crowd.addresses <= 3 ? FOG_MAX(tries, 2) : tries;
     int rounds = FOG_MIN(whole(scene, 2, 20), SCENE_PACKETS / crowd.devices / 6);
@@ -91,9 +93,8 @@ static void reports(struct scene *scene)
                : is_tcp           ? PICK(scene, 80, 443, 8080, 1883)
                                   : PICK(scene, 5683, 5683, 514, 162, 1700, 123, 47808);
     enum fate fate = PICK(scene, OPEN, OPEN, FILTERED, FILTERED, CLOSED);
-    double burst = fmax(spread(scene, 0.3, 60), crowd.devices / (crowd.addresses <= 3 ? 15
-                                                                 : is_tcp             ? 4000
-                                                                                      : most_in_vain(&crowd, 4000)));
+    double fastest = is_tcp ? 4000 : most_in_vain(&crowd, 4000);
+    double burst = fmax(spread(scene, 0.3, 60), crowd.devices / (crowd.addresses <= 3 ? 15 : fastest));
     double period = burst * spread(scene, 1, 10) + 1, size = spread(scene, 12, 400), variation = sometimes(scene, 0.6);
     struct payload status = framed(scene, 0x50, size);
     scene->needs_content = crowd.addresses <= 3 && variation < 0.1;

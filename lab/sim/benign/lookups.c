@@ -48,12 +48,8 @@ static void many_names(struct scene *scene)
     enum style style = chance(scene, 0.3) ? HASHED : whole(scene, 0, N_STYLES - 1);
     int shape = whole(scene, 0, 9999), repeats = (int)spread(scene, 1, 4);
     bool is_burst = chance(scene, 0.4); /* One page, or one app starting. */
-    double rate = is_burst ? spread(scene, 1, 100)
-                           : spread(scene, 0.01,
-                                    style == HASHED     ? 0.6
-                                    : style == CDN      ? 3
-                                    : style == SERVICES ? 1
-                                                        : 60);
+    double fastest = style == HASHED ? 0.6 : style == CDN ? 3 : style == SERVICES ? 1 : 60;
+    double rate = is_burst ? spread(scene, 1, 100) : spread(scene, 0.01, fastest);
     int count = is_burst ? (int)spread(scene, 12, style == HASHED ? 45 : 120) : count_for(scene, rate, 40, 4000);
     double unknown = style == SEARCH_SUFFIX                    ? 1
                      : style == REVERSE || style == BLOCK_LIST ? between(scene, 0, 1)
