@@ -8,30 +8,52 @@
 
 #include "base/hash.h"
 
+/* It depends on the release too, since numbers travel as they lie in memory. */
+static uint64_t checksum_of(const void *bytes, size_t size)
+{
+    return fog_hash(bytes, size, fog_hash(FOG_VERSION, strlen(FOG_VERSION), 0));
+}
+
+static void seal(struct fog_buffer *message)
+{
+    uint64_t checksum = checksum_of(message->bytes, message->size);
+    fog_buffer_add(message, &checksum, sizeof checksum);
+}
+
+bool fog_cluster_unseal(struct fog_archive *message)
+{
+    struct fog_cursor *in = &message->in;
+    if (!fog_archive_check(message, in->left >= FOG_SEAL_SIZE)) {
+        return false;
+    }
+    in->left -= FOG_SEAL_SIZE;
+    uint64_t checksum = checksum_of(in->next, in->left);
+    return fog_archive_check(message, memcmp(in->next + in->left, &checksum, sizeof checksum) == 0);
+}
+
 struct replies {
     fog_reply_handler *handler;
     void *context;
     struct fog_arena scratch;
-    bool damaged;
+    bool are_sealed, damaged;
 };
 
 static void receive(void *to, uint64_t key, const void *bytes, size_t size)
 {
     struct replies *replies = to;
     struct fog_archive reply = {.in = fog_cursor_over(bytes, size), .arena = &replies->scratch};
-    if (replies->handler) {
+    if (replies->handler && !replies->damaged && (!replies->are_sealed || fog_cluster_unseal(&reply))) {
         replies->handler(replies->context, key, &reply);
     }
     replies->damaged |= reply.damaged;
     fog_arena_rewind(&replies->scratch, (struct fog_arena){0});
 }
 
-bool fog_cluster_ask(struct fog_cluster *cluster, json_t *request, struct fog_span bytes, fog_reply_handler *handler,
-                     void *context, struct fog_error *err)
+static bool ask(struct fog_cluster *cluster, json_t *request, struct fog_span bytes, struct replies replies,
+                struct fog_error *err)
 {
     char *text = json_dumps(request, JSON_COMPACT);
     json_decref(request);
-    struct replies replies = {.handler = handler, .context = context};
     struct fogbell_messages messages = {.error = "a path is not UTF-8"};
     const struct fogbell_engine *engine = cluster->engine;
     bool ok = text && engine->serve(engine->context, text, bytes.bytes, bytes.size, receive, &replies, &messages);
@@ -39,6 +61,12 @@ bool fog_cluster_ask(struct fog_cluster *cluster, json_t *request, struct fog_sp
     free(text);
     return (ok || fog_fail(err, "%s", messages.error)) &&
            (!replies.damaged || fog_fail(err, "a worker's reply is damaged"));
+}
+
+bool fog_cluster_ask(struct fog_cluster *cluster, json_t *request, struct fog_span bytes, fog_reply_handler *handler,
+                     void *context, struct fog_error *err)
+{
+    return ask(cluster, request, bytes, (struct replies){.handler = handler, .context = context}, err);
 }
 
 static void keep_reply(void *buffer, uint64_t key, struct fog_archive *reply)
@@ -179,10 +207,9 @@ void fog_round_begin(struct fog_round *round, enum fog_round_kind kind)
 bool fog_round_run(struct fog_round *round, struct fog_cluster *cluster, json_t *tasks, fog_reply_handler *handler,
                    void *context, struct fog_error *err)
 {
-    uint64_t checksum = fog_hash(round->bytes.bytes, round->bytes.size, 0);
-    FOG_PASS(&round->orders, checksum);
-    bool ok = fog_cluster_ask(cluster, tasks, (struct fog_span){round->bytes.bytes, round->bytes.size}, handler,
-                              context, err);
+    seal(&round->bytes);
+    bool ok = ask(cluster, tasks, (struct fog_span){round->bytes.bytes, round->bytes.size},
+                  (struct replies){handler, context, .are_sealed = true}, err);
     fog_buffer_free(&round->bytes);
     return ok;
 }
@@ -206,18 +233,16 @@ bool fog_work_begin(struct fog_work *work, const struct fogbell_task *task, enum
                     struct fog_error *err)
 {
     *work = (struct fog_work){task, .orders.arena = &work->arena, .result.out = &work->result_bytes};
-    uint64_t checksum = 0;
-    size_t size = task->orders_size - sizeof checksum;
-    if (task->orders_size > sizeof checksum) {
-        memcpy(&checksum, (const char *)task->orders + size, sizeof checksum);
-        work->orders.in = fog_cursor_over(task->orders, checksum == fog_hash(task->orders, size, 0) ? size : 0);
-    }
+    work->orders.in = fog_cursor_over(task->orders, task->orders_size);
+    fog_cluster_unseal(&work->orders);
     FOG_PASS(&work->orders, *kind);
-    return (!work->orders.damaged && *kind < FOG_ROUND_KINDS) || fog_fail(err, "the task's orders are damaged");
+    return (!work->orders.damaged && *kind < FOG_ROUND_KINDS) ||
+           fog_fail(err, "the task's orders are damaged, or from another release of fogbell");
 }
 
 void fog_work_emit(struct fog_work *work, uint64_t key)
 {
+    seal(&work->result_bytes);
     work->task->emit(work->task->context, key, work->result_bytes.bytes, work->result_bytes.size);
     work->result_bytes.size = 0;
 }

@@ -3,11 +3,15 @@
  *
  *     files --survey--> counts     files --deal--> shares (kept by the engine) --fit--> sums, steps or models
  *
- * A task's result depends only on its orders and its input, so the engine may run it again. */
+ * A task's result depends only on its orders and its input, so the engine may run it again.  Both ends trust each
+ * other, but not the disks and cables between them: orders and results end in a checksum, and are read only if that
+ * holds. */
 #pragma once
 
 #include "cluster/pass.h"
 #include "fogbell.h"
+
+enum { FOG_SEAL_SIZE = sizeof(uint64_t) };
 
 /* A small file that the driver has read, such as a model, and that workers may need too. */
 struct fog_side_file {
@@ -45,7 +49,7 @@ struct fog_work {
     const char *const *names; /* What the user calls each of the task's local files. */
     const char *sensor;
     struct fog_spread_table *spread;
-    uint64_t key; /* For what a command prints. */
+    size_t part; /* Of the table whose predictions it prints. */
     struct fog_buffer notes;
     struct fog_arena arena;
 };
@@ -93,9 +97,11 @@ json_t *fog_tasks_on_files(json_t *tasks, size_t keep);
 json_t *fog_tasks_on_shares(size_t count);
 json_t *fog_tasks_alone(size_t count);
 
+/* Checks a message's checksum, and takes it off. */
+bool fog_cluster_unseal(struct fog_archive *message);
 /* Checks the task's orders, and reads their kind.  Free the work in any case. */
 bool fog_work_begin(struct fog_work *work, const struct fogbell_task *task, enum fog_round_kind *kind,
                     struct fog_error *err);
-/* Hands over what has been added to 'work->result'. */
+/* Hands over what has been added to 'work->result', with its checksum. */
 void fog_work_emit(struct fog_work *work, uint64_t key);
 void fog_work_free(struct fog_work *work);

@@ -48,12 +48,8 @@ bool fog_work_predict(struct fog_work *work, fog_command_runner *run, struct fog
     struct fog_table columns = {0};
     struct fog_spread_table spread;
     fog_spread_join(&spread, work, &columns);
-    size_t index;
-    if (!fog_part_find(work, &index, err)) {
-        return false;
-    }
-    work->key = index;
-    return run_command(work, run) == 0 || fog_fail(err, "a worker failed: %s", fog_buffer_text(&work->notes));
+    return fog_part_find(work, &work->part, err) &&
+           (run_command(work, run) == 0 || fog_fail(err, "a worker failed: %s", fog_buffer_text(&work->notes)));
 }
 
 struct joiner {
@@ -114,13 +110,23 @@ bool fog_work_scan(struct fog_work *work, fog_command_runner *run, struct fog_er
     }
     work->sensor = own.name;
     work->names = own.files;
-    work->key = PRINTED;
     int status = run_command(work, run);
     const char *notes = fog_buffer_text(&work->notes);
     FOG_PASS(&work->result, status);
     fog_pass_text(&work->result, &notes);
     fog_work_emit(work, ENDED);
     return true;
+}
+
+/* Predictions stay plain text, since the engine may save them as they are. */
+void fog_work_print(struct fog_work *work, const char *bytes, size_t size)
+{
+    if (work->sensor) {
+        fog_buffer_add(&work->result_bytes, bytes, size);
+        fog_work_emit(work, PRINTED);
+    } else {
+        work->task->emit(work->task->context, work->part, bytes, size);
+    }
 }
 
 void fog_work_write(struct fog_work *work, const char *path, const struct fog_buffer *contents)

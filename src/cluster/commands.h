@@ -15,5 +15,6 @@ bool fog_cluster_scan(struct fog_cluster *cluster, const char *const *operands, 
 typedef int fog_command_runner(size_t argc, const char *const *argv);
 bool fog_work_predict(struct fog_work *work, fog_command_runner *run, struct fog_error *err);
 bool fog_work_scan(struct fog_work *work, fog_command_runner *run, struct fog_error *err);
-/* For a file that such a command writes. */
+/* For what such a command prints, and a file that it writes. */
+void fog_work_print(struct fog_work *work, const char *bytes, size_t size);
 void fog_work_write(struct fog_work *work, const char *path, const struct fog_buffer *contents);

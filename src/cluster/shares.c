@@ -16,7 +16,7 @@ struct dealing {
 };
 
 struct block_head {
-    uint64_t tag, size;
+    uint64_t tag, size, inverted_size; /* The size is needed before the checksum can be found. */
 };
 
 struct dealer {
@@ -45,10 +45,11 @@ static size_t next_share(struct dealer *dealer, uint8_t class)
 
 static void emit_block(struct fog_work *work, struct fog_table *table, struct fog_subset rows, size_t share)
 {
-    struct block_head head = {BLOCK_TAG, 0};
+    struct block_head head = {.tag = BLOCK_TAG};
     FOG_PASS(&work->result, head);
     fog_pass_rows(&work->result, table, rows);
-    head.size = work->result_bytes.size;
+    head.size = work->result_bytes.size + FOG_SEAL_SIZE;
+    head.inverted_size = ~head.size;
     memcpy(work->result_bytes.bytes, &head, sizeof head);
     fog_work_emit(work, share);
 }
@@ -95,11 +96,8 @@ bool fog_work_deal(struct fog_work *work, struct fog_error *err)
 static void load_block(void *table, uint64_t key, struct fog_archive *block)
 {
     (void)key;
-    struct block_head head;
-    FOG_PASS(block, head);
-    if (fog_archive_check(block, head.tag == BLOCK_TAG)) {
-        fog_pass_rows(block, table, (struct fog_subset){0});
-    }
+    fog_cursor_take(&block->in, sizeof(struct block_head));
+    fog_pass_rows(block, table, (struct fog_subset){0});
 }
 
 static bool deal(struct fog_spread_table *spread, struct dealing dealing, bool to_driver, struct fog_error *err)
@@ -137,13 +135,15 @@ static bool read_blocks(struct fog_input *input, struct fog_table *table, struct
             return true;
         }
         FOG_PASS(&block, head);
-        if (fog_archive_check(&block, head.tag == BLOCK_TAG) && !fog_input_peek(input, head.size, &block.in, err)) {
+        if (fog_archive_check(&block, head.size == ~head.inverted_size) &&
+            !fog_input_peek(input, head.size, &block.in, err)) {
             break;
         }
-        load_block(table, 0, &block);
-        if (block.damaged) {
+        block.in.left = FOG_MIN(block.in.left, head.size);
+        if (!fog_cluster_unseal(&block)) {
             return fog_fail(err, "a share of the rows is damaged");
         }
+        load_block(table, 0, &block);
         fog_input_skip(input, head.size);
     }
     return false;

@@ -20,6 +20,17 @@ static void pass_layout(struct fog_archive *archive, struct fog_layout *layout)
     }
 }
 
+static struct fog_span saved_layout(struct fog_layout *layout, struct fog_arena *arena)
+{
+    struct fog_buffer bytes = {0};
+    struct fog_archive archive = {.out = &bytes};
+    pass_layout(&archive, layout);
+    FOG_PASS(&archive, layout->skipped_lines); /* Only to compare: later parts skip nothing. */
+    struct fog_span saved = {fog_arena_copy(arena, bytes.bytes, bytes.size, 1), bytes.size};
+    fog_buffer_free(&bytes);
+    return saved;
+}
+
 static bool read_head(struct fog_spread_table *spread, struct fog_spread_file *file, bool is_large,
                       struct fog_error *err)
 {
@@ -30,10 +41,7 @@ static bool read_head(struct fog_spread_table *spread, struct fog_spread_file *f
     bool ok = input && fog_reader_detect(input, &layout, err) &&
               fog_reader_check_columns(file->name, &layout.names, spread->table, err);
     if (ok && is_large && !fog_input_is_packed(input) && layout.dialect.newline == '\n') {
-        struct fog_buffer bytes = {0};
-        pass_layout(&(struct fog_archive){.out = &bytes}, &layout);
-        file->layout = (struct fog_span){fog_arena_copy(&spread->arena, bytes.bytes, bytes.size, 1), bytes.size};
-        fog_buffer_free(&bytes);
+        file->layout = saved_layout(&layout, &spread->arena);
     }
     fog_words_free(&layout.names);
     fog_input_close(input);
@@ -82,11 +90,17 @@ bool fog_spread_open(struct fog_spread_table *spread, const char *const *operand
     return ok;
 }
 
+void fog_word_counts_free(struct fog_word_counts *counts)
+{
+    fog_words_free(&counts->words);
+    free(counts->items);
+    *counts = (struct fog_word_counts){0};
+}
+
 void fog_spread_free(struct fog_spread_table *spread)
 {
     for (size_t c = 0; c < spread->n_levels; c++) {
-        fog_words_free(&spread->levels[c].words);
-        free(spread->levels[c].items);
+        fog_word_counts_free(&spread->levels[c]);
     }
     free(spread->files);
     free(spread->parts);
@@ -162,6 +176,27 @@ struct fog_reader *fog_part_open(struct fog_work *work, struct fog_table *table,
     struct fog_reader *reader = fog_reader_open_as(file->name, task->offset ? &layout : NULL, table, err);
     fog_words_free(&layout.names);
     return reader;
+}
+
+bool fog_part_starts_oddly(struct fog_work *work)
+{
+    const struct fogbell_task *task = work->task;
+    if (task->number >= work->spread->n_files || !work->spread->files[task->number].layout.size) {
+        return false;
+    }
+    const struct fog_spread_file *file = &work->spread->files[task->number];
+    struct fog_error ignored;
+    struct fog_layout layout = {0};
+    struct fog_input *input = fog_input_open(file->name, &ignored);
+    bool is_odd = !input || fog_input_is_packed(input);
+    if (!is_odd && task->offset == 0) {
+        struct fog_span own =
+            fog_reader_detect(input, &layout, &ignored) ? saved_layout(&layout, &work->arena) : fog_span_of("");
+        is_odd = own.size != file->layout.size || memcmp(own.bytes, file->layout.bytes, own.size) != 0;
+    }
+    fog_words_free(&layout.names);
+    fog_input_close(input);
+    return is_odd;
 }
 
 static bool fail_as_changed(const struct fog_work *work, struct fog_error *err)

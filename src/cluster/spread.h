@@ -26,6 +26,8 @@ struct fog_word_counts {
     size_t capacity;
 };
 
+void fog_word_counts_free(struct fog_word_counts *counts);
+
 /* Start from {cluster}. */
 struct fog_spread_table {
     struct fog_cluster *cluster;
@@ -65,6 +67,8 @@ json_t *fog_tasks_on_parts(const struct fog_spread_table *spread, size_t keep);
 /* On a worker: reads that much of the orders, and sets 'work->spread'.  'table' gets its columns. */
 void fog_spread_join(struct fog_spread_table *spread, struct fog_work *work, struct fog_table *table);
 struct fog_reader *fog_part_open(struct fog_work *work, struct fog_table *table, struct fog_error *err);
+/* After that: whether the part, seen alone, looks like another sort of file than the whole does. */
+bool fog_part_starts_oddly(struct fog_work *work);
 /* The task's place among the parts of the survey. */
 bool fog_part_find(const struct fog_work *work, size_t *index, struct fog_error *err);
 

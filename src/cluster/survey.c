@@ -129,6 +129,9 @@ bool fog_work_survey(struct fog_work *work, struct fog_error *err)
         survey_rows(&spread, of_numbers, &summary);
     }
     summary.end = reader ? fog_reader_place(reader) : summary.end;
+    size_t n_noted = work->notes.size;
+    summary.end.ends_oddly |= fog_part_starts_oddly(work);
+    work->notes.size = n_noted; /* The reader has said all that. */
     summary.hash = table.hash;
     summary.repeated_headers = table.repeated_headers;
     fog_reader_close(reader);
@@ -142,8 +145,7 @@ bool fog_work_survey(struct fog_work *work, struct fog_error *err)
         pass_cell_counts(&work->result, &table.columns[c]);
         save_words(&work->result, of_numbers ? &counts->words : &table.columns[c].words, counts,
                    c == spread.target && table.columns[c].words.count <= UINT16_MAX);
-        fog_words_free(&counts->words);
-        free(counts->items);
+        fog_word_counts_free(counts);
     }
     fog_work_emit(work, 0);
     fog_table_free(&table);
@@ -155,7 +157,7 @@ struct sum {
     struct fog_spread_table *spread;
     struct fog_error *err;
     bool of_numbers, failed;
-    size_t uncuttable; /* A file of which a part ended oddly, or FOG_NONE. */
+    size_t uncuttable; /* A file of which a part started or ended oddly, or FOG_NONE. */
     uint64_t file, lines_before;
     struct fog_buffer notes;
     size_t n_first, capacity;
@@ -298,9 +300,7 @@ static void forget_survey(struct fog_spread_table *spread)
 {
     fog_table_empty(spread->table);
     for (size_t c = 0; c < spread->table->n_columns; c++) {
-        fog_words_free(&spread->levels[c].words);
-        free(spread->levels[c].items);
-        spread->levels[c] = (struct fog_word_counts){0};
+        fog_word_counts_free(&spread->levels[c]);
     }
     spread->n_parts = spread->n_rows = spread->table->repeated_headers = 0;
     spread->bad_weight = FOG_NONE;

@@ -105,6 +105,7 @@ def odd_files():
         [line.replace("mqtt", '"m\nq\nt\nt"').replace("dns", '"d\nn\ns"') for line in lines],
         "\n",
     )
+    yield "a long preamble", [*["# " + "x" * 98] * 250, *lines], "\n"
     yield "short row", [*lines[:2222], "1,2", *lines[2222:], "3"], "\n"
     yield "open quote", [*lines[:2222], '1,"2', *lines[2222:]], "\n"
     yield "no label", [*lines[:2222], "10.0.0.1,1,1,dns,80,", *lines[2222:]], "\n"

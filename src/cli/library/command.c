@@ -130,10 +130,9 @@ bool fogbell_command(size_t argc, const char *const *argv, int out, int errors, 
     API_RETURN(messages, drive(argc, argv, out, errors, engine, status, err));
 }
 
-static ssize_t emit_printed(void *cookie, const char *bytes, size_t size)
+static ssize_t emit_printed(void *work, const char *bytes, size_t size)
 {
-    struct fog_work *work = cookie;
-    work->task->emit(work->task->context, work->key, bytes, size);
+    fog_work_print(work, bytes, size);
     return (ssize_t)size;
 }
 
