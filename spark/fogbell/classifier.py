@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -19,6 +20,20 @@ from fogbell.model import Model
 from fogbell.table import Table
 
 
+def _as_when_fitted(column: "pd.Series[Any]", kind: str) -> "pd.Series[Any]":
+    """True and False are text to the library, but in Python they are the same as 1 and 0."""
+    if kind == "b" and column.dtype.kind in "iufO":
+        return column.map({0: False, 1: True})
+    return column.astype("Float64") if kind in "iuf" and column.dtype.kind == "b" else column
+
+
+def _labels_of(y: Any) -> NDArray[Any]:
+    if isinstance(y, pd.Series) and not y.hasnans:  # scikit-learn would make floats of nullable integers and booleans.
+        y = y.to_numpy(getattr(y.dtype, "numpy_dtype", None))
+    labels: NDArray[Any] = column_or_1d(y, warn=True)
+    return labels
+
+
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Fits `recipe`, such as "default", "sem" or "zscore | forest(trees=200)".
 
@@ -31,8 +46,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self,
         recipe: str = "default",
         *,
-        drop: Sequence[str] = (),
-        use: Sequence[str] = (),
+        drop: Sequence[object] | None = (),
+        use: Sequence[object] | None = (),
         benign: object = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         false_alarms: float = 0,
@@ -62,18 +77,25 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
             X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+        frame = pd.DataFrame(X, copy=False)
+        kinds = [dtype.kind for dtype in frame.dtypes]
         if reset:
-            self._columns = list(getattr(self, "feature_names_in_", [f"x{c}" for c in range(X.shape[1])]))
-        if isinstance(X, np.ndarray) and X.dtype.kind in "iuf":
+            self._columns = [str(name) if isinstance(X, pd.DataFrame) else f"x{name}" for name in frame.columns]
+            self._kinds = kinds
+        if "b" in kinds + self._kinds and kinds != self._kinds:
+            frame = pd.concat([_as_when_fitted(frame.iloc[:, c], kind) for c, kind in enumerate(self._kinds)], axis=1)
+        elif isinstance(X, np.ndarray) and X.dtype.kind in "iuf":
             return Table.from_array(X, self._columns)
-        return Table.from_frame(pd.DataFrame(X), self._columns)
+        return Table.from_frame(frame, self._columns)
 
     def _spare_name(self, name: str) -> str:
         return self._spare_name(f"{name}_") if name in map(str.strip, self._columns) else name
 
-    def _options(self, target: str, weight: str | None) -> native.Options:
-        def listed(names: Sequence[str]) -> bytes:
-            return native.encode(names if isinstance(names, str) else ",".join(names))
+    def _options(self, target: str, weight: str | None, benign: object) -> native.Options:
+        def listed(names: Sequence[object] | None) -> bytes | None:
+            return (
+                None if names is None else native.encode(names if isinstance(names, str) else ",".join(map(str, names)))
+            )
 
         is_seed = isinstance(self.random_state, numbers.Integral)
         return native.Options(
@@ -81,7 +103,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             drop=listed(self.drop),
             use=listed(self.use),
             weight=native.encode(weight) if weight else None,
-            benign=None if self.benign is None else native.encode(self.benign),
+            benign=None if benign is None else native.encode(benign),
             false_alarms=self.false_alarms,
             seed=self.random_state if is_seed else check_random_state(self.random_state).randint(2**31),
             has_seed=True,
@@ -92,13 +114,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = self._table(X, reset=True)
         given_name = getattr(y, "name", None)
         target = self._spare_name(given_name.strip() if isinstance(given_name, str) and given_name else "label")
-        labels = column_or_1d(y, warn=True)
+        labels = _labels_of(y)
         check_consistent_length(X, labels)
         codes, classes = pd.factorize(labels, sort=True)
         if (codes < 0).any():
             raise native.FogbellError(f"y contains NaN: row {int(np.argmin(codes)) + 1} has no label")
         check_classification_targets(labels)
-        names = [" ".join(str(label).split()) for label in classes]
+        names = [re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(label)).strip() for label in classes]
         if len(classes) == 1 or not all(names) or len(set(map(str.lower, names))) < len(names):
             raise native.FogbellError(
                 f"y needs more than one class, and labels that differ in more than case and blanks, not {names[:10]}"
@@ -115,7 +137,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 weights = weights * given
             table.add_numbers(weight := self._spare_name(f"{target} weight"), weights)
 
-        options = self._options(target, weight)
+        options = self._options(target, weight, dict(zip(classes, names, strict=True)).get(self.benign, self.benign))
         recipe = native.encode(self.recipe)
         self.model_ = Model(native.call("fit", table.handle, recipe, options, threads=self._threads()))
         self.classes_ = np.asarray(classes)
@@ -136,4 +158,5 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         _, each = self._score(X)
         probabilities = np.zeros((len(each), len(self.classes_)))
         probabilities[:, self._places] = each
+        probabilities /= probabilities.sum(axis=1, keepdims=True)  # They add up to 1 only as float32.
         return probabilities

@@ -62,10 +62,11 @@ def run(argv: Sequence[object], out: int, errors: int, engine: Engine | None = N
 
 
 def flags(options: Mapping[str, object]) -> list[str]:
-    """{"false_alarms": 0.01, "binary": True} is --false-alarms=0.01 --binary."""
+    """{"false_alarms": 0.01, "binary": True} is --false-alarms=0.01 --binary.  A list repeats its option."""
     return [
         f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-        for name, value in options.items()
+        for name, values in options.items()
+        for value in (values if isinstance(values, list | tuple) else [values])
         if value is not None and value is not False
     ]
 

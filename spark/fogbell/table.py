@@ -42,6 +42,8 @@ class Table:
         for name, (_, column) in zip(names or map(str, frame.columns), frame.items(), strict=True):
             if column.dtype.kind in "iuf":
                 table.add_numbers(name, column.to_numpy(np.float64, na_value=np.nan))
+            elif column.dtype.kind == "m":
+                table.add_numbers(name, column.dt.total_seconds().to_numpy(np.float64, na_value=np.nan))
             else:
                 codes, values = column.factorize()
                 table.add_texts(name, list(values), codes)
@@ -63,6 +65,8 @@ class Table:
             kind = column.type
             if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
                 table.add_numbers(name, column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+            elif pa.types.is_duration(kind):
+                table.add_numbers(name, column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"))
             elif pa.types.is_nested(kind):
                 raise native.FogbellError(f"column '{name}' holds {kind}, where a number or a text belongs")
             else:

@@ -20,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import fogbell
+from fogbell import commands
 
 pytestmark = pytest.mark.filterwarnings("ignore::fogbell.FogbellWarning")
 
@@ -58,6 +59,38 @@ def test_every_kind_of_column_and_label(data):
         fogbell.Classifier("tree").fit(X[:2], ["dos", "DoS"])
     with pytest.raises(fogbell.FogbellError, match="did you mean 'forest'"):
         fogbell.Classifier("forrest").fit(X, y)
+
+
+def test_booleans_are_the_same_as_ones_and_zeros(data):
+    X, y = pd.get_dummies(data[0][["service"]]), data[1] == "scan"
+    for fitted in (X, X.astype(int)):
+        classifier = fogbell.Classifier("tree").fit(fitted, y)
+        expected = classifier.predict(fitted)
+        assert expected.any()
+        for given in (X, X.astype(float), X.astype("boolean")):
+            assert list(classifier.predict(given)) == list(expected)
+
+
+def test_a_length_of_time_is_its_seconds(data):
+    X, y = data[0][["rate"]].round(2), data[1]
+    times = X.assign(rate=pd.to_timedelta(X["rate"], unit="s"))
+    assert model_bytes((times, y)) == model_bytes((X, y))
+
+
+def test_labels_come_back_as_they_were_given(data):
+    X, is_attack = data[0][["size", "rate"]].set_axis([7, 8], axis=1), data[1] != "benign"
+    for y in (is_attack.astype("Int64"), is_attack.astype("boolean"), is_attack.map({True: "a\x01", False: "b"})):
+        classifier = fogbell.Classifier("tree(2)", drop=[8], use=None).fit(X, y)
+        assert [(type(label), label) for label in classifier.classes_.tolist()] == [
+            (type(label), label) for label in sorted(set(y.tolist()))
+        ]
+    classifier = fogbell.Classifier("boost(5)", benign=0, false_alarms=0.1).fit(X, is_attack * 1.0)
+    assert np.abs(classifier.predict_proba(X).sum(axis=1) - 1).max() < 1e-12
+    assert classifier.model_.predict(X)["class"].astype(float).tolist() == classifier.predict(X).tolist()
+
+
+def test_a_list_repeats_its_option():
+    assert commands.flags({"model": ["a", "b"], "json": True, "seed": None}) == ["--model=a", "--model=b", "--json"]
 
 
 def test_a_known_datasets_labels_stay_the_users():
