@@ -41,3 +41,11 @@ teardown() { show_sensor; }
     await logged reloaded
     stop_sensor
 }
+
+@test "the console's requests, link and retraining" {
+    "$RELEASE/fogbell" flows a.pcap >flows.csv
+    fogbell watch --follow flows.csv --config /dev/null --state state --user "$(id -un)" >/dev/null 2>sensor.log 3>&- &
+    SENSOR=$!
+    FOGBELL_BUILD=$RELEASE/race node "$ROOT/tests/console/races.js" 3>&-
+    stop_sensor
+}
