@@ -124,12 +124,16 @@ test("guesses are limited, but lock out neither others nor the user's own browse
   await stranger().post("login", { name: "ada", password: PASSWORD });
 });
 
-test("a new password ends other sessions, and logging out or a day ends this one", async () => {
+test("a new password ends other sessions and tokens, and logging out or a day ends this one", async () => {
   const [here, there] = [await invite("eli", "viewer"), stranger()];
   await there.post("login", { name: "eli", password: PASSWORD });
+  const [own, others] = [await there.post("tokens", { name: "stolen" }), await ada.post("tokens", { name: "unharmed" })];
+  assert.equal(await here.statusOf("POST", "password", { old: PASSWORD, password: "密码密码" }), 400);
   assert.equal(await here.statusOf("POST", "password", { old: "not the password", password: "a new one, longer" }), 403);
   await here.post("password", { old: PASSWORD, password: "a new one, longer" });
   assert.equal(await there.statusOf("GET", "status"), 401);
+  assert.equal(await there.withToken(own.token).statusOf("GET", "status"), 401);
+  assert.equal(await there.withToken(others.token).statusOf("GET", "status"), 200);
 
   there.cookies = new Map(here.cookies);
   await here.post("logout");
@@ -179,9 +183,11 @@ test("bad requests get a reason", async () => {
 test("--reset lets someone back in while the console runs, and a restart prints no link", async () => {
   const { link } = JSON.parse(execFileSync(program("fogbell"), ["console", "--json", "--state", state, "--reset", "ada"]));
   assert.ok(link.startsWith(server.address));
+  const { token } = await ada.post("tokens", { name: "old" });
   const again = await stranger().welcome(link, "someone-else");
   assert.equal((await again.get("session")).user, "ada");
   assert.equal(await ada.statusOf("GET", "status"), 401);
+  assert.equal(await ada.withToken(token).statusOf("GET", "status"), 401);
 
   await server.stop();
   server = await startConsole(["--state", state]);

@@ -42,13 +42,13 @@ bool fog_secret_revoke(struct fog_db *db, const json_t *found)
                       fog_member_integer(found, "number"));
 }
 
-void fog_secrets_revoke_all(struct fog_db *db, enum fog_secret_kind kind, const char *user)
+void fog_secrets_revoke_all(struct fog_db *db, const char *user)
 {
-    fog_db_run(db, "DELETE FROM secrets WHERE kind = ? AND user IS ?", "ss?", kinds[kind].name, user);
+    fog_db_run(db, "DELETE FROM secrets WHERE user = ?", "s", user);
 }
 
 struct fog_secret fog_secret_new_link(struct fog_db *db, const char *user)
 {
-    fog_secrets_revoke_all(db, FOG_LINK, user);
+    fog_db_run(db, "DELETE FROM secrets WHERE kind = ? AND user IS ?", "ss?", kinds[FOG_LINK].name, user);
     return fog_secret_issue(db, FOG_LINK, user);
 }

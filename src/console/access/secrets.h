@@ -24,6 +24,6 @@ struct fog_secret fog_secret_issue(struct fog_db *db, enum fog_secret_kind kind,
 json_t *fog_secret_find(struct fog_db *db, enum fog_secret_kind kind, const char *secret);
 /* Returns whether it was still there. */
 bool fog_secret_revoke(struct fog_db *db, const json_t *found);
-void fog_secrets_revoke_all(struct fog_db *db, enum fog_secret_kind kind, const char *user);
+void fog_secrets_revoke_all(struct fog_db *db, const char *user);
 /* A link in place of any that the user had. */
 struct fog_secret fog_secret_new_link(struct fog_db *db, const char *user);

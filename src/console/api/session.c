@@ -99,19 +99,21 @@ json_t *fog_api_logout(struct fog_call *call)
 
 static bool hash_new_password(struct fog_call *call, const char *password, struct fog_password_hash *hash)
 {
-    if (strlen(password) < SHORTEST_PASSWORD || strlen(password) > LONGEST_PASSWORD) {
+    size_t n_characters = 0;
+    for (const char *byte = password; *byte; byte++) {
+        n_characters += (*byte & 0xc0) != 0x80;
+    }
+    if (n_characters < SHORTEST_PASSWORD || n_characters > LONGEST_PASSWORD) {
         return fog_deny(call, 400, "A password has %d to %d characters.", SHORTEST_PASSWORD, LONGEST_PASSWORD);
     }
     return fog_password_hash(password, hash) || fog_deny(call, 503, "The console is short of memory.");
 }
 
-/* Whoever knew the old one is logged out. */
+/* Whoever knew the old one is logged out, and loses the tokens that they made. */
 static void set_password(struct fog_call *call, const struct fog_password_hash *hash)
 {
     fog_db_run(call->db, "UPDATE users SET password = ? WHERE name = ?", "ss", hash->text, call->user);
-    fog_secrets_revoke_all(call->db, FOG_SESSION, call->user);
-    fog_secrets_revoke_all(call->db, FOG_BROWSER, call->user);
-    fog_secrets_revoke_all(call->db, FOG_LINK, call->user);
+    fog_secrets_revoke_all(call->db, call->user);
     fog_call_log(call, "password", 0, "chose a password");
 }
 

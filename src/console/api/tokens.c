@@ -28,6 +28,11 @@ json_t *fog_api_add_token(struct fog_call *call)
     if (!call->is_analyst && (strcmp(role, "analyst") == 0 || !call->session)) {
         return fog_refuse(call, 403, "A viewer makes only a viewer's tokens, and only after logging in.");
     }
+    fog_db_lock(call->db); /* No token may outlast a new password that is chosen at this moment. */
+    if (!fog_db_row(call->db, "SELECT 1 FROM secrets WHERE number = ?", "I",
+                    fog_member_integer(call->login, "number"))) {
+        return fog_refuse(call, 401, "This login has just ended.");
+    }
     struct fog_secret secret = fog_secret_issue(call->db, FOG_TOKEN, call->user);
     json_t *token = fog_db_row(call->db,
                                "UPDATE secrets SET name = ?, role = ?, expires = made + 86400 * ?"

@@ -16,7 +16,8 @@ function reveal(title, secret, advice) {
 }
 
 /** @param {{name: string, link: string}} invitation */
-const revealLink = ({ name, link }) => reveal(`A link for ${name}`, link, "It lets them choose a password. It works once, within a day.");
+const revealLink = ({ name, link }) => reveal(`A link for ${name}`, link,
+  "It lets them choose a password, which ends any sessions and tokens that they have. It works once, within a day.");
 
 function addUser() {
   return ask({ title: "Add a user", verb: "Add" }, [field("Name", input("name")), field("Role", select("role", [VIEWER, ANALYST]))],
@@ -75,10 +76,11 @@ function drawTokens({ tokens }) {
 
 function changePassword() {
   return ask({ title: "Change your password", verb: "Change" },
-    [field("Present password", input("old", { type: "password", autocomplete: "current-password" })), newPassword()],
+    [field("Present password", input("old", { type: "password", autocomplete: "current-password" })), newPassword(),
+      h("p", "", "Your other sessions and your API tokens end when it changes.")],
     async (fields) => {
       Object.assign(session, await post("password", fields));
-      toast("good", "Your password is changed, and your other sessions have ended.");
+      toast("good", "Your password is changed, and your other sessions and your tokens have ended.");
     });
 }
 
