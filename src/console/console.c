@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "console/access/secrets.h"
 #include "console/data/intake.h"
 #include "console/data/retention.h"
@@ -75,7 +76,8 @@ static bool meet_sensors(struct fog_console *console, struct fog_error *err)
                                    .fleet = settings->fleet,
                                    .take = take,
                                    .context = &console->intake};
-    console->silence = fog_silence_open(settings->folder, settings->name, settings->outputs, settings->n_outputs, err);
+    console->silence = fog_silence_open(settings->folder, settings->name, settings->outputs, settings->n_outputs,
+                                        fog_clock_steady(), err);
     return console->silence && (console->site.link = fog_link_open(&setup, err));
 }
 
@@ -177,6 +179,17 @@ static void score_original_models(struct fog_console *console)
     note_outcome(&console->upkeep, fog_db_end(db, &err), &err);
 }
 
+static const char *broker_problem(struct fog_link *link, struct fog_db *db)
+{
+    const json_t *ways = fog_db_hold(db, fog_link_ways(link));
+    for (size_t i = 0; i < json_array_size(ways); i++) {
+        if (strcmp(fog_member_text(json_array_get(ways, i), "way"), "broker") == 0) {
+            return fog_member_text(json_array_get(ways, i), "problem");
+        }
+    }
+    return NULL;
+}
+
 void fog_console_tend(struct fog_console *console)
 {
     if (!console->has_scored) {
@@ -186,7 +199,8 @@ void fog_console_tend(struct fog_console *console)
     if (console->silence) {
         struct fog_error err;
         struct fog_db *db = console->upkeep.db;
-        bool ok = fog_silence_check(console->silence, db, &err);
+        bool ok =
+            fog_silence_check(console->silence, db, fog_clock_steady(), broker_problem(console->site.link, db), &err);
         fog_retention_apply(db, &console->site.settings->retention);
         note_outcome(&console->upkeep, fog_db_end(db, &err) && ok, &err);
     }

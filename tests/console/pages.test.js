@@ -58,6 +58,12 @@ test("folding hides no incident, and the overview's counts add up", async () => 
   const folded = await listAll("fold=yes");
   assert.ok(folded.length < alerts.length);
   assert.equal(new Set(folded.flatMap(({ number, folded = [] }) => [number, ...folded])).size, alerts.length);
+  const byNumber = new Map((await listAll("")).map(({ number, kind, severity }) => [number, `${kind} ${severity}`]));
+  assert.ok(folded.every(({ number, folded = [] }) => folded.every((other) => byNumber.get(other) === byNumber.get(number))));
+  const line = folded.find(({ folded }) => folded?.length);
+  await api.post("incidents/acknowledge", { incidents: [line.number] });
+  assert.ok((await listAll("fold=yes")).some(({ number }) => number === line.folded[0]));
+  await api.post("incidents/acknowledge", { incidents: [line.number], acknowledged: false });
   const { span, blocks, devices } = await api.get("overview?span=7d");
   const totals = [span.bars, span.kinds, span.verticals].map((counts) => counts.reduce((sum, { incidents }) => sum + incidents, 0));
   assert.deepEqual([...totals, blocks, devices, span.groups[0].sensors], [300, 300, 300, 6, 60, 3]);
@@ -65,7 +71,7 @@ test("folding hides no incident, and the overview's counts add up", async () => 
 });
 
 test("acknowledging and marking are separate, and both can be taken back", async () => {
-  const [{ number }] = (await api.get("incidents?kind=scan")).incidents;
+  const [{ number }] = (await api.get("incidents?kind=scan&q=198")).incidents;
   const stateNow = async () => {
     const incident = await api.get(`incidents/${number}`);
     return [incident.acknowledged_by, incident.marked_kind ?? incident.mark, (await api.get("status")).waiting];
@@ -103,6 +109,19 @@ test("the keyboard alone searches, acknowledges and opens", async () => {
   await see(page.locator(".incident").nth(1), "✓ ada");
   await page.keyboard.press("Enter");
   await see(page, "Acknowledged by ada");
+});
+
+test("a block names its sensor, and says where it would not be enforced", async () => {
+  await feed(data, [{ type: "state", sensor: "water-003", blocking: { enforcer: null, blocks: [] } }]);
+  await goTo(page, "Blocks");
+  await press(page, "Block an address…");
+  const where = page.getByRole("dialog").locator("[name=sensors]");
+  assert.equal(await where.inputValue(), "");
+  await page.getByLabel("Address or range").fill("203.0.113.99");
+  await where.selectOption("water-003 (blocking is off)");
+  await confirm(page, "Block");
+  assert.match((await api.get("log")).actions[0].detail, /but it still passes water-003/);
+  assert.equal((await api.post("blocks", { sensors: ["lighting-001"], address: "203.0.113.99", seconds: 60 })).action, "block");
 });
 
 test("names from the network stay text, on every page, wide or narrow, and in CSV", async () => {

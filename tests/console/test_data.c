@@ -10,6 +10,7 @@
 #include "console/data/retention.h"
 #include "console/data/search.h"
 #include "console/folder.h"
+#include "console/silence.h"
 
 struct fixture {
     char folder[32];
@@ -172,7 +173,7 @@ static void retention_drops_the_oldest_but_no_marked_incident(void **state)
                        alert("c", "3", "closed", "203.0.113.9"), alert("d", "4", "closed", "203.0.113.9")));
     fog_incident_mark(db, number_of(db, "1"), "false", NULL, "ada");
     fog_db_run(db, "UPDATE incidents SET stored = stored - 86400 * (5 - id)", "");
-    fog_retention_apply(db, &(struct fog_retention){.most_records = 3, .most_age = FOG_YEAR});
+    fog_retention_apply(db, &(struct fog_retention){.most_records = 9, .most_age = 60 * FOG_HOUR});
     assert_int_equal(number_of(db, "2"), 0);
     assert_tallies(db, 3, 2);
     assert_int_equal(fog_db_number(db, "SELECT sensors FROM attackers", ""), 3);
@@ -181,6 +182,81 @@ static void retention_drops_the_oldest_but_no_marked_incident(void **state)
     assert_int_not_equal(number_of(db, "1"), 0);
     assert_tallies(db, 1, 0);
     assert_int_equal(json_array_size(find(db, NULL, NULL, "ports")), 1);
+}
+
+static void add_incidents(struct fog_db *db, const char *sensor, int count)
+{
+    json_t *messages = json_array();
+    for (int i = 0; i < count; i++) {
+        char id[32];
+        snprintf(id, sizeof id, "%s%d", sensor, i);
+        json_array_append_new(messages, alert(sensor, id, "closed", "10.0.0.66"));
+    }
+    feed(db, messages);
+}
+
+static void assert_kept(struct fog_db *db, size_t most, const char *expected)
+{
+    fog_retention_apply(db, &(struct fog_retention){.most_records = most, .most_age = FOG_YEAR});
+    const json_t *kept = fog_db_row(db, "SELECT group_concat(id, ' ') AS ids FROM incidents NOT INDEXED", "");
+    assert_string_equal(fog_member_text(kept, "ids"), expected);
+}
+
+static void the_sensor_with_most_incidents_gives_way(void **state)
+{
+    struct fog_db *db = db_of(state);
+    add_incidents(db, "a", 1);
+    add_incidents(db, "b", 4);
+    add_incidents(db, "c", 50);
+    fog_incident_mark(db, number_of(db, "b0"), "true", NULL, "ada");
+    assert_kept(db, 9, "a0 b0 b1 b2 b3 c46 c47 c48 c49");
+    assert_kept(db, 6, "a0 b0 b2 b3 c48 c49");
+    assert_kept(db, 0, "b0");
+    fog_incident_mark(db, number_of(db, "b0"), NULL, NULL, "ada");
+    assert_int_equal(fog_db_number(db, "SELECT sum(incidents) FROM unmarked", ""), 1);
+}
+
+/* Returns each of the console's own incidents as "sensor kind is_open". */
+static const char *check_silence(struct fog_silence *silence, struct fog_db *db, int second, const char *problem)
+{
+    assert_true(fog_silence_check(silence, db, second * FOG_SECOND, problem, &(struct fog_error){0}));
+    return fog_member_text(
+        fog_db_row(db,
+                   "SELECT ifnull(group_concat(line, ', '), '') AS lines FROM"
+                   " (SELECT sensor || ' ' || kind || ' ' || is_open AS line FROM incidents ORDER BY 1)",
+                   ""),
+        "lines");
+}
+
+static void a_broker_outage_is_one_incident_that_says_why(void **state)
+{
+    struct fixture *fixture = *state;
+    struct fog_db *db = fixture->db;
+    struct fog_silence *silence = fog_silence_open(fixture->folder, "console", NULL, 0, 0, &(struct fog_error){0});
+    fog_db_run(db,
+               "INSERT INTO sensors(name, way, heard, every) VALUES ('a', 'broker', unixepoch(), 10),"
+               " ('b', 'broker', unixepoch(), 10), ('here', 'local', unixepoch(), 10)",
+               "");
+    assert_string_equal(check_silence(silence, db, 100, "refused"), ""); /* A restart calls nobody out. */
+    assert_string_equal(check_silence(silence, db, 130, NULL), "");
+
+    fog_db_run(db, "UPDATE sensors SET heard = heard - 100", "");
+    assert_string_equal(check_silence(silence, db, 200, "refused"), "here silent-sensor 1");
+    assert_string_equal(check_silence(silence, db, 210, NULL), "here silent-sensor 1");
+    assert_string_equal(check_silence(silence, db, 215, "refused"), "here silent-sensor 1");
+    assert_string_equal(check_silence(silence, db, 220, "refused"), "console broker-outage 1, here silent-sensor 1");
+    assert_int_equal(json_array_size(find(db, "kind", "broker-outage", "refused")), 1);
+
+    fog_silence_close(silence);
+    silence = fog_silence_open(fixture->folder, "console", NULL, 0, 300 * FOG_SECOND, &(struct fog_error){0});
+    assert_string_equal(check_silence(silence, db, 300, NULL), "console broker-outage 1, here silent-sensor 1");
+    assert_string_equal(check_silence(silence, db, 400, "refused"), "console broker-outage 1, here silent-sensor 1");
+    assert_string_equal(check_silence(silence, db, 410, NULL), "console broker-outage 1, here silent-sensor 1");
+
+    fog_db_run(db, "UPDATE sensors SET heard = unixepoch() WHERE name != 'b'", "");
+    assert_string_equal(check_silence(silence, db, 420, NULL),
+                        "b silent-sensor 1, console broker-outage 0, here silent-sensor 0");
+    fog_silence_close(silence);
 }
 
 #define WITH_DATABASE(test) cmocka_unit_test_setup_teardown(test, open_database, close_database)
@@ -194,6 +270,8 @@ int main(void)
         WITH_DATABASE(members_of_the_wrong_type_are_left_out),
         WITH_DATABASE(a_crowded_second_and_a_clock_that_is_ahead_lose_nothing),
         WITH_DATABASE(retention_drops_the_oldest_but_no_marked_incident),
+        WITH_DATABASE(the_sensor_with_most_incidents_gives_way),
+        WITH_DATABASE(a_broker_outage_is_one_incident_that_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

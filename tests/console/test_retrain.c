@@ -1,7 +1,8 @@
 /* Marks on the lab's scenes, through the whole detector. */
-#include <ftw.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
+#include "console/folder.h"
 #include "console/retrain/retrain.h"
 #include "corpus/alerts.h"
 #include "learn/recipe.h"
@@ -221,12 +222,6 @@ TEST(a_model_of_ones_own_needs_a_table_of_ones_own)
     fog_buffer_free(&rows);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +232,6 @@ int main(void)
         cmocka_unit_test(a_model_of_ones_own_needs_a_table_of_ones_own),
     };
     int failures = mkdtemp(scratch) ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
-    nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    fog_folder_remove(scratch);
     return failures;
 }

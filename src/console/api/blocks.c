@@ -29,6 +29,23 @@ static bool check_address(struct fog_call *call, const char *address)
            fog_deny(call, 400, "'%.60s' is not an address, or a range such as 203.0.113.0/24.", address);
 }
 
+/* A sensor that is not blocking takes the order, but only records it.  Returns a remark on those, or "". */
+static const char *where_it_passes(struct fog_call *call, const json_t *sensors)
+{
+    const json_t *idle = json_object_get(
+        fog_db_row(
+            call->db,
+            "SELECT json_group_array(name) AS 'names:json' FROM sensors WHERE name IN (SELECT value FROM json_each(?))"
+            " AND (enforcer ISNULL OR paused_until > unixepoch())",
+            "O", sensors),
+        "names");
+    if (!json_array_size(idle)) {
+        return "";
+    }
+    return json_string_value(fog_db_hold(
+        call->db, json_sprintf(", but it still passes %s, where blocking is off", fog_commands_whom(call, idle))));
+}
+
 json_t *fog_api_block(struct fog_call *call)
 {
     json_t *sensors;
@@ -44,9 +61,10 @@ json_t *fog_api_block(struct fog_call *call)
     if (seconds < 1 || seconds > FOG_YEAR / FOG_SECOND) {
         return fog_refuse(call, 400, "A block lasts from a second to a year.");
     }
-    json_int_t action =
-        fog_call_log(call, "block", incident, "%s %s for %s at %s", limits ? "limited" : "blocked", address,
-                     fog_phrase_duration((double)seconds).text, fog_commands_whom(call, sensors));
+    const char *gap = where_it_passes(call, sensors);
+    json_int_t action = fog_call_log(call, *gap ? "unenforced-block" : "block", incident, "%s %s for %s at %s%s",
+                                     limits ? "limited" : "blocked", address, fog_phrase_duration((double)seconds).text,
+                                     fog_commands_whom(call, sensors), gap);
     return fog_commands_send(
         call, action, sensors,
         fog_pack(call, "{ss ss sI sb}", "do", "block", "address", address, "seconds", seconds, "limit", limits));

@@ -50,15 +50,15 @@ static bool read_search(struct fog_call *call, struct fog_search *search)
            read_time(call, "from", &search->from) && read_time(call, "to", &search->before);
 }
 
-/* Adds matches to 'page' until it has 'limit', and returns how many it used.  With 'groups', an object, the older
- * incidents of a group go into the "folded" of its newest. */
-static size_t fill_page(struct fog_call *call, json_t *page, const json_t *matches, size_t limit, json_t *groups)
+/* Adds matches to 'page' until it has 'limit', and returns how many it used.  With 'folds', an object, the older
+ * incidents of a fold go into the "folded" of its newest. */
+static size_t fill_page(struct fog_call *call, json_t *page, const json_t *matches, size_t limit, json_t *folds)
 {
     size_t used = 0;
     for (; used < FOG_MIN(json_array_size(matches), MOST_MATCHES); used++) {
         const json_t *match = json_array_get(matches, used);
-        const char *group = groups ? fog_member_text(match, "group") : NULL;
-        json_t *folded = json_object_get(groups, group);
+        const char *fold = folds ? fog_member_text(match, "fold") : NULL;
+        json_t *folded = json_object_get(folds, fold);
         if (folded) {
             json_array_append(folded, json_object_get(match, "number"));
             continue;
@@ -68,8 +68,8 @@ static size_t fill_page(struct fog_call *call, json_t *page, const json_t *match
         }
         json_t *incident = fog_incident_summary(call->db, fog_member_integer(match, "number"));
         json_array_append(page, incident);
-        if (group) {
-            json_object_set_new(groups, group, folded = json_array());
+        if (fold) {
+            json_object_set_new(folds, fold, folded = json_array());
             json_object_set(incident, "folded", folded);
         }
     }
@@ -96,11 +96,11 @@ json_t *fog_api_incidents(struct fog_call *call)
 
 json_t *fog_api_waiting(struct fog_call *call, size_t most)
 {
-    json_t *page = fog_pack(call, "[]"), *groups = fog_pack(call, "{}");
+    json_t *page = fog_pack(call, "[]"), *folds = fog_pack(call, "{}");
     for (char severity[] = "1"; *severity <= '3'; severity[0]++) {
         struct fog_search search = {fog_pack(call, "{ss ss}", "status", "waiting", "severity", severity),
                                     .before = INT64_MAX};
-        fill_page(call, page, fog_search_run(call->db, &search, MOST_MATCHES), most, groups);
+        fill_page(call, page, fog_search_run(call->db, &search, MOST_MATCHES), most, folds);
     }
     return page;
 }

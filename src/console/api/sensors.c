@@ -5,6 +5,7 @@ json_t *fog_api_sensor_list(struct fog_call *call)
 {
     return fog_db_run(call->db,
                       "SELECT name, CASE WHEN name IN (SELECT sensor FROM silences) THEN 'silent'"
+                      "  WHEN way = 'broker' AND 'outage' IN (SELECT name FROM facts) THEN 'cut-off'"
                       "  WHEN heard ISNULL THEN 'unheard' WHEN dropped_at > unixepoch() - 600 THEN 'dropping'"
                       "  ELSE 'well' END AS health,"
                       " heard AS 'heard:time', version, packets, dropped, dropped_at AS 'dropped_at:time', enforcer,"

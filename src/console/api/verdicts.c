@@ -44,12 +44,12 @@ static bool check_mark(struct fog_call *call, const json_t *incident, const char
     if (!fog_is_among("true,false,other,none", mark) || (strcmp(mark, "other") == 0) != (kind != NULL)) {
         return fog_deny(call, 400, "'mark' is \"true\", \"false\", \"none\", or \"other\" with a 'kind'.");
     }
-    if (kind && (!*kind || strlen(kind) > 63 || fog_is_among("benign," FOG_SILENCE_KIND, kind) ||
+    if (kind && (!*kind || strlen(kind) > 63 || fog_is_among("benign," FOG_OWN_KINDS, kind) ||
                  strcmp(kind, fog_member_text(incident, "kind")) == 0)) {
         return fog_deny(call, 400, "'kind' must name another kind of attack, in at most 63 bytes.");
     }
-    return strcmp(fog_member_text(incident, "kind"), FOG_SILENCE_KIND) != 0 ||
-           fog_deny(call, 409, "A sensor's silence is a fact, which no model learns from. Acknowledge it instead.");
+    return !fog_is_among(FOG_OWN_KINDS, fog_member_text(incident, "kind")) ||
+           fog_deny(call, 409, "This is no attack, so no model learns from it. Acknowledge it instead.");
 }
 
 /* What the sensor must hear of a new mark, or NULL. */

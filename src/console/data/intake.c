@@ -19,12 +19,14 @@ static double total_of(const json_t *message, const char *name)
 static void take_health(struct fog_db *db, const char *sensor, const json_t *message)
 {
     /* A count that has fallen began anew with the sensor. */
-    fog_db_run(
-        db,
-        "UPDATE sensors SET heard = unixepoch(), version = ?2, every = max(0.1, min(?3, 86400)), packets = ?4,"
-        " dropped_at = iif(?5 > 0 AND ?5 IS NOT dropped, unixepoch(), dropped_at), dropped = ?5 WHERE name = ?1",
-        "ss?fff", sensor, fog_member_text(message, "version"), json_number_value(json_object_get(message, "every")),
-        total_of(message, "packets_total") + total_of(message, "records_total"), total_of(message, "dropped_total"));
+    fog_db_run(db,
+               "UPDATE sensors SET heard = unixepoch(), version = ?2, every = max(0.1, min(?3, 86400)), packets = ?4,"
+               " dropped_at = iif(?5 > 0 AND ?5 IS NOT dropped, unixepoch(), dropped_at), dropped = ?5, way = ?6"
+               " WHERE name = ?1",
+               "ss?fffs?", sensor, fog_member_text(message, "version"),
+               json_number_value(json_object_get(message, "every")),
+               total_of(message, "packets_total") + total_of(message, "records_total"),
+               total_of(message, "dropped_total"), fog_member_text(message, "way"));
 }
 
 static void take_state(struct fog_db *db, const char *sensor, const json_t *message)

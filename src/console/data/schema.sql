@@ -22,7 +22,7 @@ CREATE TABLE incidents(
     marked_at INTEGER,
     is_waiting INTEGER AS (acknowledged_by IS NULL AND mark IS NOT 'false'),
     UNIQUE (sensor, id));
-CREATE INDEX unmarked_by_age ON incidents(stored) WHERE mark IS NULL;
+CREATE INDEX unmarked_by_age ON incidents(sensor, stored) WHERE mark IS NULL;
 CREATE INDEX marks ON incidents(marked_at, mark) WHERE mark IS NOT NULL;
 
 -- The latest EVE record of each.
@@ -48,9 +48,12 @@ CREATE TABLE attackers(address TEXT PRIMARY KEY, sensors INTEGER NOT NULL, incid
     last INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX groups ON attackers(last, sensors, incidents) WHERE sensors > 1;
 
--- A row put into this view is added to those three tables, or with a sign of -1 taken from them.
-CREATE VIEW counting(sign, number, sensor, kind, vertical, severity, outsider, is_waiting) AS
-    SELECT 0, 0, '', '', '', 0, '', 0;
+-- How many incidents each sensor has that retention may drop.
+CREATE TABLE unmarked(sensor TEXT PRIMARY KEY, incidents INTEGER NOT NULL) WITHOUT ROWID;
+
+-- A row put into this view is added to those four tables, or with a sign of -1 taken from them.
+CREATE VIEW counting(sign, number, sensor, kind, vertical, severity, outsider, is_waiting, mark) AS
+    SELECT 0, 0, '', '', '', 0, '', 0, '';
 CREATE TRIGGER tally INSTEAD OF INSERT ON counting BEGIN
     INSERT INTO tallies
         SELECT column1, new.number / 4096 / column1 * column1, new.kind, new.vertical, new.severity, new.sign,
@@ -68,28 +71,33 @@ CREATE TRIGGER sight INSTEAD OF INSERT ON counting WHEN new.outsider IS NOT NULL
                                   last = max(last, excluded.last);
     DELETE FROM attackers WHERE address = new.outsider AND incidents = 0;
 END;
+CREATE TRIGGER count_unmarked INSTEAD OF INSERT ON counting WHEN new.mark IS NULL BEGIN
+    INSERT INTO unmarked VALUES (new.sensor, new.sign) ON CONFLICT DO UPDATE SET incidents = incidents + new.sign;
+    DELETE FROM unmarked WHERE sensor = new.sensor AND incidents = 0;
+END;
 
 CREATE TRIGGER incident_added AFTER INSERT ON incidents BEGIN
     INSERT INTO counting
-        VALUES (1, new.number, new.sensor, new.kind, new.vertical, new.severity, new.outsider, new.is_waiting);
+        VALUES (1, new.number, new.sensor, new.kind, new.vertical, new.severity, new.outsider, new.is_waiting, new.mark);
 END;
 CREATE TRIGGER incident_changed AFTER UPDATE ON incidents
-WHEN (old.kind, old.vertical, old.severity, old.outsider, old.is_waiting) IS NOT
-     (new.kind, new.vertical, new.severity, new.outsider, new.is_waiting) BEGIN
+WHEN (old.kind, old.vertical, old.severity, old.outsider, old.is_waiting, old.mark) IS NOT
+     (new.kind, new.vertical, new.severity, new.outsider, new.is_waiting, new.mark) BEGIN
     INSERT INTO counting
-        VALUES (1, new.number, new.sensor, new.kind, new.vertical, new.severity, new.outsider, new.is_waiting),
-               (-1, old.number, old.sensor, old.kind, old.vertical, old.severity, old.outsider, old.is_waiting);
+        VALUES (1, new.number, new.sensor, new.kind, new.vertical, new.severity, new.outsider, new.is_waiting, new.mark),
+               (-1, old.number, old.sensor, old.kind, old.vertical, old.severity, old.outsider, old.is_waiting, old.mark);
 END;
 CREATE TRIGGER incident_dropped AFTER DELETE ON incidents BEGIN
     INSERT INTO counting
-        VALUES (-1, old.number, old.sensor, old.kind, old.vertical, old.severity, old.outsider, old.is_waiting);
+        VALUES (-1, old.number, old.sensor, old.kind, old.vertical, old.severity, old.outsider, old.is_waiting, old.mark);
     DELETE FROM search WHERE rowid = old.number;
 END;
 
 CREATE TABLE sensors(
     name TEXT PRIMARY KEY,
     version TEXT,
-    heard INTEGER, -- Its last health message.
+    heard INTEGER, -- Its last health message,
+    way TEXT, -- and how that came: 'local' or 'broker'.
     every REAL,
     packets INTEGER,
     dropped INTEGER,
@@ -139,4 +147,5 @@ CREATE TABLE secrets(number INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT NOT N
     expires INTEGER NOT NULL, name TEXT, role TEXT, used INTEGER);
 CREATE INDEX secrets_by_end ON secrets(expires);
 
+-- The console's 'address', the original models' 'scores', and the record that opened the broker's 'outage'.
 CREATE TABLE facts(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

@@ -178,8 +178,9 @@ static void add_nested(struct fog_buffer *query, const json_t *terms)
     }
 }
 
-#define WITH_GROUPS(matches)                                                                                           \
-    "SELECT number, (SELECT address FROM attackers WHERE address = outsider AND sensors > 1) AS 'group'"               \
+#define WITH_FOLDS(matches)                                                                                            \
+    "SELECT number, (SELECT json_array(address, kind, severity, is_waiting) FROM attackers"                            \
+    " WHERE address = outsider AND sensors > 1) AS 'fold'"                                                             \
     " FROM incidents WHERE number IN (" matches " rowid >= ?1 AND rowid < ?2 ORDER BY rowid DESC LIMIT ?3)"            \
     " ORDER BY number DESC"
 
@@ -192,8 +193,8 @@ json_t *fog_search_run(struct fog_db *db, const struct fog_search *search, size_
     }
     add_words(&terms, search->words, "\"");
     add_nested(&query, rarest_first(db, fog_buffer_text(&terms), search->before));
-    const char *sql = query.size ? WITH_GROUPS("SELECT rowid FROM search WHERE search MATCH ?4 AND")
-                                 : WITH_GROUPS("SELECT rowid FROM incidents WHERE");
+    const char *sql = query.size ? WITH_FOLDS("SELECT rowid FROM search WHERE search MATCH ?4 AND")
+                                 : WITH_FOLDS("SELECT rowid FROM incidents WHERE");
     json_t *matches = fog_db_run(db, sql, "IIIs*", search->from, search->before, (json_int_t)most,
                                  query.size ? fog_buffer_text(&query) : NULL);
     fog_buffer_free(&terms);

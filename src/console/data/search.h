@@ -20,5 +20,7 @@ struct fog_search {
 
 size_t fog_search_count_words(const char *text);
 
-/* Returns up to 'most' matches, newest first, as {"number", "group": the attacker if many sensors have seen it}. */
+/* Returns up to 'most' matches, newest first, as {"number", "fold"}.  Those with the same text as "fold" can share a
+ * line without one hiding another: they agree in kind, severity and need of attention, and many sensors have seen
+ * their attacker. */
 json_t *fog_search_run(struct fog_db *db, const struct fog_search *search, size_t most);

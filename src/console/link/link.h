@@ -5,7 +5,8 @@
  *   {"type": "alert", "record": EVE alert}
  *       In the sensor's order.  After a crash some come again, so store them by sensor and fogbell.id, and let no
  *       opening undo a closing.  The record is an object with a text as fogbell.id; trust nothing else in it.
- *   {"type": "health", "version", "every": seconds until the next, "metrics": {as in a health record}}
+ *   {"type": "health", "version", "every": seconds until the next, "metrics": {as in a health record},
+ *    "way": as in fog_link_ways()}
  *       Only from a sensor that is running.  It may be slow to return after the console starts: allow 3 * "every".
  *   {"type": "state",
  *    "blocking": {"enforcer", "paused_seconds", "blocks": [as `fogbell blocks --json`; "seconds_left" is from now]},

@@ -32,6 +32,7 @@ static void admit(struct fog_way *way, const char *sensor, json_t *message, json
         if (is_of_type(message, "health")) {
             fog_outbox_hear(way->hub->outbox, json_string_value(name), message, way);
             json_object_del(message, "last");
+            json_object_set_new(message, "way", json_string(way->name));
         }
         json_array_append(admitted, message);
     }

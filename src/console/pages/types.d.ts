@@ -46,7 +46,7 @@ interface Overview extends Status {
 }
 
 interface Sensor {
-  name: string; health: "silent" | "dropping" | "unheard" | "well"; heard: string | null; version: string | null;
+  name: string; health: "silent" | "cut-off" | "dropping" | "unheard" | "well"; heard: string | null; version: string | null;
   packets: number | null; dropped: number | null; dropped_at: string | null; enforcer: string | null; paused: boolean;
   refusals: { timestamp?: string; reason?: string }[];
 }

@@ -12,8 +12,8 @@
  *              "each": [{"id", "host", "label", "current": its class, "candidate": its class}],
  *              "skipped": [{"id", "host", "reason"}]},
  *    "reference": {"name": "built-in" or the table's path, "rows": those scored, none of which it was fitted to,
- *                  "kinds": [{"kind": "benign" | "scan" | ..., "rows", "current": share right, "candidate":
- * likewise}]}, "warnings": ["plain sentence on what the candidate loses", ...], "seconds"} */
+ *                  "kinds": [{"kind": "benign" | "scan" | ..., "rows", "current": share right, "candidate"}]},
+ *    "warnings": ["plain sentence on what the candidate loses", ...], "seconds"} */
 #pragma once
 
 #include <jansson.h>

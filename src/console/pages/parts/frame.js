@@ -24,7 +24,8 @@ function alarms(status) {
   waiting.className = `badge ${status.grave ? "bad" : "warn"}`;
   document.title = `${status.waiting ? `(${count(status.waiting)}) ` : ""}fogbell`;
   const broken = status.ways.filter(({ way, problem }) => problem && way === "broker");
-  return broken.map(({ problem }) => notice("bad", h("strong", "", "The broker is out of reach, so the fleet is not heard. "), problem));
+  return broken.map(({ problem }) => notice("bad", h("strong", "", "The broker is out of reach, so the fleet is not heard."),
+    h("p", "sentence", problem)));
 }
 
 /** @param {Record<string, {title: string}>} pages @param {HTMLElement} main */

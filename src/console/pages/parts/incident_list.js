@@ -1,7 +1,7 @@
 // An incident in a line or two.
 import { isAnalyst, post } from "../lib/api.js";
 import { h, joined, name } from "../lib/dom.js";
-import { count, counted } from "../lib/format.js";
+import { count } from "../lib/format.js";
 import { hrefOf } from "../lib/route.js";
 import { ago } from "../lib/time.js";
 import { labelOf } from "./kinds.js";
@@ -30,7 +30,8 @@ export function titleOf(incident) {
   const { attackers, victims, dest_port: port } = incident;
   return [
     h("strong", "", name(labelOf(incident.kind))),
-    attackers.length ? [" from ", party(incident, attackers, incident.attacker_count)] : [" ", name(incident.sensor)],
+    attackers.length ? [" from ", party(incident, attackers, incident.attacker_count)]
+      : incident.kind !== "broker-outage" && [" ", name(incident.sensor)],
     victims.length > 0 && !incident.folded?.length && [" on ", party(incident, victims, incident.victim_count), port ? ` port\u00a0${port}` : ""],
   ];
 }
@@ -54,13 +55,13 @@ export function acknowledge(incidents) {
 function line(incident) {
   const { group, number, acknowledged_by: who } = incident;
   const size = 1 + (incident.folded?.length ?? 0);
-  const href = size > 1 ? hrefOf("incidents", { attacker: group?.attacker }) : hrefOf(`incidents/${number}`);
+  const href = size > 1 ? hrefOf("incidents", { attacker: group?.attacker, kind: incident.kind }) : hrefOf(`incidents/${number}`);
   return h("li", { class: "incident", "data-key": number },
     severityOf(incident),
     h("div", "what",
       h("a", { class: "title", href }, titleOf(incident)),
       h("p", "why quiet small", badgesOf(incident), group && badge("info", `seen by ${count(group.sensors)} sensors`),
-        joined([size > 1 && `${counted(size, "incident")} here`, ...incident.reasons.slice(0, 2)]))),
+        joined([size > 1 && `${count(size)} like this`, ...incident.reasons.slice(0, 2)]))),
     h("div", "where small", ago(incident.first), h("span", "quiet", name(incident.sensor))),
     h("div", "act quiet small", incident.waiting && isAnalyst()
       ? button("Acknowledge", () => acknowledge([incident]), "small acknowledge")

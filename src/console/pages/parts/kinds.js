@@ -11,10 +11,12 @@ const KINDS = new Map([
   ["beacon", ["Beacon", "#62c5e0"]],
   ["anomaly", ["Anomaly", "#97a83a"]],
   ["silent-sensor", ["Silent sensor", "#8793a4"]],
+  ["broker-outage", ["Broker outage", "#5b6675"]],
 ]);
 
-export const SILENCE = "silent-sensor";
-export const ATTACKS = [...KINDS.keys()].filter((kind) => kind !== SILENCE);
+/** The console raises the others itself. @param {string} kind */
+export const isAttack = (kind) => kind !== "silent-sensor" && kind !== "broker-outage";
+export const USUAL_KINDS = [...KINDS.keys()];
 
 /** Any other kind is a class of the user's own model. @param {string} kind */
 export const labelOf = (kind) => KINDS.get(kind)?.[0] ?? kind;

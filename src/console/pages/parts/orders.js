@@ -12,6 +12,9 @@ const DURATIONS = [["600", "10 minutes"], ["3600", "1 hour"], ["86400", "1 day"]
 /** @param {Action} action @param {Command["state"]} state */
 const commandsIn = (action, state) => action.commands.filter((command) => command.state === state);
 
+/** Of one that the sensors have carried out. @param {Action} action */
+const toneOf = ({ action }) => (action === "unenforced-block" ? "warn" : "good");
+
 /** @param {Action} action */
 async function follow(action) {
   const end = Date.now() + PATIENCE;
@@ -26,7 +29,7 @@ async function follow(action) {
   } else if (pending.length) {
     toast("warn", `No answer yet from ${pending.length > 1 ? `${pending.length} sensors` : pending[0].sensor}. The log will show the result.`);
   } else {
-    toast("good", `${action.detail}.`);
+    toast(toneOf(action), `${action.detail}.`);
   }
   refresh();
 }
@@ -40,18 +43,22 @@ export async function order(path, body) {
 export function outcomeOf(action) {
   const [failed, pending] = [commandsIn(action, "failed"), commandsIn(action, "pending")];
   return action.commands.length > 0 && [
-    failed.length ? badge("bad", "failed") : pending.length ? badge("warn", `waiting for ${counted(pending.length, "sensor")}`) : badge("good", "done"),
+    failed.length ? badge("bad", "failed") : pending.length ? badge("warn", `waiting for ${counted(pending.length, "sensor")}`) : badge(toneOf(action), "done"),
     failed.map(({ sensor, error }) => h("div", "quiet small", name(sensor), ": ", error)),
   ];
 }
 
-/** @param {string[]} sensors @param {{address?: string, sensor?: string, incident?: number}} known */
-export function askToBlock(sensors, { address = "", sensor, incident }) {
-  const places = [...sensors.map((one) => [JSON.stringify([one]), one]), ['"all"', "All sensors"]];
+/** @param {{address?: string, sensor?: string, incident?: number}} known */
+export async function askToBlock({ address = "", sensor, incident }) {
+  /** @type {{sensors: Sensor[]}} */
+  const { sensors } = await get("sensors");
+  const each = sensors.map((one) => [JSON.stringify([one.name]), one.enforcer && !one.paused ? one.name : `${one.name} (blocking is off)`]);
+  const where = select("sensors", each.length > 1 ? [["", "Choose…"], ['"all"', "All sensors"], ...each] : each, JSON.stringify([sensor]));
+  where.required = true;
   return ask({ title: "Block an address", verb: "Block", isGrave: true }, [
     field("Address or range", input("address", { value: address, placeholder: "203.0.113.0/24" }),
       "All its traffic is dropped. A sensor never blocks itself, its gateways, its resolvers or its allowlist."),
-    field("At", select("sensors", places, JSON.stringify([sensor]))),
+    field("At", where),
     field("For", select("seconds", DURATIONS, "3600")),
   ], (fields) =>
     order("blocks", { address: fields.address.trim(), sensors: JSON.parse(fields.sensors), seconds: Number(fields.seconds), incident }));

@@ -60,7 +60,7 @@ export async function blocksPage() {
   /** @type {Choices} */
   const choices = await get("choices");
   const pick = (/** @type {string} */ key) => route().query[key] ?? "";
-  const block = () => askToBlock(choices.sensors, { sensor: pick("sensor") });
+  const block = () => askToBlock({ sensor: pick("sensor") });
   return [
     heading("Blocks", "", canCommand() && choices.sensors.length > 0 && button("Block an address…", block, "primary")),
     filterBar(searchBox("Search addresses"), sensorChoice(choices)),

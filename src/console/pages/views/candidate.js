@@ -45,7 +45,7 @@ function comparison({ marks, reference }) {
     ...reference.kinds.map(({ kind, rows: size, current, candidate }) => {
       const points = Math.round(10000 * (candidate - current)) / 100;
       return [[kind === "benign" ? "Benign traffic" : labelOf(kind), h("span", "quiet small", ` · ${counted(size, "row")}`)],
-        percent(current, 2), percent(candidate, 2), changeOf(points, Math.abs(points).toFixed(2))];
+        percent(current, 2), percent(candidate, 2), changeOf(points, `${Math.abs(points).toFixed(2)} points`)];
     }),
   ];
   return table(rows, [

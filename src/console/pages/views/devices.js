@@ -29,7 +29,7 @@ function draw({ devices, count }) {
       : empty("No devices yet", "A sensor lists the devices on its own networks within a minute of hearing them."));
   }
   return card({ title: counted(count, "device") }, table(devices, [
-    ["Device", (device) => [h("strong", "", name(device.name ?? device.address)), aside(joined([device.role, device.vendor && name(device.vendor)]))]],
+    ["Device", (device) => [h("strong", "", name(device.name ?? device.address)), aside(joined([device.role, device.vendor && name(device.vendor)]))], "roomy"],
     ["Address", ({ address, addresses, mac }) => [address, [...addresses.filter((other) => other !== address), mac].map((other) => aside(other))], "fixed"],
     !session.capture && ["Sensor", ({ sensor }) => name(sensor), "fixed"],
     [session.capture ? "What it does" : "What is normal", normalOf],

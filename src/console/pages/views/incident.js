@@ -31,11 +31,12 @@ function factsCard(incident) {
     ["Service", incident.proto && joined([incident.proto, incident.dest_port && `port ${incident.dest_port}`], " ")],
     ["Device", device && [link(hrefOf("devices", { sensor, q: device.mac ?? device.ip }), name(device.name ?? device.ip)),
       aside(name(device.vendor)), aside(device.mac)]],
-    [session.capture ? "Capture" : "Sensor", joined([link(hrefOf("incidents", { sensor }), name(sensor)), incident.in_iface])],
+    [session.capture ? "Capture" : "Sensor", incident.kind !== "broker-outage" && joined([link(hrefOf("incidents", { sensor }), name(sensor)), incident.in_iface])],
     ["Vertical", incident.vertical],
     ["Began", exactly(first)],
     ["Lasted", incident.state === "open" ? "It goes on" : incident.interrupted ? "Until the sensor was cut off" : lasted >= 0 && duration(lasted)],
-    ["Traffic", flows !== undefined && [counted(flows, "flow"), aside(`${counted(incident.packets ?? 0, "packet")}, ${bytes(incident.bytes)}`)]],
+    ["Traffic", flows !== undefined && [counted(flows, "flow"), aside(`${counted(incident.packets ?? 0, "packet")}, ${bytes(incident.bytes)}`),
+      incident.state === "open" && aside("when it was raised")]],
     ["Confidence", confidence !== undefined && percent(confidence, 0)],
   ]));
 }
@@ -52,7 +53,7 @@ function decisionOf({ block }) {
 function blockCard(incident) {
   const { attackers: [address], sensor, number, blocks } = incident;
   const isAddress = address && !/^(\w\w:){5}\w\w$/.test(address);
-  const corner = canCommand() && isAddress && button("Block…", () => askToBlock([sensor], { address, sensor, incident: number }), "small");
+  const corner = canCommand() && isAddress && button("Block…", () => askToBlock({ address, sensor, incident: number }), "small");
   return !session.capture && address && card({ title: "Block", corner }, decisionOf(incident),
     blocks.length > 0 && lines(blocks.map((block) => [
       h("div", "", blockState(block), " ", left(block.ends), aside(joined([block.traffic, block.reason]))),

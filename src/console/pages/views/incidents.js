@@ -33,7 +33,7 @@ function filters(choices) {
     choice("kind", "All kinds", choices.kinds.sort().map((kind) => [kind, labelOf(kind)])),
     sensorChoice(choices),
     choice("vertical", "All verticals", choices.verticals.sort()),
-    choice("state", "Any state", [["open", "Ongoing"], ["closed", "Over"]]),
+    choice("state", "Ongoing or over", [["open", "Ongoing"], ["closed", "Over"]]),
     choice("mark", "Any mark", [["none", "Not marked"], ["true", "Confirmed"], ["false", "False alarm"], ["other", "Another kind"]]),
     choice("blocked", "Blocked or not", [["yes", "Blocked"], ["no", "Not blocked"]]),
     button("Time…", askForTimes, "small"),
@@ -49,8 +49,8 @@ function acknowledgeAll(incidents) {
       h("p", "", "They stop asking for attention. That marks none of them true or false."), () => acknowledge(waiting)), "small");
 }
 
-/** @param {IncidentPage} page @param {Choices} choices */
-function draw({ incidents, count: total, count_is_exact: isExact, next }, choices) {
+/** @param {IncidentPage} page */
+function draw({ incidents, count: total, count_is_exact: isExact, next }) {
   const { query } = route();
   if (!incidents.length) {
     return card({}, Object.keys(query).length
@@ -62,7 +62,7 @@ function draw({ incidents, count: total, count_is_exact: isExact, next }, choice
   return [
     group && notice("info", h("div", "heading",
       h("span", "", h("strong", "", group.attacker), ` has raised ${counted(group.incidents, "incident")} at ${counted(group.sensors, "sensor")}.`),
-      canCommand() && button("Block…", () => askToBlock(choices.sensors, { address: group.attacker }), "small"))),
+      canCommand() && button("Block…", () => askToBlock({ address: group.attacker }), "small"))),
     card({ title, corner: acknowledgeAll(incidents) }, incidentList(incidents), timePager(next)),
   ];
 }
@@ -74,11 +74,10 @@ function load() {
 }
 
 export async function incidentsPage() {
-  const choices = await get("choices");
   return [
     heading("Incidents", "", button("Export CSV", () => exportCsv("incidents"))),
-    filters(choices),
-    live(load, (page) => draw(page, choices)),
+    filters(await get("choices")),
+    live(load, draw),
     h("p", "quiet small", "Keys: / searches, j and k move, Enter opens", isAnalyst() && ", a acknowledges", "."),
   ];
 }

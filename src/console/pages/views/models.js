@@ -39,7 +39,7 @@ function scoresOf({ set }, { original, candidates }) {
   /** @param {Score[]} scores */
   const right = (scores) => scores.reduce((sum, one) => sum + one.rows * (own ? one.candidate : one.current), 0) /
     (scores.reduce((sum, one) => sum + one.rows, 0) || 1);
-  return [`${percent(right(kinds.filter(({ kind }) => kind !== "benign")))} of attack rows caught`,
+  return [`${percent(right(kinds.filter(({ kind }) => kind !== "benign")))} of attack rows judged rightly`,
     aside(`${percent(1 - right(kinds.filter(({ kind }) => kind === "benign")), 2)} of benign rows taken for attacks`)];
 }
 

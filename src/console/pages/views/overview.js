@@ -10,7 +10,7 @@ import { incidentList } from "../parts/incident_list.js";
 import { colourOf, labelOf } from "../parts/kinds.js";
 import { timeline } from "../parts/timeline.js";
 import { aside, card, empty, heading, lines, link, meter } from "../parts/widgets.js";
-import { healthOf, howToStart, troubled } from "./sensors.js";
+import { healthOf, howToStart, troubled, troublesOf } from "./sensors.js";
 
 const SPANS = [["1h", "Last hour"], ["7d", "Last 7 days"], ["30d", "Last 30 days"], ["all", "All time"]];
 const MOST_SENSORS = 5;
@@ -23,8 +23,7 @@ const tile = (label, href, tone, value, note) =>
 /** @param {Overview} overview */
 function tiles({ waiting, grave, sensors, blocks, failed_blocks: failed, devices, span }) {
   const having = (/** @type {Sensor["health"]} */ health) => sensors.filter((sensor) => sensor.health === health).length;
-  const [silent, dropping, unheard] = [having("silent"), having("dropping"), having("unheard")];
-  const troubles = [silent && `${silent} silent`, dropping && `${dropping} dropping packets`, unheard && `${unheard} not running`];
+  const troubles = troublesOf(sensors);
   const total = span.kinds.reduce((sum, kind) => sum + kind.incidents, 0);
   const period = SPANS.find(([value]) => value === route().query.span)?.[1] ?? "Last 24 hours";
   return h("div", "tiles",
@@ -36,9 +35,9 @@ function tiles({ waiting, grave, sensors, blocks, failed_blocks: failed, devices
       tile("Kinds of attack", hrefOf("incidents"), "plain", count(span.kinds.length), "among them"),
       tile("Devices", hrefOf("devices"), "plain", count(devices), "on the local network"),
     ] : [
-      tile("Healthy sensors", hrefOf("sensors"), silent ? "bad" : having("well") < Math.max(sensors.length, 1) ? "warn" : "plain",
+      tile("Healthy sensors", hrefOf("sensors"), having("silent") ? "bad" : having("well") < Math.max(sensors.length, 1) ? "warn" : "plain",
         `${having("well")} of ${sensors.length}`,
-        troubles.some(Boolean) ? joined(troubles) : sensors.length ? `watching ${counted(devices, "device")}` : "none heard yet"),
+        troubles.length ? joined(troubles) : sensors.length ? `watching ${counted(devices, "device")}` : "none heard yet"),
       tile("Blocks in force", hrefOf("blocks"), failed ? "bad" : "plain", count(blocks), failed ? `${count(failed)} failed` : "each ends by itself"),
     ]);
 }

@@ -10,10 +10,22 @@ import { table } from "../parts/table.js";
 import { aside, badge, button, card, copyable, empty, facts, heading, link } from "../parts/widgets.js";
 
 /** Worst first. @type {Record<Sensor["health"], [Tone, string]>} */
-const HEALTHS = { silent: ["bad", "silent"], dropping: ["warn", "dropping packets"], unheard: ["warn", "not running"], well: ["good", "healthy"] };
+const HEALTHS = {
+  silent: ["bad", "silent"],
+  "cut-off": ["warn", "cut off"],
+  dropping: ["warn", "dropping packets"],
+  unheard: ["warn", "not running"],
+  well: ["good", "healthy"],
+};
 
 /** @param {Sensor} sensor */
 export const healthOf = ({ health }) => badge(...HEALTHS[health]);
+
+/** Such as "2 silent". @param {Sensor[]} sensors */
+export function troublesOf(sensors) {
+  const labels = troubled(sensors).map(({ health }) => HEALTHS[health][1]);
+  return [...new Set(labels)].map((label) => `${labels.filter((other) => other === label).length} ${label}`);
+}
 
 /** @param {Sensor[]} sensors */
 export const troubled = (sensors) =>
@@ -49,7 +61,7 @@ function sensorTable(sensors) {
     ["Heard", ({ heard }) => ago(heard)],
     ["Blocking", ({ enforcer, paused }) => (paused ? badge("warn", "paused") : (enforcer ?? h("span", "quiet", "off")))],
     ["Version", ({ version }) => version],
-    ["Packets read", ({ packets }) => count(packets ?? 0), "end"],
+    ["Packets or records", ({ packets }) => count(packets ?? 0), "end"],
     ["Dropped", ({ dropped, dropped_at: time }) => [count(dropped ?? 0), time && aside("last ", ago(time))], "end"],
     canCommand() && ["", (sensor) => ["silent", "unheard"].includes(sensor.health) && forgetButton(sensor), "end"],
   ], (sensor) => sensor.name);
@@ -62,7 +74,7 @@ function draw({ sensors, ways, console_key: key }) {
     card({ title: "How the console hears them" }, facts([
       ...ways.map(({ way, place, problem }) => /** @type {[string, Child]} */ (
         [way === "local" ? "This machine" : "Broker", [h("code", "", place), aside(problem)]])),
-      ["Its key", key && [copyable(key), aside("A sensor in the fleet obeys this console if that is its console_key.")]],
+      ["Console key", key && [copyable(key), aside("A sensor in the fleet obeys this console if that is its console_key.")]],
     ])),
   ];
 }

@@ -4,7 +4,7 @@ import { h, joined, name } from "../lib/dom.js";
 import { hrefOf } from "../lib/route.js";
 import { ask, field, select } from "../parts/forms.js";
 import { acknowledge } from "../parts/incident_list.js";
-import { ATTACKS, labelOf, SILENCE } from "../parts/kinds.js";
+import { isAttack, labelOf, USUAL_KINDS } from "../parts/kinds.js";
 import { order } from "../parts/orders.js";
 import { button, card, link } from "../parts/widgets.js";
 
@@ -23,7 +23,7 @@ function askIfFalse(incident) {
 async function askForKind(incident) {
   /** @type {Choices} */
   const { kinds } = await get("choices");
-  const others = [...new Set([...ATTACKS, ...kinds])].filter((kind) => kind !== incident.kind && kind !== SILENCE);
+  const others = [...new Set([...USUAL_KINDS, ...kinds])].filter((kind) => kind !== incident.kind && isAttack(kind));
   return ask({ title: "What kind of attack was it?", verb: "Mark" },
     field("Kind", select("kind", others.map((kind) => [kind, labelOf(kind)]))), ({ kind }) => setMark(incident, "other", kind));
 }
@@ -54,7 +54,7 @@ export function verdictBar(incident) {
     h("div", "heading verdict",
       seen ? h("div", "row", seen, button("Undo", undo, "small"))
         : button("Acknowledge", () => acknowledge([incident]), `acknowledge ${incident.waiting ? "primary" : ""}`),
-      incident.kind !== SILENCE && markButtons(incident)),
+      isAttack(incident.kind) && markButtons(incident)),
     incident.quieted && h("p", "quiet small", "The sensor now keeps quiet about this pattern. ", link(hrefOf("models"), "Retrain"),
       " to teach the models too."));
 }
