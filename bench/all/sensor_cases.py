@@ -14,6 +14,7 @@ from functools import cache, partial
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
+from stand_ins import be_switch, sflow
 from timing import BUILD, FOGBELL, OUTPUT, PATIENCE, WORK, Case, Failure, Job, Timing
 from traffic_cases import SCAN, ours
 from traffic_shapes import capture, log
@@ -94,9 +95,31 @@ def watch(*options: object) -> list[object]:
     return [FOGBELL, "watch", "--state", WORK / "state", *options]
 
 
-def collect(version: int, shape: str) -> Timing:
-    datagrams, port = exports(version, shape), free_port(socket.SOCK_DGRAM)
-    return serve(watch("--collect", f"{HOST}:{port}"), lambda _: send(datagrams, port))
+def collect(datagrams: list[bytes], *options: object) -> Timing:
+    port = free_port(socket.SOCK_DGRAM)
+    timing = serve(watch("--collect", f"{HOST}:{port}", *options), lambda _: send(datagrams, port))
+    if " 0 dropped" not in OUTPUT.read_text():
+        raise Failure("the collector dropped datagrams")
+    return timing
+
+
+def collect_netflow(version: int, shape: str) -> Timing:
+    return collect(exports(version, shape))
+
+
+def collect_sflow(shape: str) -> Timing:
+    return collect(sflow(shape))
+
+
+def control(shape: str) -> Timing:
+    port = free_port(socket.SOCK_STREAM)
+
+    def connect(_: int) -> None:
+        await_(lambda: backlog(port, "tcp") is not None, "the controller")
+        with socket.create_connection((HOST, port), PATIENCE) as link:
+            be_switch(link, shape)
+
+    return serve(watch("--openflow", f"{HOST}:{port}"), connect)
 
 
 def nfcapd(version: int, shape: str) -> Timing:
@@ -163,10 +186,13 @@ def receiver(scheme: str) -> Iterator[str]:
 @cache
 def alert(scheme: str) -> Timing:
     """The 200 scanners of that capture make as many incidents."""
-    datagrams, port = exports(9, "scans"), free_port(socket.SOCK_DGRAM)
     with receiver(scheme) as to:
         (WORK / "sensor.conf").write_text(f"[output bench]\nto = {to}\n")
-        return serve(watch("--collect", f"{HOST}:{port}", "-c", WORK / "sensor.conf"), lambda _: send(datagrams, port))
+        return collect(exports(9, "scans"), "-c", WORK / "sensor.conf")
+
+
+def as_netflow(shape: str) -> dict[str, Job]:
+    return {"NetFlow v9": partial(collect_netflow, 9, shape)}
 
 
 def cases() -> Iterator[Case]:
@@ -174,8 +200,11 @@ def cases() -> Iterator[Case]:
     for shape in ("usual", "large"):
         for name, version in VERSIONS.items():
             peer: dict[str, Job] = {"nfcapd": partial(nfcapd, version, shape)}
-            yield Case(f"collect:{name}/{shape}", partial(collect, version, shape), peer, 0.25)
+            yield Case(f"collect:{name}/{shape}", partial(collect_netflow, version, shape), peer, 0.25)
+        yield Case(f"collect:sflow/{shape}", partial(collect_sflow, shape), as_netflow(shape), 0.5)
         scanning: dict[str, Job] = {"scan of the log": partial(ours, f"{SCAN} --threads 1", shape, "zeek")}
         yield Case(f"follow/{shape}", partial(follow, shape), scanning, 0.25)
+    yield Case("openflow/usual", partial(control, "usual"), as_netflow("usual"), 0.5)
+    silent: dict[str, Job] = {"no output": partial(collect_netflow, 9, "scans")}
     for scheme in ("file", "syslog+udp", "syslog+tcp", "http", "mqtt"):
-        yield Case(f"output:{scheme}/scans", partial(alert, scheme), {"no output": partial(collect, 9, "scans")}, 0.5)
+        yield Case(f"output:{scheme}/scans", partial(alert, scheme), silent, 0.5)
