@@ -89,6 +89,9 @@ static int read_request(const struct cli_syntax *syntax, const struct cli_list *
         return cli_usage_error(syntax, "%s does not take '%s'", verb,
                                operands->count > used ? operands->items[used] : "--for");
     }
+    if (limits && strcmp(verb, "add") != 0) {
+        return cli_usage_error(syntax, "only add takes --limit");
+    }
     int64_t duration = has_time ? USUAL_DURATION : 0;
     if (time && !fog_duration_parse(time, &duration)) {
         return cli_usage_error(syntax, "expected a time of up to a year, such as 90s, 10m, 2h or 7d, not '%s'", time);

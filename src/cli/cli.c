@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/memory.h"
+#include "base/text.h"
 
 enum { MOST_OPTIONS = 48, FIRST_LONG_ONLY = 256 };
 
@@ -80,6 +80,20 @@ static bool store(const struct cli_option *option, const char *value)
     return true;
 }
 
+/* 'word' is the last that getopt has finished, which is not the one at fault if that has more letters. */
+static int refuse_option(const struct cli_syntax *syntax, const struct option_set *set, const char *word)
+{
+    struct fog_suggestion suggestion = {.typed = {word + strspn(word, "-"), strcspn(word + strspn(word, "-"), "=")}};
+    for (size_t i = 0; i < set->count; i++) {
+        if (code_of(set, i) == optopt) {
+            return cli_usage_error(syntax, "--%s takes no value", set->all[i].name);
+        }
+        fog_suggestion_offer(&suggestion, set->all[i].name);
+    }
+    return optopt ? cli_usage_error(syntax, "unknown option -%c", optopt)
+                  : cli_usage_error(syntax, "unknown option %s%s", word, suggestion.hint);
+}
+
 static int read_options(const struct cli_syntax *syntax, const struct option_set *set, int argc, char **argv)
 {
     struct option long_forms[MOST_OPTIONS + 1] = {0};
@@ -98,7 +112,8 @@ static int read_options(const struct cli_syntax *syntax, const struct option_set
             i++;
         }
         if (i == set->count) {
-            return cli_usage_error(syntax, code == ':' ? "%s needs a value" : "unknown option %s", argv[optind - 1]);
+            return code == ':' ? cli_usage_error(syntax, "%s needs a value", argv[optind - 1])
+                               : refuse_option(syntax, set, argv[optind - 1]);
         }
         const struct cli_option *option = &set->all[i];
         if (!store(option, optarg)) {

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "cli/cli.h"
 #include "cli/commands.h"
 
@@ -67,12 +68,14 @@ static int dispatch(int argc, char **argv)
         puts("fogbell " FOG_VERSION);
         return CLI_OK;
     }
+    struct fog_suggestion suggestion = {.typed = fog_span_of(name)};
     for (const struct command *command = commands; command->name; command++) {
         if (strcmp(name, command->name) == 0) {
             return command->run(argc - 1, argv + 1);
         }
+        fog_suggestion_offer(&suggestion, command->name);
     }
-    fprintf(stderr, "fogbell: unknown command '%s'\nTry 'fogbell --help'.\n", name);
+    fprintf(stderr, "fogbell: unknown command '%s'%s\nTry 'fogbell --help'.\n", name, suggestion.hint);
     return CLI_USAGE;
 }
 

@@ -13,6 +13,7 @@
 #include "detect/scanning.h"
 #include "report/incident_table.h"
 #include "report/totals.h"
+#include "respond/eve.h"
 #include "respond/eve_alert.h"
 
 enum { MOST_HELD = 1000 /* More incidents are printed in batches, so that no traffic can fill the memory. */ };
@@ -47,8 +48,9 @@ static void print_alerts(const struct findings *found)
 {
     for (size_t i = 0; i < found->count; i++) {
         json_t *alert = alert_of(found, i);
-        json_dumpf(alert, fog_stdout(), JSON_COMPACT | JSON_REAL_PRECISION(12));
-        fputc('\n', fog_stdout());
+        char *text = fog_eve_text(alert);
+        fprintf(fog_stdout(), "%s\n", text);
+        free(text);
         json_decref(alert);
     }
 }

@@ -1,5 +1,4 @@
 /* fogbell watch: the sensor. */
-#include <errno.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -7,78 +6,57 @@
 
 #include "cli/anonymizing.h"
 #include "cli/commands.h"
+#include "cli/log.h"
 #include "cli/settings.h"
 #include "detect/models.h"
 #include "report/alert_line.h"
-#include "respond/reporter.h"
+#include "respond/eve.h"
+#include "sensor/config/check.h"
 #include "sensor/sensor.h"
-#include "wire/fleet/broker.h"
+#include "sensor/trial.h"
+#include "sensor/warden/account.h"
+#include "wire/stream.h"
 
-struct printer {
-    bool json, has_failed;
-};
-
-static void print_alert(void *context, const json_t *record)
-{
-    struct printer *printer = context;
-    struct fog_buffer text = {0};
-    if (printer->json) {
-        char *line = fog_eve_text(record);
-        fog_buffer_printf(&text, "%s\n", line);
-        free(line);
-    } else {
-        fog_report_alert(&text, record);
-    }
-    if (fwrite(text.bytes, text.size, 1, stdout) != 1 || fflush(stdout) != 0) {
-        int cause = errno;
-        if (!printer->has_failed) {
-            fog_warn("cannot print alerts: %s", strerror(cause));
-            printer->has_failed = true;
-        }
-        if (cause == EPIPE) {
-            kill(getpid(), SIGTERM); /* As in `fogbell watch | head`. */
-        }
-        clearerr(stdout);
-    }
-    fog_buffer_free(&text);
-}
-
-static int send_test_alert(const struct fog_config *config, bool json)
+static int send_test_alert(const struct fog_config_origin *origin, struct fog_config *config,
+                           const struct fog_printing *printing)
 {
     signal(SIGPIPE, SIG_IGN);
     json_t *record = fog_test_alert(config->name);
-    struct printer printer = {.json = json};
-    print_alert(&printer, record);
-    int status = printer.has_failed ? CLI_FAILED : CLI_OK;
-    for (size_t i = 0; i < config->n_outputs; i++) {
-        struct fog_error err;
-        const struct fog_output output = {.settings = config->outputs[i], .host = config->name};
-        if (fog_output_try(&output, record, &err)) {
-            fog_note("output %s: delivered", output.settings.name);
-        } else {
-            fog_note("output %s: failed: %s", output.settings.name, err.message);
-            status = CLI_FAILED;
-        }
-    }
-    if (!config->n_outputs) {
-        fog_warn("the configuration has no [output], so the alert went nowhere else");
-    }
+    struct fog_buffer text = {0};
+    printing->format(&text, record);
+    fputs(fog_buffer_text(&text), stdout);
+    fog_buffer_free(&text);
+    struct fog_error err;
+    bool ok = fog_try_outputs(origin, config, record, &err);
     json_decref(record);
-    return status;
+    return ok ? CLI_OK : cli_fail(&err);
 }
 
 static int check(const struct fog_config *config)
 {
     struct fog_error err;
     struct fog_models models;
-    bool ok = fog_config_open_models(config, &models, &err) &&
-              (!config->fleet.broker || fog_broker_init(&(struct fog_broker){0}, &config->fleet, config->name, &err));
+    bool ok =
+        fog_config_open_models(config, &models, &err) && fog_account_find(config->user, &(struct fog_account){0}, &err);
     fog_models_free(&models);
     if (!ok) {
         return cli_fail(&err);
     }
     fog_note("the configuration is sound");
     return CLI_OK;
+}
+
+/* Takes over 'config'. */
+static int run(const struct fog_config_origin *origin, struct fog_config *config, struct fog_printing *printing)
+{
+    struct fog_error err;
+    omp_set_num_threads(1); /* Idle threads would spin on a box that has other work. */
+    fog_stream_never_wait(printing->descriptor);
+    cli_log_without_waiting();
+    if (!fog_sensor_run(origin, config, printing, &err)) {
+        return cli_fail(&err);
+    }
+    return printing->has_failed ? CLI_FAILED : CLI_OK;
 }
 
 static bool has_sources(const struct fog_config *config)
@@ -97,7 +75,7 @@ int cli_watch(int argc, char **argv)
         .operands = "(-i IFACE | --collect ADDR:PORT | --follow LOG | --openflow ADDR:PORT)...",
         .description = "Finds attacks in live traffic.  It prints each incident when it opens and when it closes: in\n"
                        "words, or with --json as EVE alert records.  SIGHUP reloads the configuration and the models.\n"
-                       "An option replaces the configuration's setting of the same meaning.",
+                       "An option replaces the configuration's setting of the same meaning, but --allow adds to it.",
         .options =
             (struct cli_option[]){
                 {"interface", 'i', "IFACE", "capture on an interface; repeatable", .list = &interfaces},
@@ -143,18 +121,18 @@ int cli_watch(int argc, char **argv)
     cli_settings_add(&settings, "--user", "sensor", "user", user);
     struct fog_config *config;
     status = cli_settings_load(&settings, &syntax, path, true, &config);
+    struct fog_printing printing = {STDOUT_FILENO, .format = common.json ? fog_eve_add_line : fog_report_alert};
+    struct fog_error err;
     if (status == CLI_RUN && only_tests) {
-        status = send_test_alert(config, common.json);
+        status = send_test_alert(&settings.origin, config, &printing);
     } else if (status == CLI_RUN && !has_sources(config)) {
         status = cli_usage_error(&syntax, "nothing to watch: give -i, --collect, --follow or --openflow");
+    } else if (status == CLI_RUN && !fog_config_check_for_sensor(config, &err)) {
+        status = cli_fail(&err);
     } else if (status == CLI_RUN && only_checks) {
         status = check(config);
     } else if (status == CLI_RUN) {
-        struct fog_error err;
-        omp_set_num_threads(1); /* Idle threads would spin on a box that has other work. */
-        struct printer printer = {.json = common.json};
-        bool ok = fog_sensor_run(&settings.origin, config, print_alert, &printer, &err);
-        status = !ok ? cli_fail(&err) : printer.has_failed ? CLI_FAILED : CLI_OK;
+        status = run(&settings.origin, config, &printing);
         config = NULL;
     }
     fog_config_free(config);

@@ -18,6 +18,11 @@ static const struct fog_kind kinds[] = {
     {"anomaly", 9000008, "Potentially Bad Traffic", 2, 6 * FOG_HOUR, .is_of_habit = true, .is_vague = true},
 };
 
+const char *fog_built_in_kind(size_t index)
+{
+    return index < FOG_COUNT(kinds) ? kinds[index].name : NULL;
+}
+
 struct fog_kind fog_kind_named(const char *name)
 {
     for (size_t i = 0; i < FOG_COUNT(kinds); i++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct fog_kind {
@@ -18,3 +19,5 @@ struct fog_kind {
 
 /* Any other name is a class of the user's own model, and gets an id from its name. */
 struct fog_kind fog_kind_named(const char *name);
+/* The name of each, and NULL past the last. */
+const char *fog_built_in_kind(size_t index);

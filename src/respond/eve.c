@@ -38,6 +38,13 @@ char *fog_eve_text(const json_t *record)
     return json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(12));
 }
 
+void fog_eve_add_line(struct fog_buffer *out, const json_t *record)
+{
+    char *text = fog_eve_text(record);
+    fog_buffer_printf(out, "%s\n", text);
+    free(text);
+}
+
 const char *fog_eve_type(const json_t *record)
 {
     return json_object_get(record, "alert") ? "alert" : "health";

@@ -2,14 +2,16 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+#include "base/buffer.h"
 
 /* An alert of kind "test", which passes every output's filters.  The caller owns each result. */
 json_t *fog_test_alert(const char *host);
 json_t *fog_eve_health(json_t *metrics, const char *host);
 /* On one line. */
 char *fog_eve_text(const json_t *record);
+/* That, and a line feed. */
+void fog_eve_add_line(struct fog_buffer *out, const json_t *record);
 
 /* "alert" or "health". */
 const char *fog_eve_type(const json_t *record);

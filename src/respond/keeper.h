@@ -1,4 +1,4 @@
-/* The thread that writes the store and commands the couriers, so that the capture thread waits for neither. */
+/* The thread that writes the store and commands the couriers and the printer.  It waits for none of them. */
 #pragma once
 
 #include "respond/reporter.h"

@@ -21,7 +21,7 @@ struct fog_pattern {
 json_t *fog_pattern_of_alert(json_t *alert, struct fog_error *err);
 /* Refuses one that names neither attackers nor a victim. */
 bool fog_pattern_parse(json_t *json, struct fog_pattern *pattern, struct fog_error *err);
-/* Only if it covers every attacker and victim, so that nobody hides behind it. */
-/* A pattern is made from a record, so it names addresses as 'anonymizer', which may be NULL, shows them. */
+/* Only if it covers every attacker and victim, so that nobody hides behind it.  A pattern is made from a record, so it
+ * names addresses as 'anonymizer', which may be NULL, shows them. */
 bool fog_pattern_covers(const struct fog_pattern *pattern, const struct fog_incident *incident,
                         struct fog_anonymizer *anonymizer);

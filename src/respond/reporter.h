@@ -1,6 +1,6 @@
 /* Takes incidents from the capture thread to the store, and from there to each output:
  *
- *   fog_reporter_add() -> queue -> the keeper's thread -> store -> a courier's thread for each output
+ *   fog_reporter_add() -> queue -> the keeper's thread -> store -> a thread for each output, and the printer's
  *
  * Call it from one thread.  Only opening and closing wait for a disk or a network. */
 #pragma once
@@ -9,7 +9,7 @@
 #include "respond/metrics.h"
 #include "respond/outputs/output.h"
 #include "respond/pattern.h"
-#include "respond/store.h"
+#include "respond/printer.h"
 #include "respond/suppression.h"
 
 /* The reporter copies what it needs.  Zero is the default of each member. */
@@ -26,10 +26,9 @@ struct fog_reporter_setup {
     const char *host;
     struct fog_anonymizer *anonymizer; /* Optional.  Every record passes through it before it is stored. */
     const char *metrics_address;       /* "PORT" on loopback or "ADDR:PORT", for Prometheus; NULL for none. */
-    /* Optional.  Gets each record on the keeper's thread, once it is stored or has failed to be.  What is printed from
-     * here, and only from here, is in the store after any crash. */
-    void (*echo)(void *context, const json_t *record);
-    void *context;
+    /* A record is printed once it is stored, or has failed to be.  So what was printed is in the store after a crash.
+     */
+    struct fog_printing *printing;
 };
 
 struct fog_reporter;

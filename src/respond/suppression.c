@@ -1,5 +1,7 @@
 #include "respond/suppression.h"
 
+#include "base/text.h"
+
 static bool holds_all(const struct fog_prefix *source, const struct fog_peers *attackers)
 {
     for (size_t i = 0; i < attackers->count; i++) {
@@ -13,6 +15,7 @@ static bool holds_all(const struct fog_prefix *source, const struct fog_peers *a
 bool fog_suppression_covers(const struct fog_suppression *suppression, const struct fog_incident *incident, int64_t now)
 {
     return (!suppression->until || now < suppression->until) &&
-           (!suppression->kind || strcmp(suppression->kind, incident->kind.name) == 0) &&
+           (!suppression->kind ||
+            fog_text_same_name(fog_span_of(suppression->kind), fog_span_of(incident->kind.name))) &&
            holds_all(&suppression->source, &incident->attackers.busiest);
 }

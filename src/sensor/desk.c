@@ -82,8 +82,8 @@ static json_t *stand_in(const struct fog_config_origin *origin, struct fog_confi
     struct fog_warden *warden = fog_warden_start(origin, config, &account, err);
     int lock = warden ? fog_state_enter(".", &account, err) : -1;
     json_t *answer = NULL;
-    if (lock >= 0 && fog_account_become(&account, err)) {
-        struct fog_blocker *blocker = fog_blocker_open(&config->blocking);
+    struct fog_blocker *blocker;
+    if (lock >= 0 && fog_account_become(&account, err) && (blocker = fog_blocker_open(&config->blocking, err))) {
         is_wanted |= strcmp(blocker->ledger.enforcer, "nftables") == 0;
         if (!is_wanted || (blocker->enforcer = fog_warden_firewall(warden, false, err))) {
             answer = ask_until_settled(&(struct desk){-1, blocker}, request, err);
@@ -110,7 +110,7 @@ json_t *fog_desk_ask(const struct fog_config_origin *origin, struct fog_config *
         return answer;
     }
     if (errno == EACCES) {
-        fog_error_set_at(err, folder, 0, "only root can reach the sensor");
+        fog_error_set_at(err, folder, 0, "only root and the sensor's user can reach it");
         return NULL;
     }
     fog_warn("no sensor is running with the state in %s", folder);

@@ -1,10 +1,9 @@
 #include "sensor/habits.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "detect/devices/describe.h"
+#include "respond/unread.h"
 
 /* A gateway's flash wears out. */
 #define BASELINE_WAIT (15 * FOG_MINUTE)
@@ -18,11 +17,7 @@ void fog_habit_keeper_start(struct fog_habit_keeper *keeper, struct fog_detector
     struct fog_learning learning = {access(FOG_BASELINE_FILE, F_OK) == 0 ? FOG_BASELINE_FILE : NULL, learning_time, 0};
     struct fog_error err;
     if (!fog_detector_learn(detector, &learning, &err)) {
-        char aside[64];
-        snprintf(aside, sizeof aside, FOG_BASELINE_FILE ".unread.%" PRId64, fog_clock_wall() / FOG_SECOND);
-        bool is_aside = rename(FOG_BASELINE_FILE, aside) == 0;
-        fog_warn("%s; learning anew%s%s", err.message, is_aside ? ", and keeping that file as " : "",
-                 is_aside ? aside : "");
+        fog_set_unread_aside(FOG_BASELINE_FILE, &err, "learning anew");
         learning.path = NULL;
         fog_detector_learn(detector, &learning, &err);
     }

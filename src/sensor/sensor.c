@@ -94,13 +94,21 @@ static int catch_signals(void)
     return signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-/* A quick look at an interface should not fail because the service has the usual folder. */
+/* A quick look at an interface should not fail because the service has the usual folder.  But the service must not keep
+ * its state in /tmp, nor may a second sensor act in its name. */
+static bool may_use_spare_folder(const struct fog_sensor *sensor)
+{
+    const struct fog_config *config = sensor->config;
+    bool acts_as_configured = sensor->origin->path && (config->enforcer || config->n_outputs || config->fleet.broker);
+    return !config->state && sensor->origin->n_overrides && !acts_as_configured;
+}
+
 static bool enter_state(struct fog_sensor *sensor, const struct fog_account *account, struct fog_error *err)
 {
     struct fog_config *config = sensor->config;
     sensor->state_lock = fog_state_enter(fog_state_folder(config->state, &config->arena), account, err);
     char spare[] = "/tmp/fogbell.XXXXXX";
-    if (sensor->state_lock < 0 && !config->state && mkdtemp(spare)) {
+    if (sensor->state_lock < 0 && may_use_spare_folder(sensor) && mkdtemp(spare)) {
         fog_warn("%s; using %s", err->message, spare);
         sensor->state_lock = fog_state_enter(spare, account, err);
     }
@@ -114,9 +122,6 @@ static bool find_enforcer(struct fog_sensor *sensor, struct fog_enforcer **enfor
     case FOG_ENFORCER_NFTABLES:
         return (*enforcer = fog_warden_firewall(sensor->warden, true, err));
     case FOG_ENFORCER_OPENFLOW:
-        if (!sensor->sources.switches) {
-            return fog_fail(err, "blocking with OpenFlow needs a switch: give --openflow ADDR:PORT");
-        }
         *enforcer = sensor->switch_enforcer =
             fog_openflow_enforcer_new(sensor->sources.switches, &config->switches, config->name, config->blocking.rate);
         return true;
@@ -133,50 +138,80 @@ static bool start_anonymizing(struct fog_sensor *sensor, const char *key_path, s
     return sensor->anonymizer;
 }
 
-static bool start(struct fog_sensor *sensor, struct fog_reporter_setup *setup, struct fog_error *err)
+/* What needs root, which it then gives up. */
+static bool start_as_root(struct fog_sensor *sensor, struct fog_enforcer **enforcer, struct fog_error *err)
 {
     struct fog_config *config = sensor->config;
     struct fog_account account;
+    return fog_account_find(config->user, &account, err) &&
+           (sensor->warden = fog_warden_start(sensor->origin, config, &account, err)) &&
+           (!config->anonymize_key || start_anonymizing(sensor, config->anonymize_key, err)) &&
+           (sensor->models = fog_sensor_load_models(config, NULL, err)) &&
+           fog_sources_apply(&sensor->sources, config, sensor->warden, err) && enter_state(sensor, &account, err) &&
+           find_enforcer(sensor, enforcer, err) && fog_account_become(&account, err);
+}
+
+/* Whoever turns blocking off wants the blocks gone. */
+static void lift_earlier_blocks(const struct fog_sensor *sensor)
+{
+    const struct fog_ledger *ledger = &sensor->responder.blocker->ledger;
+    struct fog_error err;
+    if (sensor->config->enforcer == FOG_ENFORCER_NFTABLES || strcmp(ledger->enforcer, "nftables") != 0 ||
+        !fog_ledger_count_in_force(ledger, false)) {
+        return;
+    }
+    if (fog_warden_clear_firewall(sensor->warden, &err)) {
+        fog_note("lifted the blocks that were left in nftables");
+    } else {
+        fog_warn("cannot lift the blocks that were left in nftables: %s", err.message);
+    }
+}
+
+static bool start_responder(struct fog_sensor *sensor, struct fog_enforcer *enforcer, struct fog_printing *printing,
+                            struct fog_error *err)
+{
+    const struct fog_config *config = sensor->config;
+    struct fog_responder *responder = &sensor->responder;
+    struct fog_reporter_settings settings = fog_sensor_reporter_settings(config);
+    struct fog_reporter_setup setup = {".", config->name, sensor->anonymizer, config->metrics, printing};
+    responder->host = config->name;
+    if (!(responder->blocker = fog_blocker_open(&config->blocking, err)) ||
+        !(responder->reporter = fog_reporter_open(&setup, &settings, err))) {
+        return false;
+    }
+    lift_earlier_blocks(sensor);
+    fog_blocker_start(responder->blocker, enforcer);
+    return true;
+}
+
+static bool start(struct fog_sensor *sensor, struct fog_printing *printing, struct fog_error *err)
+{
+    const struct fog_config *config = sensor->config;
     struct fog_enforcer *enforcer = NULL;
-    if (!fog_account_find(config->user, &account, err) ||
-        !(sensor->warden = fog_warden_start(sensor->origin, config, &account, err)) ||
-        (config->anonymize_key && !start_anonymizing(sensor, config->anonymize_key, err)) ||
-        !(sensor->models = fog_sensor_load_models(config, NULL, err)) ||
-        !fog_sources_apply(&sensor->sources, config, sensor->warden, err) || !enter_state(sensor, &account, err) ||
-        !find_enforcer(sensor, &enforcer, err)) {
+    if (!start_as_root(sensor, &enforcer, err)) {
         return false;
     }
-    sensor->control = fog_control_listen();
+    /* Root makes no file in the state folder, where someone may have left a link. */
     umask(027);
-    if (!fog_account_become(&account, err)) {
-        return false;
-    }
-    /* Not before this, since root must not follow a link that someone has left in the state folder. */
+    sensor->control = fog_control_listen();
     if (config->anonymizes && !sensor->anonymizer &&
         !(fog_anonymizer_make_key(FOG_OWN_KEY_FILE, err) && start_anonymizing(sensor, FOG_OWN_KEY_FILE, err))) {
         return false;
     }
-
-    struct fog_responder *responder = &sensor->responder;
-    struct fog_reporter_settings settings = fog_sensor_reporter_settings(config);
-    responder->host = setup->host = config->name;
-    setup->anonymizer = sensor->anonymizer;
-    setup->metrics_address = config->metrics;
-    if (!(responder->reporter = fog_reporter_open(setup, &settings, err))) {
+    if (!start_responder(sensor, enforcer, printing, err)) {
         return false;
     }
-    responder->blocker = fog_blocker_open(&config->blocking);
-    fog_blocker_start(responder->blocker, enforcer);
-    struct fog_listener listener = fog_responder_listener(responder);
     if (config->megabytes < fog_memory_needed(config)) {
         fog_warn("these sources and outputs need about %zu MB, which is more than 'memory'", fog_memory_needed(config));
     }
+    struct fog_listener listener = fog_responder_listener(&sensor->responder);
     sensor->detector = fog_detector_new(sensor->models, fog_memory_for_detector(config), &listener);
     fog_habit_keeper_start(&sensor->habits, sensor->detector, config->learning_time, sensor->anonymizer);
     fog_sensor_update_home(sensor);
     if (!fog_fleet_start(sensor, err)) {
         return false;
     }
+    fog_memory_release_unused();
     fog_sensor_announce(sensor, "");
     return true;
 }
@@ -215,8 +250,8 @@ static void stop(struct fog_sensor *sensor)
     close(sensor->signals);
 }
 
-bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *config,
-                    void (*echo)(void *context, const json_t *record), void *context, struct fog_error *err)
+bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *config, struct fog_printing *printing,
+                    struct fog_error *err)
 {
     struct fog_sensor sensor = {.origin = origin,
                                 .config = config,
@@ -225,10 +260,9 @@ bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *c
                                 .state_lock = -1,
                                 .control = -1,
                                 .errands = FOG_NO_ERRANDS};
-    struct fog_reporter_setup setup = {.state_folder = ".", .echo = echo, .context = context};
     /* Left to itself, malloc() raises this once a table is freed, and then keeps large buffers for good. */
     mallopt(M_MMAP_THRESHOLD, 128 << 10);
-    bool ok = start(&sensor, &setup, err);
+    bool ok = start(&sensor, printing, err);
     while (ok && !is_done(&sensor)) {
         ok = take_turn(&sensor, err);
     }

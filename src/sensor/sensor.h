@@ -5,11 +5,10 @@
  */
 #pragma once
 
-#include <jansson.h>
-
+#include "respond/printer.h"
 #include "sensor/config/config.h"
 
-/* Runs until SIGTERM or SIGINT, and reloads on SIGHUP.  It takes over 'config', which was loaded from 'origin'.
- * 'echo' gets each alert once that is stored, on another thread. */
-bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *config,
-                    void (*echo)(void *context, const json_t *record), void *context, struct fog_error *err);
+/* Runs until SIGTERM or SIGINT, and reloads on SIGHUP.  It takes over 'config', which was loaded from 'origin' and has
+ * passed fog_config_check_for_sensor(). */
+bool fog_sensor_run(const struct fog_config_origin *origin, struct fog_config *config, struct fog_printing *printing,
+                    struct fog_error *err);

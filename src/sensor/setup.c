@@ -1,7 +1,9 @@
 #include "sensor/setup.h"
 
 #include "respond/blocking/openflow.h"
+#include "sensor/config/check.h"
 #include "sensor/fleet/book.h"
+#include "sensor/memory.h"
 #include "traffic/live/host.h"
 
 void fog_sensor_free_models(struct fog_models *models)
@@ -101,9 +103,10 @@ static bool differ(const char *a, const char *b)
 
 static bool fleets_differ(const struct fog_fleet_settings *a, const struct fog_fleet_settings *b)
 {
-    return differ(a->broker, b->broker) || differ(a->user, b->user) || differ(a->password, b->password) ||
-           differ(a->ca_file, b->ca_file) || differ(a->certificate_file, b->certificate_file) ||
-           differ(a->key_file, b->key_file) || differ(a->console_key, b->console_key) ||
+    const struct fog_credentials *x = &a->credentials, *y = &b->credentials;
+    return differ(a->broker, b->broker) || differ(x->user, y->user) || differ(x->password, y->password) ||
+           differ(x->ca_file, y->ca_file) || differ(x->certificate_file, y->certificate_file) ||
+           differ(x->key_file, y->key_file) || differ(a->console_key, b->console_key) ||
            a->health_every != b->health_every;
 }
 
@@ -145,7 +148,15 @@ static void adopt(struct fog_sensor *sensor, struct fog_config *config, struct f
     }
     sensor->config = config;
     fog_sensor_update_home(sensor);
+    fog_memory_release_unused();
     fog_sensor_announce(sensor, "reloaded: ");
+}
+
+/* An output that comes with the change would get what was meant to be hidden. */
+static bool may_adopt(const struct fog_sensor *sensor, const struct fog_config *config, struct fog_error *err)
+{
+    return fog_config_check_for_sensor(config, err) &&
+           (!config->anonymizes || sensor->anonymizer || fog_fail(err, "only a restart can turn anonymizing on"));
 }
 
 void fog_sensor_reload(struct fog_sensor *sensor)
@@ -156,7 +167,8 @@ void fog_sensor_reload(struct fog_sensor *sensor)
         return;
     }
     struct fog_config *config = fog_config_load(sensor->origin, true, &err);
-    struct fog_models *models = config ? fog_sensor_load_models(config, sensor->book, &err) : NULL;
+    struct fog_models *models =
+        config && may_adopt(sensor, config, &err) ? fog_sensor_load_models(config, sensor->book, &err) : NULL;
     if (models && fog_sources_apply(&sensor->sources, config, sensor->warden, &err)) {
         adopt(sensor, config, models);
         return;

@@ -16,17 +16,22 @@
 
 #define SUBFOLDER "fogbell-state"
 
-static bool is_ours(const char *name)
+static bool starts_with(const char *name, const char *start)
 {
-    return strncmp(name, "incidents.db", strlen("incidents.db")) == 0 || strcmp(name, FOG_LEDGER_FILE) == 0 ||
-           strcmp(name, FOG_CONTROL_SOCKET) == 0 || fog_book_owns(name);
+    return strncmp(name, start, strlen(start)) == 0;
 }
 
-/* These names are too plain to show whose the folder is. */
+static bool is_ours(const char *name)
+{
+    return starts_with(name, FOG_STORE_FILE) || strcmp(name, FOG_CONSOLE_FOLDER) == 0;
+}
+
+/* The other names are too plain to show whose the folder is. */
 static bool may_be_ours(const char *name)
 {
-    return is_ours(name) || strcmp(name, FOG_BASELINE_FILE) == 0 || strcmp(name, FOG_DEVICES_FILE) == 0 ||
-           strcmp(name, FOG_OWN_KEY_FILE) == 0 || strncmp(name, "follow-", strlen("follow-")) == 0;
+    return is_ours(name) || starts_with(name, FOG_LEDGER_FILE) || strcmp(name, FOG_CONTROL_SOCKET) == 0 ||
+           fog_book_owns(name) || strcmp(name, FOG_BASELINE_FILE) == 0 || strcmp(name, FOG_DEVICES_FILE) == 0 ||
+           strcmp(name, FOG_OWN_KEY_FILE) == 0 || starts_with(name, "follow-");
 }
 
 /* A folder such as /tmp must not be handed to the sensor's user. */
@@ -36,7 +41,7 @@ static bool serves_others(const char *folder)
     bool has_ours = false, has_others = false, has_subfolder = false;
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         const char *name = entry->d_name;
-        has_ours |= is_ours(name) || strcmp(name, FOG_CONSOLE_FOLDER) == 0;
+        has_ours |= is_ours(name);
         has_subfolder |= strcmp(name, SUBFOLDER) == 0;
         has_others |=
             !may_be_ours(name) && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, "lost+found") != 0;

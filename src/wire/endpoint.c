@@ -120,12 +120,3 @@ int fog_endpoint_connect_local(const char *path, int64_t patience, struct fog_er
     }
     return descriptor;
 }
-
-void fog_endpoint_warn_if_clear(const char *url)
-{
-    const char *mark = strstr(url, "://");
-    if (mark && mark > url && mark[-1] != 's' && strncmp(mark, "://127.", 7) != 0 &&
-        strncmp(mark, "://[::1]", 8) != 0 && strncmp(mark, "://localhost", 12) != 0) {
-        fog_warn("a password or token will cross the network in the clear; use %.*ss://", (int)(mark - url), url);
-    }
-}

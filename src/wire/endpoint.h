@@ -17,6 +17,3 @@ int fog_endpoint_listen(const char *text, int type, struct fog_error *err);
 int fog_endpoint_connect(const struct fog_endpoint *endpoint, int type, int64_t patience, struct fog_error *err);
 /* Likewise, to a local datagram socket. */
 int fog_endpoint_connect_local(const char *path, int64_t patience, struct fog_error *err);
-
-/* Warns if 'url', to which a password or token will be sent, names another machine and a scheme without TLS. */
-void fog_endpoint_warn_if_clear(const char *url);

@@ -163,14 +163,14 @@ static int no_passphrase(char *passphrase, int size, int is_writing, void *conte
     return 0;
 }
 
-static bool use_tls(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *broker, struct fog_error *err)
+static bool use_tls(struct fog_mqtt *mqtt, const struct fog_credentials *own, struct fog_error *err)
 {
-    const char *system_folder = broker->ca_file ? NULL : "/etc/ssl/certs";
-    return is_readable(broker->ca_file, err) && is_readable(broker->certificate_file, err) &&
-           is_readable(broker->key_file, err) &&
+    const char *system_folder = own->ca_file ? NULL : "/etc/ssl/certs";
+    return is_readable(own->ca_file, err) && is_readable(own->certificate_file, err) &&
+           is_readable(own->key_file, err) &&
            succeeds(mqtt,
-                    library.mosquitto_tls_set(mqtt->client, broker->ca_file, system_folder, broker->certificate_file,
-                                              broker->key_file, no_passphrase),
+                    library.mosquitto_tls_set(mqtt->client, own->ca_file, system_folder, own->certificate_file,
+                                              own->key_file, no_passphrase),
                     err);
 }
 
@@ -193,6 +193,7 @@ static bool start_session(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *b
                           struct fog_error *err)
 {
     struct mosquitto *client = mqtt->client;
+    const struct fog_credentials *own = &broker->credentials;
     char from[NI_MAXHOST];
     library.mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, version);
     library.mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, true);
@@ -201,8 +202,8 @@ static bool start_session(struct fog_mqtt *mqtt, const struct fog_mqtt_broker *b
     library.mosquitto_subscribe_callback_set(client, on_subscribe);
     library.mosquitto_message_callback_set(client, on_message);
     library.mosquitto_log_callback_set(client, on_log);
-    return succeeds(mqtt, library.mosquitto_username_pw_set(client, broker->user, broker->password), err) &&
-           (!broker->has_tls || use_tls(mqtt, broker, err)) && find_way(mqtt, from, err) &&
+    return succeeds(mqtt, library.mosquitto_username_pw_set(client, own->user, own->password), err) &&
+           (!broker->has_tls || use_tls(mqtt, own, err)) && find_way(mqtt, from, err) &&
            succeeds(mqtt,
                     library.mosquitto_connect_bind_async(client, mqtt->endpoint.host, mqtt->endpoint.port,
                                                          broker->keep_alive ? broker->keep_alive : KEEP_ALIVE_SECONDS,

@@ -1,13 +1,13 @@
 /* A connection to an MQTT 5 or 3.1.1 broker.  Calls wait for the broker's answer, so give it a thread. */
 #pragma once
 
+#include "wire/credentials.h"
 #include "wire/endpoint.h"
 
 struct fog_mqtt_broker {
     struct fog_endpoint endpoint;
     bool has_tls;
-    /* Each may be NULL.  Without a CA, the system's are trusted. */
-    const char *user, *password, *ca_file, *certificate_file, *key_file;
+    struct fog_credentials credentials;
     int keep_alive; /* Seconds; 0 for a minute. */
 };
 

@@ -76,7 +76,7 @@ start_webhook() {
     start_broker
     subscribe -t 'city/+/alert' -E
     start_webhook
-    start_on gateway socat -u UNIX-RECV:log.socket OPEN:local.log,creat
+    start_on gateway socat -u UNIX-RECV:log.socket,mode=666 OPEN:local.log,creat
     start_on gateway socat -u UDP-RECV:514,bind=127.0.0.1 OPEN:udp.log,creat
     start_on gateway socat -u TCP-LISTEN:601,bind=127.0.0.1 OPEN:tcp.log,creat
     await listens gateway 514
@@ -118,12 +118,15 @@ start_webhook() {
     add_output busy 'to = https://127.0.0.1:8443/hunter2' 'ca_file = server.pem'
     add_output udp 'to = syslog+udp://127.0.0.1'
     add_output folder 'to = file:none/eve.json'
+    install -m 600 server.pem private.pem
+    add_output private 'to = mqtts://127.0.0.1/city' 'ca_file = private.pem' 'user = gw' 'password = secret'
 
     run -1 test_alert
     [[ $output != *delivered* && $output != *hunter2* ]]
     for failure in 'password: .*Not authorized' 'topic: .*Not authorized' 'issuer: .*certificate verify failed' \
         'system: .*certificate verify failed' 'name: .*host name verification failed' 'closed: .*refused' \
-        'closed-tls: .*refused' 'hook-issuer: .*certificate' 'busy: .*status 503' 'udp: .*refused' 'folder: .*No such file'; do
+        'closed-tls: .*refused' 'hook-issuer: .*certificate' 'busy: .*status 503' 'udp: .*refused' 'folder: .*No such file' \
+        'private: .*Permission denied'; do
         grep -E "output $failure" <<<"$output"
     done
 }
@@ -219,7 +222,7 @@ END
     [[ ! -s alerts.json && $(jq -r .event_type eve.json) == health ]]
 }
 
-@test "a full disk costs records, visibly, and the store works again once there is room" {
+@test "on a full disk records wait, visibly, and are stored and sent once there is room" {
     mkdir state
     mount -t tmpfs -o size=1m tmpfs state
     add_output eve 'to = file:state/eve.json' 'health_every = never'
@@ -227,11 +230,11 @@ END
     run -1 dd if=/dev/zero of=state/filler bs=4k
     scan
     await alerted '.fogbell.kind == "scan"'
-    await measures 'store_lost_total 1'
+    await measures 'store_backlog 1'
     logged 'disk is full'
     measures 'blocks_made_total 1'
     rm state/filler
     stop_sensor
     logged 'the store works again'
-    holds state/eve.json closed
+    holds state/eve.json open closed
 }

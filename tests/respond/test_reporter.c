@@ -22,9 +22,9 @@ static void count_warning(const char *message)
     n_warnings++;
 }
 
-static void count_echo(void *context, const json_t *record)
+static void count_echo(struct fog_buffer *out, const json_t *record)
 {
-    (void)context, (void)record;
+    (void)out, (void)record;
     n_echoed++;
 }
 
@@ -54,7 +54,8 @@ static int remove_folder(void **state)
         assert_true(fog_clock_steady() < deadline);                                                                    \
     }
 
-static const struct fog_reporter_setup setup = {".", "gw", .echo = count_echo};
+static struct fog_printing counting = {STDOUT_FILENO, .format = count_echo};
+static const struct fog_reporter_setup setup = {".", "gw", .printing = &counting};
 static const struct fog_output_settings to_file = {"all", "file:eve.json", .health_every = -1};
 static const struct fog_reporter_settings no_outputs, one_file = {.outputs = &to_file, .n_outputs = 1};
 
@@ -205,12 +206,10 @@ TEST(records_past_the_age_limit_are_dropped)
     fog_reporter_close(reporter);
 }
 
-static void echo_to_pipe(void *context, const json_t *record)
+static void add_one_byte(struct fog_buffer *out, const json_t *record)
 {
     (void)record;
-    if (write(*(int *)context, "", 1) != 1) {
-        _exit(1);
-    }
+    fog_buffer_add_char(out, '.');
 }
 
 /* Returns how many openings the child had echoed when it died. */
@@ -220,7 +219,8 @@ static size_t report_until_killed(uint32_t first, size_t least_echoes)
     assert_int_equal(pipe(ends), 0);
     pid_t child = fork();
     if (!child) {
-        struct fog_reporter_setup noisy = {".", "gw", .echo = echo_to_pipe, .context = &ends[1]};
+        struct fog_reporter_setup noisy = {".", "gw",
+                                           .printing = &(struct fog_printing){ends[1], .format = add_one_byte}};
         struct fog_reporter *reporter = fog_reporter_open(&noisy, &one_file, &err);
         for (uint32_t i = 0; reporter && i < 1000; i++) {
             report(reporter, incident_of(first + i, "scan"), true);
@@ -259,31 +259,71 @@ TEST(what_was_reported_survives_a_kill_and_is_closed)
     }
 }
 
+enum { MORE_THAN_WAIT_IN_MEMORY = 600 };
+
+/* Returns once all are stored and sent, though nothing has read the pipe. */
+static struct fog_reporter *report_into_pipe(int ends[2], struct fog_printing *printing)
+{
+    assert_int_equal(pipe(ends), 0);
+    *printing = (struct fog_printing){ends[1], .format = fog_eve_add_line};
+    struct fog_reporter *reporter =
+        fog_reporter_open(&(struct fog_reporter_setup){".", "gw", .printing = printing}, &one_file, &err);
+    for (uint32_t i = 1; i <= MORE_THAN_WAIT_IN_MEMORY; i++) {
+        report(reporter, incident_of(i, "scan"), false);
+    }
+    WAIT_UNTIL(metric(reporter, "output_sent_total", "all") == MORE_THAN_WAIT_IN_MEMORY);
+    return reporter;
+}
+
+TEST(a_slow_reader_holds_nothing_up_and_misses_nothing)
+{
+    int ends[2];
+    struct fog_printing printing;
+    struct fog_reporter *reporter = report_into_pipe(ends, &printing);
+    FILE *printed = fdopen(ends[0], "r"), *sent = fopen("eve.json", "r");
+    for (char line[2][4096]; fgets(line[0], sizeof *line, sent);) {
+        assert_string_equal(fgets(line[1], sizeof *line, printed), line[0]);
+    }
+    fog_reporter_close(reporter);
+    close(ends[1]);
+    assert_true(fgetc(printed) == EOF && !printing.has_failed);
+    fclose(printed);
+    fclose(sent);
+}
+
+TEST(a_reader_that_never_reads_does_not_keep_it_from_stopping)
+{
+    int ends[2];
+    struct fog_printing printing;
+    fog_reporter_close(report_into_pipe(ends, &printing));
+    assert_true(printing.has_failed && n_warnings == 1);
+    close(ends[0]);
+    close(ends[1]);
+}
+
 static void limit_files(rlim_t size)
 {
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, RLIM_INFINITY});
 }
 
-TEST(a_disk_without_room_costs_records_visibly_and_then_recovers)
+TEST(records_wait_for_a_disk_without_room_and_are_printed_once)
 {
     limit_files(0);
-    struct fog_reporter *reporter = fog_reporter_open(&setup, &one_file, &err);
-    if (reporter) {
-        open_and_close(reporter, 1, "scan");
-        WAIT_UNTIL(n_echoed == 2);
-    }
+    struct fog_reporter *reporter = start(&one_file);
+    open_and_close(reporter, 1, "scan");
+    WAIT_UNTIL(n_echoed == 2);
+    json_int_t backlog = metric(reporter, "store_backlog", NULL), is_up = metric(reporter, "store_up", NULL);
     limit_files(RLIM_INFINITY);
-    assert_non_null(reporter);
-    assert_int_equal(metric(reporter, "store_lost_total", NULL), 2);
-    assert_int_equal(metric(reporter, "store_up", NULL), 0);
-    assert_true(n_warnings > 0);
+    assert_true(backlog == 2 && !is_up && n_warnings > 0);
 
     open_and_close(reporter, 2, "scan");
-    WAIT_UNTIL(metric(reporter, "output_sent_total", "all") == 2);
+    WAIT_UNTIL(metric(reporter, "output_sent_total", "all") == 4);
     assert_int_equal(metric(reporter, "store_up", NULL), 1);
+    assert_int_equal(metric(reporter, "store_lost_total", NULL), 0);
     fog_reporter_close(reporter);
-    assert_string_equal(story_of("eve.json"), "+2 -2");
+    assert_string_equal(story_of("eve.json"), "+1 -1 +2 -2");
+    assert_int_equal(n_echoed, 4);
 }
 
 static void patch_store(off_t offset, const char *bytes, size_t size)
@@ -326,7 +366,7 @@ TEST(health_goes_to_outputs_when_due_and_never_to_the_store)
 
 TEST(suppressions_go_by_source_kind_and_expiry_and_are_counted)
 {
-    struct fog_suppression rules[] = {{"scanner", .kind = "scan"}, {"over", .until = fog_clock_wall() - 1}};
+    struct fog_suppression rules[] = {{"scanner", .kind = "Scan"}, {"over", .until = fog_clock_wall() - 1}};
     assert_true(fog_prefix_parse("10.0.0.0/30", &rules[0].source));
     struct fog_reporter *reporter = start(&(struct fog_reporter_settings){{0}, &to_file, 1, rules, 2});
     open_and_close(reporter, 1, "scan");
@@ -361,15 +401,20 @@ TEST(wrong_settings_are_refused_with_the_cause)
         {{.to = "syslog+tcp://logs:70000"}, "'logs:70000' is not ADDRESS:PORT"},
         {{.to = "mqtt://broker/a/#"}, "has a wildcard"},
         {{.to = "mqtt://me:secret@broker"}, "settings of their own"},
-        {{.to = "mqtt://broker", .ca_file = "ca.pem"}, "not one with TLS"},
-        {{.to = "mqtts://broker", .key_file = "key.pem"}, "go together"},
+        {{.to = "mqtt://broker", .credentials.ca_file = "ca.pem"}, "not one with TLS"},
+        {{.to = "mqtts://broker", .credentials.key_file = "key.pem"}, "go together"},
+        {{.to = "syslog:", .credentials.password = "p"}, "only a broker or a webhook"},
+        {{.to = "mqtt://127.0.0.1.example", .credentials.password = "p"}, "in the clear; use mqtts://"},
+        {{.to = "http://localhost.example/", .credentials.token = "t"}, "in the clear; use https://"},
+        {{.to = "http://localhost:secret@pager.example/"}, "in the clear"},
         {{.to = "https://a b/"}, "URL is wrong"},
     };
     for (size_t i = 0; i < FOG_COUNT(cases); i++) {
         assert_false(fog_output_check(&cases[i].settings, &err));
         assert_contains(err.message, cases[i].cause);
     }
-    assert_true(fog_output_check(&(struct fog_output_settings){.to = "mqtts://[::1]:8884/a/b", .ca_file = "ca"}, &err));
+    assert_true(fog_output_check(
+        &(struct fog_output_settings){.to = "mqtts://[::1]:8884/a/b", .credentials.ca_file = "ca"}, &err));
 }
 
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, remove_folder)
@@ -383,7 +428,9 @@ int main(void)
         IN_FOLDER(a_file_is_followed_through_rotation_and_a_new_output_starts_at_the_present),
         IN_FOLDER(retention_spares_open_incidents_and_counts_what_an_output_missed),
         IN_FOLDER(records_past_the_age_limit_are_dropped),
-        IN_FOLDER(a_disk_without_room_costs_records_visibly_and_then_recovers),
+        IN_FOLDER(a_slow_reader_holds_nothing_up_and_misses_nothing),
+        IN_FOLDER(a_reader_that_never_reads_does_not_keep_it_from_stopping),
+        IN_FOLDER(records_wait_for_a_disk_without_room_and_are_printed_once),
         IN_FOLDER(a_store_that_is_newer_foreign_or_damaged_is_refused),
         IN_FOLDER(health_goes_to_outputs_when_due_and_never_to_the_store),
         IN_FOLDER(suppressions_go_by_source_kind_and_expiry_and_are_counted),

@@ -126,7 +126,8 @@ answered() { on attacker hping3 -nq -S -c 300 -i u1000 "$@" "$DEVICE" 2>&1 | awk
 @test "a scan from the gateway, the resolver, the sensor or the allowlist is an incident, with the reason for no block" {
     echo "nameserver $CLIENT" >resolv.conf
     WRAPPER=(unshare --mount sh -c 'mount --bind resolv.conf /etc/resolv.conf && exec "$@"' sh)
-    guard '[blocking]' 'allow = 203.0.113.0/28'
+    printf '[blocking]\nallow = 203.0.113.0/28\n' >fogbell.conf
+    start_sensor gateway -i wan --block nftables --config fogbell.conf --allow 192.0.2.200
     scan router "$DEVICE"
     scan client "$WAN"
     scan gateway "$ROUTER"
@@ -246,6 +247,15 @@ none: $ATTACKER is on the allowlist" ]]
     pings attacker "$DEVICE"
 }
 
+@test "a restart with blocking off lifts the blocks" {
+    guard
+    blocks add "$ATTACKER"
+    stop_sensor
+    start_sensor gateway -i wan
+    pings attacker "$DEVICE"
+    logged 'lifted the blocks'
+}
+
 @test "after kill -9 at any moment the store opens, no reported incident is lost, and blocks expire" {
     opened() { grep -c '"state":"open"' alerts.json || true; }
     has_opened() { (($(opened) >= $1)); }
@@ -266,7 +276,7 @@ none: $ATTACKER is on the allowlist" ]]
     while read -r id; do grep -q "$id" stored; done <reported
 }
 
-@test "a full disk costs records, visibly, and not protection" {
+@test "a full disk is told of, and costs no protection" {
     mkdir state
     WRAPPER=(unshare --mount sh -c 'mount -t tmpfs -o size=64k none state &&
         { head -c 1M /dev/zero >state/incidents.db.filler; exec "$@"; }' sh)

@@ -11,7 +11,7 @@ refuses() {
 
 @test "the example is sound as it is, and with every setting in it turned on" {
     fogbell watch -i lo --check -c "$ROOT/packaging/fogbell.conf"
-    sed -E 's/^#([a-z_]+ = |\[)/\1/; /^(model|.*_file) =/d' "$ROOT/packaging/fogbell.conf" >all.conf
+    sed -E 's/^#([a-z_]+ = |\[)/\1/; /^(model|.*_file) =|^user = fogbell/d' "$ROOT/packaging/fogbell.conf" >all.conf
     grep -q '^enforcer = ' all.conf
     fogbell watch --check -c all.conf
 }
@@ -61,8 +61,40 @@ refuses() {
     [[ $output == *"none: no sensor has kept its state here" ]]
 }
 
-@test "a secret that would travel without TLS gets a warning" {
-    printf '[output a]\nto = http://192.0.2.20/\ntoken = t\n[output b]\nto = mqtt://127.0.0.1\npassword = p\n' >a.conf
-    run -0 fogbell watch --check --config a.conf -i lo
-    [[ $output == *"in the clear; use https://"* && $output != *mqtts* ]]
+@test "quotes keep a value as it is" {
+    printf '[sensor]\nname = "gw #7; roof"  # north\n[output log]\nto = file:eve#1.json ; all\n' >f.conf
+    fogbell watch --test-alert -c f.conf
+    jq -e '.host == "gw #7; roof"' 'eve#1.json'
+}
+
+@test "a secret travels without TLS only on loopback, or where that is asked for" {
+    refuses '[output a]\nto = http://192.0.2.20/\ntoken = t' '1: a password or token would cross the network in the clear'
+    printf '[output a]\nto = http://192.0.2.20/\ntoken = t\nplain_text = yes\n[output b]\nto = mqtt://[::1]\npassword = p\n' >f.conf
+    fogbell watch --check -c f.conf -i lo
+}
+
+@test "--check finds what would stop the sensor, and a misspelt kind" {
+    while IFS='|' read -r text message; do
+        printf '%b\n' "$text" >f.conf
+        run -1 fogbell watch -i lo --check -c f.conf
+        [[ $output == *"$message"* ]]
+    done <<'END'
+[policy flod]\naction = none|[policy flod]: the built-in models find no kind 'flod'; did you mean 'flood'?
+[suppress audit]\nkind = portscan|no kind 'portscan'
+[vertical a]\nvlan = 4\nblock_kinds = Brute_Force, dos|no kind 'dos'
+[sources]\ncollect = 10.0.0.1|collect: '10.0.0.1' is not ADDRESS:PORT
+[blocking]\nenforcer = openflow|needs a switch
+[fleet]\nbroker = mqtt://192.0.2.20\npassword = p|[fleet]: a password or token would cross
+END
+}
+
+@test "a mistyped command or option is named, with what was meant" {
+    run -2 fogbell wacth
+    [[ $output == *"did you mean 'watch'?"* ]]
+    run -2 fogbell watch --interfaec=lo
+    [[ $output == *"unknown option --interfaec=lo; did you mean 'interface'?"* ]]
+    run -2 fogbell watch -zi lo
+    [[ $output == *"unknown option -z"* ]]
+    run -2 fogbell watch --json=yes
+    [[ $output == *"--json takes no value"* ]]
 }

@@ -77,6 +77,23 @@ fake_time() {
     logged 'cannot print alerts: Broken pipe'
 }
 
+@test "it stores, blocks and stops though nobody reads its alerts or its log" {
+    make_pair
+    mkfifo all
+    exec 4<>all
+    dd if=/dev/zero of=all bs=4k oflag=nonblock 2>/dev/null || true
+    start_on gateway fogbell watch -i lan --state state --block nftables &>all 4>&-
+    SENSOR=$!
+    await test -f state/blocks.json
+    scan device "$LAN"
+    is_stored() { [[ $(sqlite3 -readonly state/incidents.db 'SELECT state FROM incidents') == "$1" ]]; }
+    await is_stored open
+    fogbell blocks --state state | grep held
+    stop_sensor || status=$?
+    ((status == 1))
+    is_stored closed
+}
+
 @test "only the warden keeps root, it holds no capture socket, and none outlives the sensor" {
     make_pair
     start_sensor gateway -i lan
@@ -84,6 +101,7 @@ fake_time() {
         awk '/^Name/ { name = $2 } /^Uid/ { root = !($2 * $3 * $4) } /^CapPrm/ { print name, root, $2 !~ /^0+$/ }' "/proc/$pid/status"
     done | sort >processes
     [[ $(<processes) == $'fogbell 0 0\nfogbell-tap 0 0\nfogbell-warden 1 1' ]]
+    [[ $(stat -c %U state/control.sock) == $(stat -c %U state) ]]
     [[ $(on gateway ss -H0p | grep -o '"fogbell[^"]*"' | sort -u) == '"fogbell-tap"' ]]
     kill -KILL "$SENSOR"
     is_empty() { [[ -z $(ip netns pids "$LAB-gateway") ]]; }
@@ -101,17 +119,33 @@ fake_time() {
     [[ $output == *"state: cannot keep the state here: another sensor does" ]]
 }
 
+@test "while the usual folder is in use, only a quick look falls back on another" {
+    make_pair
+    printf '[sources]\ninterface = lan\n' >service.conf
+    printf '[blocking]\nenforcer = nftables\n' >blocking.conf
+    beside() { on gateway unshare --mount sh -c 'mount --bind lib /var/lib && exec "$@"' - "$@"; }
+    mkdir -p lib/fogbell
+    exec 4<lib/fogbell
+    flock 4
+    run -1 beside fogbell watch -c service.conf
+    [[ $output == *"another sensor does" ]]
+    run -1 beside fogbell watch -c blocking.conf -i lan
+    beside fogbell watch -c /dev/null -i lan 2>sensor.log 3>&- &
+    await logged watching
+    rm -r "$(grep -o '/tmp/fogbell\.......$' sensor.log)"
+}
+
 @test "a state folder that holds other files is not given away" {
     make_pair
     mkdir state
-    touch state/notes
+    touch state/{notes,orders.json}
     start_sensor gateway -i lan
     fogbell blocks --state state add 203.0.113.9 | grep recorded
     stop_sensor
     [[ $(stat -c %U state state/notes) == $'root\nroot' && -f state/fogbell-state/blocks.json ]]
 }
 
-@test "with the unit's capabilities it blocks, and takes back the files that systemd gives to root" {
+@test "with the unit's capabilities it blocks, and takes over the files that root has put in its folder" {
     make_pair
     capabilities=$(sed -n 's/^CapabilityBoundingSet=//p' "$ROOT/packaging/fogbell.service" | tr 'A-Z ' 'a-z,')
     WRAPPER=(setpriv --no-new-privs --bounding-set "-all,${capabilities//cap_/+}")
@@ -263,6 +297,7 @@ END
     reload() { printf '%b\n' "$1" >fogbell.conf && kill -HUP "$SENSOR" && await logged "$2"; }
     reload '[sources]\n\ninterfaec = wan' "fogbell.conf:3: .*did you mean 'interface'.*keeping the old"
     reload '[sources]\ninterface = wan, eth9' 'eth9: no such interface; keeping the old'
+    reload '[sources]\ninterface = wan\n[sensor]\nanonymize = yes' 'only a restart can turn anonymizing on; keeping the old'
     echo junk >ports.model
     reload '[sources]\ninterface = wan\n[sensor]\nmodel = ports.model' 'ports.model.*keeping the old'
     scan device "$LAN"

@@ -111,14 +111,16 @@ raise_version() { printf '\x63' | dd of="$1" bs=1 seek=8 conv=notrunc status=non
     refuses sensor/incidents.db 'format version 99, and this fogbell reads version' watch -c site.conf
     sed -i 's/"version": 1/"version": 99/' sensor/orders.json
     refuses sensor/orders.json 'newer fogbell' watch -c site.conf
+    for command in watch blocks; do
+        sed -i 's/"format":1/"format":99/' sensor/blocks.json
+        refuses sensor/blocks.json 'newer fogbell' "$command" -c site.conf
+    done
 }
 
-@test "a sensor warns of a newer baseline and ledger, keeps the baseline, and goes on" {
+@test "a sensor warns of a newer baseline, keeps it, and goes on" {
     raise_version sensor/baseline
     cp sensor/baseline before
-    sed -i 's/"format":1/"format":99/' sensor/blocks.json
     start watch
     grep 'baseline: .*use a newer fogbell; learning anew' watch.log
-    grep 'blocks.json: written by a newer fogbell' watch.log
     cmp before sensor/baseline.unread.*
 }

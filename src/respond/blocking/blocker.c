@@ -4,36 +4,51 @@
 
 #include "base/phrase.h"
 #include "base/saver.h"
+#include "respond/unread.h"
 
 #define LOOK_EVERY (100 * FOG_MILLISECOND)
 #define RETRY_AFTER (10 * FOG_SECOND)
+#define SAVE_EVERY (15 * FOG_MINUTE)
 /* Enforcers count in whole seconds. */
 #define SLACK (2 * FOG_SECOND)
 
-struct fog_blocker *fog_blocker_open(const struct fog_block_settings *settings)
+struct fog_blocker *fog_blocker_open(const struct fog_block_settings *settings, struct fog_error *err)
 {
-    struct fog_blocker *blocker = fog_alloc(1, sizeof *blocker);
-    struct fog_error err;
-    if (!fog_ledger_load(&blocker->ledger, FOG_LEDGER_FILE, &err)) {
-        fog_warn("%s; going by what the firewall holds", err.message);
+    struct fog_ledger ledger = {0};
+    if (!fog_ledger_load(&ledger, FOG_LEDGER_FILE, err)) {
+        if (ledger.is_newer) {
+            return NULL;
+        }
+        fog_set_unread_aside(FOG_LEDGER_FILE, err, "going by what the firewall holds");
     }
+    struct fog_blocker *blocker = fog_alloc(1, sizeof *blocker);
+    blocker->ledger = ledger;
     blocker->saver = fog_saver_new(FOG_LEDGER_FILE);
+    blocker->next_save = INT64_MAX;
     fog_blocker_configure(blocker, settings);
     return blocker;
 }
 
+/* A box with no clock chip knows after a reboot only the time left that was saved.  So the file is kept fresh while a
+ * block or a pause runs, and saved when one ends. */
 static void save(struct fog_blocker *blocker)
 {
     struct fog_buffer contents = {0};
     fog_ledger_write(&blocker->ledger, &contents);
     fog_saver_put(blocker->saver, &contents);
-    blocker->is_unsaved = false;
+
+    int64_t now = fog_clock_steady(), paused_until = blocker->ledger.paused_until;
+    int64_t next_end = paused_until > now ? paused_until : INT64_MAX;
+    FOG_EACH_BLOCK (block, &blocker->ledger) {
+        next_end = block->ends > now ? FOG_MIN(next_end, block->ends) : next_end;
+    }
+    blocker->next_save = next_end == INT64_MAX ? next_end : FOG_MIN(next_end, now + SAVE_EVERY);
 }
 
 void fog_blocker_close(struct fog_blocker *blocker)
 {
     if (blocker) {
-        if (blocker->is_unsaved) {
+        if (blocker->next_save != INT64_MAX) {
             save(blocker);
         }
         fog_saver_free(blocker->saver);
@@ -68,7 +83,9 @@ void fog_blocker_start(struct fog_blocker *blocker, struct fog_enforcer *enforce
         }
     }
     const char *name = enforcer ? enforcer->name : "";
-    blocker->is_unsaved = strcmp(ledger->enforcer, name) != 0;
+    if (strcmp(ledger->enforcer, name) != 0 || ledger->count || ledger->paused_until) {
+        blocker->next_save = 0;
+    }
     snprintf(ledger->enforcer, sizeof ledger->enforcer, "%s", name);
     blocker->enforcer = enforcer;
     if (is_paused(blocker)) {
@@ -120,7 +137,7 @@ static void enforce(struct fog_blocker *blocker, struct fog_block *block)
 void fog_blocker_set_end(struct fog_blocker *blocker, struct fog_block *block, int64_t ends)
 {
     block->ends = ends;
-    blocker->is_unsaved = true;
+    blocker->next_save = 0;
     enforce(blocker, block);
 }
 
@@ -180,7 +197,7 @@ void fog_blocker_pardon(struct fog_blocker *blocker, uint64_t incident)
 void fog_blocker_pause(struct fog_blocker *blocker, int64_t duration)
 {
     blocker->ledger.paused_until = duration ? fog_clock_steady() + duration : 0;
-    blocker->is_unsaved = true;
+    blocker->next_save = 0;
     FOG_EACH_BLOCK (block, &blocker->ledger) {
         if (block->ends > fog_clock_steady()) {
             enforce(blocker, block);
@@ -279,7 +296,7 @@ void fog_blocker_run(struct fog_blocker *blocker)
             }
         }
     }
-    if (blocker->is_unsaved) {
+    if (now >= blocker->next_save) {
         save(blocker);
     }
 }

@@ -20,11 +20,11 @@ struct fog_blocker {
     uint64_t n_made, n_refused, n_failed, n_repaired;
     struct fog_delays delays; /* From an attack's first packet until its block is held. */
     struct fog_saver *saver;
-    bool is_unsaved;
+    int64_t next_save; /* 0 after a change, and INT64_MAX while the file cannot go out of date. */
 };
 
-/* Reads the ledger from the working directory.  One that cannot be read costs a warning. */
-struct fog_blocker *fog_blocker_open(const struct fog_block_settings *settings);
+/* Reads the ledger from the working directory.  A damaged one is set aside, and a newer one is an error. */
+struct fog_blocker *fog_blocker_open(const struct fog_block_settings *settings, struct fog_error *err);
 void fog_blocker_close(struct fog_blocker *blocker);
 /* 'settings' must last until others are given. */
 void fog_blocker_configure(struct fog_blocker *blocker, const struct fog_block_settings *settings);

@@ -179,5 +179,9 @@ bool fog_ledger_load(struct fog_ledger *ledger, const char *path, struct fog_err
     json_int_t format = json_integer_value(json_object_get(saved, "format"));
     bool ok = format == FORMAT && read_ledger(ledger, saved);
     json_decref(saved);
-    return ok || fog_fail_at(err, path, 0, format > FORMAT ? "written by a newer fogbell" : "damaged");
+    if ((ledger->is_newer = format > FORMAT)) {
+        return fog_fail_at(err, path, 0,
+                           "it is from a newer fogbell; move it out of the state folder to go on without it");
+    }
+    return ok || fog_fail_at(err, path, 0, "damaged");
 }

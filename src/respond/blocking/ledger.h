@@ -36,6 +36,7 @@ struct fog_ledger {
     size_t count, capacity;
     int64_t paused_until;
     char enforcer[16]; /* Of the sensor that last ran; empty if it only recorded. */
+    bool is_newer;     /* Why it did not load: a later version wrote it. */
 };
 
 #define FOG_EACH_BLOCK(block, ledger)                                                                                  \

@@ -11,6 +11,9 @@
 
 #include "respond/blocking/nft_script.h"
 
+/* Deleting a table that is not there would fail. */
+#define CLEAR "add table " FOG_NFT_TABLE "\ndelete table " FOG_NFT_TABLE "\n"
+
 struct nftables {
     struct fog_enforcer enforcer;
     struct fog_nft_table table;
@@ -125,7 +128,7 @@ static bool write_table(struct nftables *nft, struct fog_error *err)
         return true;
     }
     /* Something is in the way, such as a set of another type.  The sensor will set its blocks again. */
-    fog_buffer_add_text(&script, "add table " FOG_NFT_TABLE "\ndelete table " FOG_NFT_TABLE "\n");
+    fog_buffer_add_text(&script, CLEAR);
     fog_nft_write_table(&script, &nft->table);
     return apply(&script, err);
 }
@@ -203,6 +206,13 @@ bool fog_nftables_prepare(struct fog_enforcer *enforcer, const struct fog_prefix
     return write_table(nft, err);
 }
 
+bool fog_nftables_clear(struct fog_error *err)
+{
+    struct fog_buffer script = {0};
+    fog_buffer_add_text(&script, CLEAR);
+    return apply(&script, err);
+}
+
 static void count_rule(void *count, const struct fog_rule_status *status __attribute__((unused)))
 {
     ++*(size_t *)count;
@@ -215,7 +225,7 @@ static void close_nftables(struct fog_enforcer *enforcer)
     struct fog_error ignored;
     size_t count = 0;
     if (nft->n_rules && list(enforcer, count_rule, &count, &ignored) && !count) {
-        run_nft((char *[]){"nft", "delete table", FOG_NFT_TABLE, NULL}, NULL, NULL, &ignored);
+        fog_nftables_clear(&ignored);
     }
     free(nft->table.shapes);
     free(nft->table.spared);

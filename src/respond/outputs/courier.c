@@ -39,32 +39,27 @@ static void disconnect(struct fog_courier *courier)
     }
 }
 
-static enum fog_delivery send_text(struct fog_courier *courier, const json_t *record, const char *text,
-                                   struct fog_error *err)
+static enum fog_delivery send_record(struct fog_courier *courier, const json_t *record, struct fog_error *err)
 {
     if (!courier->connection && !(courier->connection = courier->kind->open(&courier->output, err))) {
         return FOG_UNDELIVERED;
     }
-    enum fog_delivery delivery = courier->kind->send(courier->connection, record, text, err);
-    if (delivery == FOG_UNDELIVERED) {
-        disconnect(courier);
-    }
-    return delivery;
-}
-
-/* Returns whether the record is done with. */
-static bool deliver(struct fog_courier *courier, const json_t *record, struct fog_error *err)
-{
     char *text = fog_eve_text(record);
-    enum fog_delivery delivery = send_text(courier, record, text, err);
+    enum fog_delivery delivery = courier->kind->send(courier->connection, record, text, err);
     free(text);
-    courier->sent += delivery == FOG_DELIVERED;
     if (delivery == FOG_REJECTED) {
         courier->lost++;
         fog_warn("output %s: one %s record is left out: %s", courier->output.settings.name, fog_eve_type(record),
                  err->message);
     }
-    return delivery != FOG_UNDELIVERED;
+    return delivery;
+}
+
+static bool confirm(struct fog_courier *courier, size_t n_sent, struct fog_error *err)
+{
+    bool ok = !n_sent || !courier->kind->confirm || courier->kind->confirm(courier->connection, err);
+    courier->sent += ok ? n_sent : 0;
+    return ok;
 }
 
 static bool is_wanted(const struct fog_output_settings *settings, const struct fog_stored *stored)
@@ -98,11 +93,19 @@ static bool deliver_batch(struct fog_courier *courier, struct fog_error *err)
     if (ok && !count) {
         skip_pruned(courier, newest);
     }
+    size_t n_done = 0, n_sent = 0;
+    for (; ok && n_done < count && has_time(courier); n_done += ok) {
+        if (is_wanted(&courier->output.settings, &batch[n_done])) {
+            enum fog_delivery delivery = send_record(courier, batch[n_done].record, err);
+            ok = delivery != FOG_UNDELIVERED;
+            n_sent += delivery == FOG_DELIVERED;
+        }
+    }
+    bool is_confirmed = confirm(courier, n_sent, ok ? err : &(struct fog_error){0});
     for (size_t i = 0; i < count; i++) {
-        if (ok && has_time(courier)) {
+        if (is_confirmed && i < n_done) {
             skip_pruned(courier, batch[i].number - 1);
-            ok = !is_wanted(&courier->output.settings, &batch[i]) || deliver(courier, batch[i].record, err);
-            courier->position += ok;
+            courier->position++;
         }
         json_decref(batch[i].record);
     }
@@ -110,7 +113,7 @@ static bool deliver_batch(struct fog_courier *courier, struct fog_error *err)
         fog_store_save_position(courier->store, courier->output.settings.name, courier->position,
                                 &(struct fog_error){0});
     }
-    return ok;
+    return ok && is_confirmed;
 }
 
 static bool load_position(struct fog_courier *courier, struct fog_error *err)
@@ -132,8 +135,12 @@ static bool deliver_health(struct fog_courier *courier, struct fog_error *err)
     pthread_mutex_lock(&courier->worker.lock);
     json_t *health = json_deep_copy(courier->health);
     pthread_mutex_unlock(&courier->worker.lock);
-    bool ok = !health || deliver(courier, health, err);
-    if (health && ok) {
+    if (!health) {
+        return true;
+    }
+    enum fog_delivery delivery = send_record(courier, health, err);
+    bool ok = delivery != FOG_UNDELIVERED && confirm(courier, delivery == FOG_DELIVERED, err);
+    if (ok) {
         courier->health_due = fog_clock_steady() + (every ? every : courier->kind->health_every);
     }
     json_decref(health);
@@ -158,7 +165,10 @@ static void make_round(struct fog_courier *courier)
 {
     struct fog_error err;
     bool ok = catch_up(courier, &err);
-    courier->failures += !ok;
+    if (!ok) {
+        courier->failures++;
+        disconnect(courier);
+    }
     if (!ok && !courier->is_failing) {
         fog_warn("output %s: %s; its records wait in the store", courier->output.settings.name, err.message);
     } else if (ok && courier->is_failing) {
@@ -193,9 +203,10 @@ struct fog_courier *fog_courier_new(const struct fog_output *output, struct fog_
                                     .store = store,
                                     .position = fog_store_newest(store)};
     struct fog_output_settings *own = &courier->output.settings;
+    struct fog_credentials *keys = &own->credentials;
     const char **texts[N_TEXTS] = {
-        &own->name,    &own->to, &own->user, &own->password, &own->token, &own->ca_file, &own->certificate_file,
-        &own->key_file};
+        &own->name,     &own->to, &keys->user, &keys->password, &keys->token, &keys->ca_file, &keys->certificate_file,
+        &keys->key_file};
     for (size_t i = 0; i < N_TEXTS; i++) {
         *texts[i] = courier->texts[i] = *texts[i] ? fog_strdup(*texts[i]) : NULL;
     }

@@ -6,9 +6,15 @@
 #include "base/file.h"
 #include "respond/outputs/output.h"
 
+/* The file is opened for each batch of records, so rotating it needs no signal. */
+struct connection {
+    const char *path;
+    int descriptor;
+};
+
 static const char *path_of(const struct fog_output_settings *settings)
 {
-    return settings->to + strlen("file:");
+    return settings->to + strlen(FOG_FILE_SCHEME);
 }
 
 static bool check(const struct fog_output_settings *settings, struct fog_error *err)
@@ -16,11 +22,17 @@ static bool check(const struct fog_output_settings *settings, struct fog_error *
     return *path_of(settings) || fog_fail(err, "a path must follow 'file:'");
 }
 
-/* Records are few, so the file is opened for each.  Rotation then needs no signal. */
 static void *open_file(const struct fog_output *output, struct fog_error *err)
 {
     (void)err;
-    return (void *)output;
+    struct connection *file = fog_alloc(1, sizeof *file);
+    *file = (struct connection){path_of(&output->settings), -1};
+    return file;
+}
+
+static bool fail(const struct connection *file, struct fog_error *err)
+{
+    return fog_fail_at(err, file->path, 0, "cannot write: %s", strerror(errno));
 }
 
 /* Leaves no part of a line behind when the disk fills. */
@@ -34,33 +46,41 @@ static bool append(int descriptor, const char *text)
     if (!is_whole && written > 0 && ftruncate(descriptor, lseek(descriptor, 0, SEEK_CUR) - written) == 0) {
         errno = ENOSPC;
     }
-    return is_whole && (fdatasync(descriptor) == 0 || errno == EINVAL /* A pipe or a terminal. */);
+    return is_whole;
 }
 
 static enum fog_delivery send_line(void *connection, const json_t *record, const char *text, struct fog_error *err)
 {
     (void)record;
-    const struct fog_output *output = connection;
-    const char *path = path_of(&output->settings);
-    int descriptor = fog_file_open(path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK);
-    bool ok =
-        (descriptor >= 0 && append(descriptor, text)) || fog_fail_at(err, path, 0, "cannot write: %s", strerror(errno));
-    if (descriptor >= 0) {
-        close(descriptor);
+    struct connection *file = connection;
+    if (file->descriptor < 0) {
+        file->descriptor = fog_file_open(file->path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK);
     }
+    bool ok = (file->descriptor >= 0 && append(file->descriptor, text)) || fail(file, err);
     return ok ? FOG_DELIVERED : FOG_UNDELIVERED;
+}
+
+static bool sync_file(void *connection, struct fog_error *err)
+{
+    struct connection *file = connection;
+    bool ok = fdatasync(file->descriptor) == 0 || errno == EINVAL /* A pipe or a terminal. */ || fail(file, err);
+    close(file->descriptor);
+    file->descriptor = -1;
+    return ok;
 }
 
 static void close_file(void *connection)
 {
-    (void)connection;
+    close(((struct connection *)connection)->descriptor);
+    free(connection);
 }
 
 const struct fog_output_kind fog_file_output = {
-    .schemes = "file:",
+    .schemes = FOG_FILE_SCHEME,
     .health_every = FOG_HOUR,
     .check = check,
     .open = open_file,
     .send = send_line,
+    .confirm = sync_file,
     .close = close_file,
 };

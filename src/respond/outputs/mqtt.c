@@ -12,13 +12,7 @@ struct connection {
 static bool parse(const struct fog_output_settings *settings, struct fog_mqtt_broker *broker, const char **topic,
                   struct fog_error *err)
 {
-    *broker = (struct fog_mqtt_broker){
-        .user = settings->user,
-        .password = settings->password,
-        .ca_file = settings->ca_file,
-        .certificate_file = settings->certificate_file,
-        .key_file = settings->key_file,
-    };
+    *broker = (struct fog_mqtt_broker){.credentials = settings->credentials};
     return fog_mqtt_parse(settings->to, broker, topic, err);
 }
 
@@ -68,6 +62,7 @@ static void close_broker(void *connection)
 const struct fog_output_kind fog_mqtt_output = {
     .schemes = "mqtt://, mqtts://",
     .health_every = FOG_MINUTE,
+    .takes_credentials = true,
     .megabytes = 6,
     .check = check,
     .open = open_broker,

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "respond/eve.h"
-#include "wire/endpoint.h"
 
 extern const struct fog_output_kind fog_file_output, fog_syslog_output, fog_mqtt_output, fog_webhook_output;
 
@@ -41,17 +40,14 @@ bool fog_output_check(const struct fog_output_settings *settings, struct fog_err
     if (!is_named_kind(settings, err)) {
         return false;
     }
-    if (!settings->certificate_file != !settings->key_file) {
-        return fog_fail(err, "a client certificate and its key go together");
+    const struct fog_output_kind *kind = fog_output_kind_of(settings->to);
+    const struct fog_credentials *own = &settings->credentials;
+    if (kind->takes_credentials) {
+        return kind->check(settings, err) && fog_credentials_check(own, settings->to, err);
     }
-    bool has_tls = strncmp(settings->to + strcspn(settings->to, ":") - 1, "s://", 4) == 0;
-    if ((settings->ca_file || settings->certificate_file) && !has_tls) {
-        return fog_fail(err, "certificates are given, but the address is not one with TLS");
-    }
-    if (settings->password || settings->token) {
-        fog_endpoint_warn_if_clear(settings->to);
-    }
-    return fog_output_kind_of(settings->to)->check(settings, err);
+    bool has_any = own->user || own->password || own->token || own->ca_file || own->certificate_file || own->key_file;
+    return has_any ? fog_fail(err, "only a broker or a webhook takes an account or certificates")
+                   : kind->check(settings, err);
 }
 
 bool fog_output_try(const struct fog_output *output, const json_t *record, struct fog_error *err)
@@ -62,7 +58,8 @@ bool fog_output_try(const struct fog_output *output, const json_t *record, struc
         return false;
     }
     char *text = fog_eve_text(record);
-    bool ok = kind->send(connection, record, text, err) == FOG_DELIVERED;
+    bool ok = kind->send(connection, record, text, err) == FOG_DELIVERED &&
+              (!kind->confirm || kind->confirm(connection, err));
     free(text);
     kind->close(connection);
     return ok;

@@ -6,7 +6,9 @@
 #include <stdint.h>
 
 #include "base/clock.h"
-#include "base/error.h"
+#include "wire/credentials.h"
+
+#define FOG_FILE_SCHEME "file:"
 
 /* The longest that an output waits for an answer. */
 #define FOG_OUTPUT_PATIENCE (5 * FOG_SECOND)
@@ -20,10 +22,7 @@ struct fog_output_settings {
     bool openings_only;
     int least_severity;   /* 2 lets 1 and 2 pass; 0 lets all pass. */
     int64_t health_every; /* 0 for the kind's default; negative for never. */
-
-    const char *user, *password;
-    const char *token;                                 /* A webhook's bearer token. */
-    const char *ca_file, *certificate_file, *key_file; /* For TLS.  Without a CA, the system's are trusted. */
+    struct fog_credentials credentials;
 };
 
 /* What an output works from.  It outlasts the output's connections. */
@@ -33,7 +32,7 @@ struct fog_output {
 };
 
 enum fog_delivery {
-    FOG_DELIVERED,   /* As surely as the protocol can tell. */
+    FOG_DELIVERED,   /* As surely as the protocol can tell, once any confirm() agrees. */
     FOG_UNDELIVERED, /* It is worth trying again. */
     FOG_REJECTED     /* The receiver will never take this record. */
 };
@@ -42,12 +41,15 @@ enum fog_delivery {
 struct fog_output_kind {
     const char *schemes; /* "mqtt://,mqtts://" */
     int64_t health_every;
+    bool takes_credentials;
     size_t megabytes; /* For its libraries.  Kinds share most of them, so the largest figure covers all. */
     /* Finds what it can without a connection: a bad address, a missing library. */
     bool (*check)(const struct fog_output_settings *settings, struct fog_error *err);
     void *(*open)(const struct fog_output *output, struct fog_error *err);
     /* 'text' is 'record' on one line. */
     enum fog_delivery (*send)(void *connection, const json_t *record, const char *text, struct fog_error *err);
+    /* Optional, where making sure is slow: does so at once for all that was sent since the last call. */
+    bool (*confirm)(void *connection, struct fog_error *err);
     /* Optional.  Keeps an idle connection alive; called about once a second. */
     bool (*tend)(void *connection, struct fog_error *err);
     void (*close)(void *connection);

@@ -18,6 +18,7 @@ struct connection {
     bool is_local, is_stream;
     struct fog_endpoint server;
     int descriptor;
+    bool has_failed; /* The error that a send reports can be about an earlier message. */
 };
 
 static bool parse(const char *to, struct connection *out, struct fog_error *err)
@@ -64,6 +65,11 @@ static void add_header(struct fog_buffer *message, const struct connection *link
     fog_buffer_printf(message, " fogbell %d %s - ", getpid(), fog_eve_type(record));
 }
 
+static bool fail(struct fog_error *err)
+{
+    return fog_fail(err, "cannot send to syslog: %s", strerror(errno));
+}
+
 /* Syslog has no receipts.  The most to be had is TCP's acknowledgement, or the lack of a quick refusal over UDP. */
 static bool is_taken(const struct connection *link)
 {
@@ -80,16 +86,21 @@ static bool is_taken(const struct connection *link)
     return !unacknowledged;
 }
 
-static enum fog_delivery send_message(void *connection, const json_t *record, const char *text, struct fog_error *err)
+static bool confirm(void *connection, struct fog_error *err)
 {
     const struct connection *link = connection;
+    return link->is_local || (!link->has_failed && is_taken(link)) || fail(err);
+}
+
+static enum fog_delivery send_message(void *connection, const json_t *record, const char *text, struct fog_error *err)
+{
+    struct connection *link = connection;
     struct fog_buffer message = {0};
     add_header(&message, link, record);
     fog_buffer_printf(&message, "%s%s", text, link->is_stream ? "\n" : "");
-    bool ok = (send(link->descriptor, message.bytes, message.size, MSG_NOSIGNAL) == (ssize_t)message.size &&
-               (link->is_local || is_taken(link))) ||
-              fog_fail(err, "cannot send to syslog: %s", strerror(errno));
+    bool ok = send(link->descriptor, message.bytes, message.size, MSG_NOSIGNAL) == (ssize_t)message.size || fail(err);
     enum fog_delivery delivery = fog_delivery_of(ok);
+    link->has_failed |= delivery == FOG_UNDELIVERED;
     fog_buffer_free(&message);
     return delivery;
 }
@@ -106,5 +117,6 @@ const struct fog_output_kind fog_syslog_output = {
     .check = check,
     .open = open_syslog,
     .send = send_message,
+    .confirm = confirm,
     .close = close_syslog,
 };

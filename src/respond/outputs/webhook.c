@@ -38,18 +38,18 @@ static size_t discard(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
-static void set_identity(CURL *client, const struct fog_output_settings *settings)
+static void set_credentials(CURL *client, const struct fog_credentials *own)
 {
-    curl.curl_easy_setopt(client, CURLOPT_USERNAME, settings->user);
-    curl.curl_easy_setopt(client, CURLOPT_PASSWORD, settings->password);
-    curl.curl_easy_setopt(client, CURLOPT_SSLCERT, settings->certificate_file);
-    curl.curl_easy_setopt(client, CURLOPT_SSLKEY, settings->key_file);
-    if (settings->token) {
+    curl.curl_easy_setopt(client, CURLOPT_USERNAME, own->user);
+    curl.curl_easy_setopt(client, CURLOPT_PASSWORD, own->password);
+    curl.curl_easy_setopt(client, CURLOPT_SSLCERT, own->certificate_file);
+    curl.curl_easy_setopt(client, CURLOPT_SSLKEY, own->key_file);
+    if (own->token) {
         curl.curl_easy_setopt(client, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-        curl.curl_easy_setopt(client, CURLOPT_XOAUTH2_BEARER, settings->token);
+        curl.curl_easy_setopt(client, CURLOPT_XOAUTH2_BEARER, own->token);
     }
-    if (settings->ca_file) {
-        curl.curl_easy_setopt(client, CURLOPT_CAINFO, settings->ca_file);
+    if (own->ca_file) {
+        curl.curl_easy_setopt(client, CURLOPT_CAINFO, own->ca_file);
         curl.curl_easy_setopt(client, CURLOPT_CAPATH, NULL);
     }
 }
@@ -71,7 +71,10 @@ static void *open_webhook(const struct fog_output *output, struct fog_error *err
     curl.curl_easy_setopt(client, CURLOPT_WRITEFUNCTION, discard);
     curl.curl_easy_setopt(client, CURLOPT_NOSIGNAL, 1L);
     curl.curl_easy_setopt(client, CURLOPT_TIMEOUT_MS, (long)(FOG_OUTPUT_PATIENCE / FOG_MILLISECOND));
-    set_identity(client, &output->settings);
+    if (fog_url_is_loopback(output->settings.to)) { /* A proxy from the environment would take it elsewhere. */
+        curl.curl_easy_setopt(client, CURLOPT_PROXY, "");
+    }
+    set_credentials(client, &output->settings.credentials);
     return link;
 }
 
@@ -103,6 +106,7 @@ static void close_webhook(void *connection)
 const struct fog_output_kind fog_webhook_output = {
     .schemes = "http://, https://",
     .health_every = FOG_HOUR,
+    .takes_credentials = true,
     .megabytes = 9,
     .check = check,
     .open = open_webhook,

@@ -104,7 +104,7 @@ static bool set(struct reader *reader, const char *heading, const char *name, co
     void *place = item + key->offset;
     size_t n_set = reader->places_set.count;
     if (fog_words_add(&reader->places_set, (const char *)&place, sizeof place) == n_set) {
-        memset(place, 0, key->type->list_size);
+        memset(place, 0, key->option_adds ? 0 : key->type->list_size);
     } else if (!key->type->list_size) {
         return fog_fail(err, "%s is set twice", name);
     }
@@ -113,10 +113,27 @@ static bool set(struct reader *reader, const char *heading, const char *name, co
            (!reader->is_thorough || !key->check || key->check(text, err));
 }
 
+/* Without the comment after it.  Double quotes around it are taken off, and keep what is between them as it is. */
+static struct fog_span value_of(const char *text)
+{
+    const char *closing = *text == '"' ? strchr(text + 1, '"') : NULL;
+    if (closing && strchr(";#", closing[1 + strspn(closing + 1, " \t")])) {
+        return (struct fog_span){text + 1, (size_t)(closing - text - 1)};
+    }
+    size_t size = 0;
+    while (text[size] && !(strchr(";#", text[size]) && (!size || strchr(" \t", text[size - 1])))) {
+        size++;
+    }
+    return fog_span_trim((struct fog_span){text, size});
+}
+
 static int take_setting(void *context, const char *heading, const char *name, const char *text)
 {
     struct reader *reader = context;
-    reader->failed_line = set(reader, heading, name, text, &reader->cause) ? 0 : reader->line;
+    struct fog_span value = value_of(text);
+    char copy[LONGEST_LINE];
+    *(char *)mempcpy(copy, value.bytes, value.size) = '\0';
+    reader->failed_line = set(reader, heading, name, copy, &reader->cause) ? 0 : reader->line;
     return true;
 }
 
@@ -149,7 +166,7 @@ static bool parse(struct reader *reader, const char *path, struct fog_buffer *co
     reader->folder = dirname(fog_arena_text(&reader->config->arena, path, strlen(path)));
     ini_max_line = LONGEST_LINE;
     ini_allow_multiline = false;
-    ini_inline_comment_prefixes = ";#";
+    ini_allow_inline_comments = false;
     int malformed_line = ini_parse_stream(next_line, reader, take_setting, reader);
     if (malformed_line) {
         return fog_fail_at(err, path, (size_t)malformed_line, "expected [section] or name = value");

@@ -12,7 +12,6 @@
 #include "wire/fleet/settings.h"
 
 #define FOG_USUAL_CONFIG "/etc/fogbell/fogbell.conf"
-#define FOG_FILE_SCHEME "file:"
 
 enum {
     FOG_MOST_NAMED = 64 /* Sections of one sort, such as [output NAME]. */

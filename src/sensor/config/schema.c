@@ -22,6 +22,15 @@ const struct fog_config fog_config_defaults = {
 #define KEY(of, key_name, kind, member)                                                                                \
     .name = (key_name), .type = &fog_##kind##_type, .offset = offsetof(struct of, member)
 
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): offsetof() takes none around a member. */
+#define CREDENTIAL_KEYS(of, member) \
+    {KEY(of, "user", text, member.user)}, {KEY(of, "password", text, member.password)}, \
+    {KEY(of, "ca_file", path, member.ca_file)}, {KEY(of, "certificate_file", path, member.certificate_file)}, \
+    {KEY(of, "key_file", path, member.key_file)}, {KEY(of, "plain_text", flag, member.allows_plain_text)}
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+
 static const struct fog_key sensor_keys[] = {
     {KEY(fog_config, "name", text, name)},
     {KEY(fog_config, "state", path, state)},
@@ -50,7 +59,7 @@ static const struct fog_key source_keys[] = {
 
 static const struct fog_key blocking_keys[] = {
     {KEY(fog_config, "enforcer", choice, enforcer), .choices = "none, nftables, openflow"},
-    {KEY(fog_config, "allow", prefixes, blocking.allowed)},
+    {KEY(fog_config, "allow", prefixes, blocking.allowed), .option_adds = true},
     {KEY(fog_config, "controller", prefixes, blocking.controllers)},
     {KEY(fog_config, "most", number, blocking.most), .least = 1, .most = FOG_MOST_RULES},
     {KEY(fog_config, "rate", number, blocking.rate), .least = 1, .most = 1000000},
@@ -115,12 +124,8 @@ static const struct fog_key output_keys[] = {
     {KEY(fog_output_settings, "openings_only", flag, openings_only)},
     {KEY(fog_output_settings, "least_severity", small_number, least_severity), .least = 1, .most = 3},
     {KEY(fog_output_settings, "health_every", interval, health_every)},
-    {KEY(fog_output_settings, "user", text, user)},
-    {KEY(fog_output_settings, "password", text, password)},
-    {KEY(fog_output_settings, "token", text, token)},
-    {KEY(fog_output_settings, "ca_file", path, ca_file)},
-    {KEY(fog_output_settings, "certificate_file", path, certificate_file)},
-    {KEY(fog_output_settings, "key_file", path, key_file)},
+    {KEY(fog_output_settings, "token", text, credentials.token)},
+    CREDENTIAL_KEYS(fog_output_settings, credentials),
     {0},
 };
 
@@ -146,11 +151,7 @@ static bool check_suppression(const void *item, struct fog_error *err)
 
 static const struct fog_key fleet_keys[] = {
     {KEY(fog_config, "broker", text, fleet.broker)},
-    {KEY(fog_config, "user", text, fleet.user)},
-    {KEY(fog_config, "password", text, fleet.password)},
-    {KEY(fog_config, "ca_file", path, fleet.ca_file)},
-    {KEY(fog_config, "certificate_file", path, fleet.certificate_file)},
-    {KEY(fog_config, "key_file", path, fleet.key_file)},
+    CREDENTIAL_KEYS(fog_config, fleet.credentials),
     {KEY(fog_config, "console_key", text, fleet.console_key), .check = fog_key_check},
     {KEY(fog_config, "health_every", duration, fleet.health_every)},
     {0},

@@ -26,6 +26,7 @@ struct fog_key {
     size_t offset;
     uint64_t least, most; /* Of a number; or, if not 0, of the ranges in a list. */
     const char *choices;  /* The names of an enum's values, in order, with commas between. */
+    bool option_adds;     /* To the file's list, which it would otherwise replace. */
     /* Optional, and run only when the check is thorough. */
     bool (*check)(const char *text, struct fog_error *err);
 };

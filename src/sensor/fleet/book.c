@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -15,7 +16,7 @@ enum { VERSION = 1, MOST_CONSOLES = 16, MOST_SUPPRESSIONS = 2000, MOST_SETS = 5 
 
 static bool is_model_file(const char *name)
 {
-    return strncmp(name, MODEL_PREFIX, strlen(MODEL_PREFIX)) == 0;
+    return fnmatch(MODEL_PREFIX "[0-9]*-[0-9]*.model*", name, 0) == 0;
 }
 
 bool fog_book_owns(const char *name)

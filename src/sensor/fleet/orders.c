@@ -1,7 +1,6 @@
 #include "sensor/fleet/orders.h"
 
 #include <ctype.h>
-#include <malloc.h>
 #include <stdio.h>
 
 #include "base/worker.h"
@@ -159,8 +158,6 @@ struct fog_orders *fog_orders_start(struct fog_sensor *sensor)
 {
     struct fog_orders *orders = fog_alloc(1, sizeof *orders);
     orders->sensor = sensor;
-    /* Models pass through several large copies.  Left to itself, malloc would learn to keep their memory. */
-    mallopt(M_MMAP_THRESHOLD, 128 << 10);
     fog_worker_start(&orders->worker, work, orders);
     return orders;
 }

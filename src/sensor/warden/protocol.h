@@ -16,6 +16,7 @@ struct fog_warden_call {
         FOG_WARDEN_UNDO_RELOAD,
         FOG_WARDEN_GUARD, /* Makes the firewall's table, and keeps it whole from now on. */
         FOG_WARDEN_LIST,  /* Sends a listing now, and after each change. */
+        FOG_WARDEN_CLEAR, /* Takes the table away, where nftables is no longer the enforcer. */
     } verb;
     int flags;
     char name[PATH_MAX];

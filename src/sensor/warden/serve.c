@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "respond/blocking/nftables.h"
 #include "sensor/memory.h"
 #include "sensor/warden/firewall.h"
 #include "traffic/anonymize/anonymizer.h"
@@ -88,7 +89,9 @@ static int open_file(const struct warden *warden, const char *path, int asked)
 
 static bool give_up_root(void *account, struct fog_error *err)
 {
-    return fog_account_become(account, err);
+    bool ok = fog_account_become(account, err);
+    fog_memory_release_unused();
+    return ok;
 }
 
 static _Noreturn void be_tap(struct warden *warden, const char *name, int socket)
@@ -162,6 +165,8 @@ static bool carry_out(struct warden *warden, const struct fog_warden_call *call,
         return warden->firewall && fog_firewall_guard(warden->firewall, err);
     case FOG_WARDEN_LIST:
         return warden->firewall && fog_firewall_list(warden->firewall, err);
+    case FOG_WARDEN_CLEAR:
+        return !warden->firewall && fog_nftables_clear(err);
     }
     return false;
 }

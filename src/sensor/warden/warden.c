@@ -73,6 +73,11 @@ void fog_warden_undo_reload(struct fog_warden *warden)
     call(warden, FOG_WARDEN_UNDO_RELOAD, "", 0, NULL, &ignored);
 }
 
+bool fog_warden_clear_firewall(struct fog_warden *warden, struct fog_error *err)
+{
+    return call(warden, FOG_WARDEN_CLEAR, "", 0, NULL, err);
+}
+
 int fog_warden_descriptor(const struct fog_warden *warden)
 {
     return warden->changes;

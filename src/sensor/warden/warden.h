@@ -30,6 +30,8 @@ bool fog_warden_run(struct fog_warden *warden);
 int fog_warden_start_tap(void *warden, const char *interface, struct fog_error *err);
 bool fog_warden_reload(struct fog_warden *warden, struct fog_error *err);
 void fog_warden_undo_reload(struct fog_warden *warden);
+/* For a sensor that does not block with nftables: lifts the blocks of an earlier one that did. */
+bool fog_warden_clear_firewall(struct fog_warden *warden, struct fog_error *err);
 
 /* The firewall, by way of the warden.  It lasts as long.  Without 'guards' nothing is touched until a rule is set. */
 struct fog_enforcer *fog_warden_firewall(struct fog_warden *warden, bool guards, struct fog_error *err);

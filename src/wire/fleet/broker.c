@@ -12,30 +12,22 @@ enum { CONSOLE_KEEP_ALIVE = 10 /* s */ };
 bool fog_broker_init(struct fog_broker *broker, const struct fog_fleet_settings *settings, const char *sensor,
                      struct fog_error *err)
 {
-    const char *usual_user = sensor ? sensor : "console";
     *broker = (struct fog_broker){
-        .address = {.user = settings->user ? settings->user : usual_user,
-                    .password = settings->password,
-                    .ca_file = settings->ca_file,
-                    .certificate_file = settings->certificate_file,
-                    .key_file = settings->key_file,
-                    .keep_alive = sensor ? 0 : CONSOLE_KEEP_ALIVE},
+        .address = {.credentials = settings->credentials, .keep_alive = sensor ? 0 : CONSOLE_KEEP_ALIVE},
         .sensor = sensor,
     };
+    if (!settings->credentials.user) {
+        broker->address.credentials.user = sensor ? sensor : "console";
+    }
     if (!fog_mqtt_parse(settings->broker, &broker->address, &broker->topic, err)) {
         return false;
     }
     if (sensor && strpbrk(sensor, "/+#")) {
         return fog_fail(err, "in a fleet, the sensor's name '%s' cannot hold /, + or #", sensor);
     }
-    if (!settings->certificate_file != !settings->key_file) {
-        return fog_fail(err, "[fleet] needs both certificate_file and key_file, or neither");
-    }
-    if ((settings->ca_file || settings->certificate_file) && !broker->address.has_tls) {
-        return fog_fail(err, "[fleet] has certificates, so its broker must start with mqtts://");
-    }
-    if (settings->password) {
-        fog_endpoint_warn_if_clear(settings->broker);
+    struct fog_error cause;
+    if (!fog_credentials_check(&settings->credentials, settings->broker, &cause)) {
+        return fog_fail_at(err, "[fleet]", 0, "%s", cause.message);
     }
     return fog_mqtt_load(err);
 }

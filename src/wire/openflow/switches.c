@@ -13,6 +13,7 @@
 
 #define LISTING_GAP FOG_SECOND
 #define LONGEST_SILENCE (15 * FOG_SECOND)
+#define LAST_METER 0xffff0000 /* OFPM_MAX: the numbers above it are of virtual meters. */
 
 enum {
     LISTING_XID = 1,
@@ -136,7 +137,7 @@ static void hear_part(struct fog_switches *switches, struct link *link, struct f
     fog_cursor_take(&body, 4);
     if (part == FOG_OF_METER_FEATURES) {
         uint32_t count = fog_cursor_be32(&body), bands = fog_cursor_be32(&body), abilities = fog_cursor_be32(&body);
-        link->public.n_meters = bands & CAN_DROP && abilities & CAN_COUNT_PACKETS ? count : 0;
+        link->public.n_meters = bands & CAN_DROP && abilities & CAN_COUNT_PACKETS ? FOG_MIN(count, LAST_METER) : 0;
     } else if (part == FOG_OF_FLOWS && link->stage == LISTING) {
         for (struct fog_of_flow flow; body.left;) {
             if (fog_of_read_flow_stats(&body, &flow)) {

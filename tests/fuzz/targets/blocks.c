@@ -6,9 +6,9 @@
 void fuzz(struct fog_cursor input)
 {
     static struct fog_blocker *blocker;
-    blocker = blocker ? blocker : fog_blocker_open(&fog_config_defaults.blocking);
-    blocker->ledger.count = 0;
     struct fog_error err;
+    blocker = blocker ? blocker : fog_blocker_open(&fog_config_defaults.blocking, &err);
+    blocker->ledger.count = 0;
     struct fog_cursor piece;
     if (next_piece(&input, &piece)) {
         fog_ledger_load(&blocker->ledger, as_file(piece, 0), &err);

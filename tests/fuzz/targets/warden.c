@@ -52,6 +52,9 @@ void fuzz(struct fog_cursor input)
         write_script(piece);
         memset(&calls[count], 0, sizeof *calls);
         fog_cursor_copy(&piece, &calls[count], FOG_MIN(piece.left, sizeof *calls));
+        if (calls[count].verb == FOG_WARDEN_CLEAR) {
+            calls[count].verb = FOG_WARDEN_LIST;
+        }
         REQUIRE(fog_message_send(ends[0], &calls[count], sizeof *calls, -1, MSG_DONTWAIT));
     }
     shutdown(ends[0], SHUT_WR);

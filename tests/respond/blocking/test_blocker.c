@@ -1,4 +1,5 @@
 /* The policy, the cap and the ledger, against an enforcer that is only a list. */
+#include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -43,7 +44,7 @@ static void restart(void)
 {
     static struct fog_enforcer enforcer = {.name = "list", .set = set, .remove = unset, .list = list};
     fog_blocker_close(blocker);
-    blocker = fog_blocker_open(&settings);
+    assert_non_null(blocker = fog_blocker_open(&settings, &(struct fog_error){0}));
     fog_blocker_start(blocker, &enforcer);
 }
 
@@ -252,6 +253,10 @@ TEST(with_a_damaged_ledger_the_enforcers_blocks_are_taken_over)
     blocker = NULL;
     assert_int_equal(truncate(FOG_LEDGER_FILE, 60), 0);
     restart();
+    glob_t kept;
+    assert_int_equal(glob(FOG_LEDGER_FILE ".unread.*", 0, NULL, &kept), 0);
+    unlink(kept.gl_pathv[0]);
+    globfree(&kept);
     assert_int_equal(blocker->ledger.count, 0);
     fog_blocker_run(blocker);
     assert_string_equal(fog_blocker_state_of(blocker, blocker->ledger.blocks), "held");
@@ -284,6 +289,28 @@ TEST(after_a_reboot_the_wall_clock_shortens_a_block_and_never_lengthens_it)
     }
 }
 
+/* What a reboot without a clock chip would bring back. */
+static bool file_has_time_left(void)
+{
+    json_t *saved = json_load_file(FOG_LEDGER_FILE, 0, NULL);
+    double left = json_number_value(json_object_get(json_array_get(json_object_get(saved, "blocks"), 0), "left"));
+    json_decref(saved);
+    return left > 0;
+}
+
+TEST(a_block_that_ends_is_saved_as_ended)
+{
+    settings.policies = &(struct fog_policy){"scan", .duration = FOG_SECOND / 5};
+    settings.n_policies = 1;
+    outcome(offence_of("scan", X));
+    fog_blocker_run(blocker);
+    for (int tries = 0; access(FOG_LEDGER_FILE, F_OK) != 0 || file_has_time_left(); tries++) {
+        assert_true(tries < 3000);
+        usleep(10000);
+        fog_blocker_run(blocker);
+    }
+}
+
 TEST(an_attack_in_an_old_log_is_not_blocked)
 {
     settings.reads_logs = true;
@@ -306,6 +333,7 @@ int main(void)
         CASE(a_repeat_offender_gets_twice_as_long_up_to_the_longest_even_across_restarts),
         CASE(an_attack_that_goes_on_renews_its_block_but_forged_packets_do_not_renew_a_drop),
         CASE(a_late_verdict_or_a_pardon_makes_no_new_block),
+        CASE(a_block_that_ends_is_saved_as_ended),
         CASE(an_attack_in_an_old_log_is_not_blocked),
         CASE(the_cap_holds_and_limits_yield_to_drops),
         CASE(a_refusal_shows_with_its_reason),
