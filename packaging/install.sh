@@ -13,7 +13,7 @@ root=${DESTDIR:+$(realpath -m "$DESTDIR")}
 program=$root$prefix/bin/fogbell
 header=$root$prefix/include/fogbell.h
 pkg_config=$root$libdir/pkgconfig/fogbell.pc
-unit=$root${UNITDIR:-$prefix/lib/systemd/system}/fogbell.service
+units=$root${UNITDIR:-$prefix/lib/systemd/system}
 config=$root/etc/fogbell/fogbell.conf
 share=$root$prefix/share
 docs=$share/doc/fogbell
@@ -67,19 +67,24 @@ install_manual() {
     done
 }
 
-install_service() {
+install_unit() {
     local text
-    text=$(<"$source/packaging/fogbell.service")
+    text=$(<"$source/packaging/$1")
     [[ $prefix == /usr ]] || text=${text//"/usr/bin/fogbell"/"\"$prefix/bin/fogbell\""}
-    put "$unit" <<<"$text"
+    put "$units/$1" <<<"$text"
+}
+
+install_services() {
+    install_unit fogbell.service
+    if "${run[@]}" console --help &>/dev/null; then install_unit fogbell-console.service; fi
     # It comes to hold passwords.
     if is_for_the_system && [[ ! -e $config ]]; then install -Dm 600 "$source/packaging/fogbell.conf" "$config"; fi
 }
 
 if [[ $1 == --remove ]]; then
     rm -rf "$docs"
-    rm -f "$program" "$header" "$pkg_config" "$unit" "${completions[@]}" "$root$libdir"/libfogbell.so* \
-        "$share"/man/man1/fogbell{,-*}.1 "$share/man/man5/fogbell.conf.5"
+    rm -f "$program" "$header" "$pkg_config" "$units"/fogbell{,-console}.service "${completions[@]}" \
+        "$root$libdir"/libfogbell.so* "$share"/man/man1/fogbell{,-*}.1 "$share/man/man5/fogbell.conf.5"
     refresh_loader
     exit
 fi
@@ -89,4 +94,4 @@ run=(${EMULATOR:+"$EMULATOR"} "$build/fogbell")
 install -D "$build/fogbell" "$program"
 [[ ! -e $build/libfogbell.so ]] || install_library
 install_manual
-install_service
+install_services

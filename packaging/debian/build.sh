@@ -10,7 +10,7 @@ name=$1 build=$2 native=$(dpkg --print-architecture)
 architecture=${3:-$native}
 triplet=$(dpkg-architecture -a "$architecture" -q DEB_HOST_MULTIARCH 2>/dev/null)
 version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")
-maintainer="${DEBFULLNAME:-The fogbell authors} <${DEBEMAIL:-fogbell@packages.invalid}>"
+maintainer="${DEBFULLNAME:-Fogbell maintainers} <${DEBEMAIL:-maintainers@users.noreply.fogbell.example}>"
 export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(date +%s)}
 
 root=$(mktemp -d)

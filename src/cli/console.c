@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
@@ -105,6 +106,7 @@ static void end_in_order(int signal_number)
 
 static bool serve(const struct fog_console_settings *settings, bool json, struct fog_error *err)
 {
+    prctl(PR_SET_DUMPABLE, 0); /* Or a sensor of the same user could read its keys and files through /proc. */
     signal(SIGPIPE, SIG_IGN);
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN) {
         signal(SIGHUP, end_in_order);

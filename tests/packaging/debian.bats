@@ -15,7 +15,8 @@ teardown() {
     inside tee /tmp/fogbell.deb <"$PACKAGE" >/dev/null
     inside dpkg -i /tmp/fogbell.deb
     [[ -z $(inside dpkg --verify fogbell) && $(inside id -u fogbell) -lt 1000 ]]
-    [[ -z $(inside find /etc/systemd -name 'fogbell*') && $(inside stat -c %a /etc/fogbell/fogbell.conf) == 600 ]]
+    [[ -z $(inside find /etc/systemd -name 'fogbell*') && $(inside stat -c '%a %U %G' /etc/fogbell/fogbell.conf) == '640 root fogbell' ]]
+    inside systemd-analyze verify /lib/systemd/system/fogbell{,-console}.service
     inside man -w fogbell-scan fogbell.conf
     finds_the_demo inside fogbell
     # shellcheck disable=SC2016
@@ -26,11 +27,15 @@ teardown() {
     inside bash -ec 'source /tmp/stand-ins.bash; systemctl enable --now fogbell' 3>&-
     inside grep 'watching lo; recording blocks, not enforcing them' /tmp/service.log
     [[ $(inside stat -c %U /var/lib/fogbell/incidents.db) == fogbell ]]
+    # What the console's service needs as that user.
+    inside setpriv --reuid fogbell --regid fogbell --init-groups fogbell blocks -c /etc/fogbell/fogbell.conf --state /var/lib/fogbell 2>&1 |
+        diff - <(printf '%s\n' 'No blocks.' 'Blocks are only recorded: the sensor enforces them when it runs with --block.')
 
     inside dpkg -i /tmp/fogbell.deb
     inside grep -x 'interface = lo' /etc/fogbell/fogbell.conf
     inside dpkg --purge fogbell
     inside test ! -e /usr/bin/fogbell -a ! -e /etc/fogbell -a -s /var/lib/fogbell/incidents.db
+    not inside dpkg-statoverride --list /etc/fogbell/fogbell.conf
 }
 
 @test "the package depends on the libraries that are loaded on first use, and credits what it holds" {
@@ -53,6 +58,7 @@ teardown() {
     local sensor=(qemu-aarch64 -L "$PACKAGES/arm64-root" root/usr/bin/fogbell)
     run -2 "${sensor[@]}" console
     [[ -e root/usr/share/man/man1/fogbell-watch.1.gz && ! -e root/usr/share/man/man1/fogbell-console.1.gz ]]
+    [[ $(ls root/lib/systemd/system) == fogbell.service ]]
     finds_the_demo "${sensor[@]}"
 
     need_root

@@ -15,6 +15,7 @@ commands() { "$PREFIX/bin/fogbell" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z
     eval "cc \"\$PREFIX/share/doc/fogbell/examples/embed.c\" $(PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig pkg-config --cflags --libs fogbell)"
     LD_LIBRARY_PATH=$PREFIX/lib ./a.out | grep -F '"kind":"scan"'
     grep -F "ExecStart=\"$PREFIX/bin/fogbell\" watch" "$PREFIX/lib/systemd/system/fogbell.service"
+    grep -F "ExecStart=\"$PREFIX/bin/fogbell\" console" "$PREFIX/lib/systemd/system/fogbell-console.service"
     [[ -z $(find "$PREFIX" ! -perm -o=r) ]]
 }
 

@@ -46,7 +46,7 @@ systemctl() {
     'enable --now fogbell') mkdir -p "/var/log/$(unit_setting LogsDirectory)" ;;
     *) return 1 ;;
     esac
-    sh -c "exec $(unit_setting ExecStart)" &>service.log &
+    sh -ec "$(unit_setting ExecStartPre); exec $(unit_setting ExecStart)" &>service.log &
     SERVICE=$!
     await_start service.log "$SERVICE"
 }
