@@ -58,7 +58,7 @@ add_library(libfogbell STATIC ${library_sources})
 # The shared library is made of the same objects.  With hidden names, they are as fast as a program's own.
 set_target_properties(libfogbell PROPERTIES OUTPUT_NAME fogbell POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(libfogbell PUBLIC src include)
-target_link_libraries(libfogbell PUBLIC PkgConfig::LIBS OpenMP::OpenMP_C Threads::Threads m resolv :libinih.a)
+target_link_libraries(libfogbell PUBLIC PkgConfig::LIBS OpenMP::OpenMP_C Threads::Threads m resolv unistring :libinih.a)
 
 include(cmake/embed.cmake)
 file(GLOB built_in_models CONFIGURE_DEPENDS models/*.model)

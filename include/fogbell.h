@@ -48,7 +48,7 @@ struct fogbell_model;
 
 /* The options of `fogbell train`.  Start from zeros, which are its defaults. */
 struct fogbell_options {
-    const char *target;     /* The column of labels; a known dataset's own, or else the last. */
+    const char *target;     /* The column of labels; a known dataset's own, "label", "class" or the last. */
     const char *drop, *use; /* Comma-separated columns to leave out, and to use though they are addresses or times. */
     const char *weight;     /* The column of row weights. */
     const char *benign;     /* The harmless class; "benign", "normal" or "0". */

@@ -3,6 +3,7 @@
 import numbers
 import os
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -120,8 +121,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if (codes < 0).any():
             raise native.FogbellError(f"y contains NaN: row {int(np.argmin(codes)) + 1} has no label")
         check_classification_targets(labels)
-        names = [re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(label)).strip() for label in classes]
-        if len(classes) == 1 or not all(names) or len(set(map(str.lower, names))) < len(names):
+        names = [re.sub(r"[\s\x00-\x1f\x7f-\x9f\u200b\ufeff]+", " ", str(label)).strip() for label in classes]
+        folded = {unicodedata.normalize("NFKC", name).casefold() for name in names}
+        if len(classes) == 1 or not all(names) or len(folded) < len(names):
             raise native.FogbellError(
                 f"y needs more than one class, and labels that differ in more than case and blanks, not {names[:10]}"
             )

@@ -115,7 +115,7 @@ def call(name: str, *arguments: object, threads: int = 0) -> Any:
         warnings.warn(line, FogbellWarning, stacklevel=3)
     if not result:
         error = messages.error.decode(errors="replace")
-        raise MemoryError(error) if error == "out of memory" else FogbellError(error)
+        raise MemoryError(error) if "out of memory" in error else FogbellError(error)
     return result
 
 

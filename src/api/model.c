@@ -39,11 +39,8 @@ static bool make_task(struct fog_task *task, const struct fog_table *from, const
                                      .binary = options->binary,
                                      .plain_labels = options->plain_labels};
     fog_table_define_like(&task->table, from);
-    if (!fog_task_assign_roles(task, &roles, err)) {
-        return false;
-    }
-    fog_table_append(&task->table, NULL, from, 0);
-    if (!fog_task_finish(task, &roles, err)) {
+    if (!fog_task_assign_roles(task, &roles, err) || !fog_table_append(&task->table, NULL, from, 0, err) ||
+        !fog_task_finish(task, &roles, err)) {
         return false;
     }
     fog_note_task(task);
@@ -83,8 +80,8 @@ static bool predict(const struct fog_model *model, const struct fog_table *from,
     struct fog_table table = {0};
     fog_table_define_like(&table, from);
     const size_t *binding = fog_model_choose_columns(model, &table, err);
-    if (binding) {
-        fog_table_append(&table, NULL, from, 0);
+    bool ok = binding && fog_table_append(&table, NULL, from, 0, err);
+    if (ok) {
         fog_note_inputs(&table, model, binding);
         struct fog_frame inputs = fog_model_encode(model, &table, binding, fog_table_all(&table), &table.arena);
         const float *probs = fog_model_predict(model, inputs, &table.arena);
@@ -96,7 +93,7 @@ static bool predict(const struct fog_model *model, const struct fog_table *from,
         }
     }
     fog_table_free(&table);
-    return binding;
+    return ok;
 }
 
 bool fogbell_predict(const struct fogbell_model *model, const struct fogbell_table *table, uint8_t *classes,

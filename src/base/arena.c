@@ -11,7 +11,8 @@
 #define ASAN_UNPOISON_MEMORY_REGION(bytes, size) (void)0
 #endif
 
-enum { ALIGNMENT = 64, LEAST_BLOCK = 64 << 10 };
+/* Blocks start small, since each column of a wide table has an arena. */
+enum { ALIGNMENT = 64, FIRST_BLOCK = 1 << 10, USUAL_BLOCK = 64 << 10 };
 
 struct fog_arena_block {
     struct fog_arena_block *older;
@@ -28,7 +29,8 @@ static struct fog_arena_block *block_for(struct fog_arena *arena, size_t size)
             return spare;
         }
     }
-    size = FOG_MAX(size, LEAST_BLOCK);
+    size_t least = arena->newest ? FOG_MIN(4 * arena->newest->size, USUAL_BLOCK) : FIRST_BLOCK;
+    size = (FOG_MAX(size, least) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     struct fog_arena_block *block = fog_resize(NULL, size / ALIGNMENT + 2, ALIGNMENT);
     char *after = (char *)(block + 1);
     block->bytes = after + (-(uintptr_t)after & (ALIGNMENT - 1));
@@ -37,23 +39,27 @@ static struct fog_arena_block *block_for(struct fog_arena *arena, size_t size)
     return block;
 }
 
+static void *take(struct fog_arena *arena, size_t size, size_t alignment)
+{
+    size_t start = (arena->used + alignment - 1) / alignment * alignment;
+    if (!arena->newest || arena->newest->size - start < size) {
+        struct fog_arena_block *block = block_for(arena, size);
+        block->older = arena->newest;
+        arena->newest = block;
+        start = 0;
+    }
+    arena->used = start + size;
+    ASAN_UNPOISON_MEMORY_REGION(arena->newest->bytes + start, size);
+    return arena->newest->bytes + start;
+}
+
 void *fog_arena_take(struct fog_arena *arena, size_t count, size_t item_size)
 {
     size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) {
-        size = SIZE_MAX / 2; /* No allocator grants this, so the process ends as it does without memory. */
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 8) {
+        size = SIZE_MAX / 8; /* No allocator grants this, so the process ends as it does without memory. */
     }
-    size_t rounded = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (!arena->newest || arena->newest->size - arena->used < rounded) {
-        struct fog_arena_block *block = block_for(arena, rounded);
-        block->older = arena->newest;
-        arena->newest = block;
-        arena->used = 0;
-    }
-    void *taken = arena->newest->bytes + arena->used;
-    arena->used += rounded;
-    ASAN_UNPOISON_MEMORY_REGION(taken, size);
-    return taken;
+    return take(arena, size, ALIGNMENT);
 }
 
 void *fog_arena_alloc(struct fog_arena *arena, size_t count, size_t item_size)
@@ -69,7 +75,9 @@ void *fog_arena_copy(struct fog_arena *arena, const void *items, size_t count, s
 
 char *fog_arena_text(struct fog_arena *arena, const char *text, size_t size)
 {
-    return memcpy(fog_arena_alloc(arena, size + 1, 1), text, size);
+    char *copy = take(arena, size + 1, 1);
+    copy[size] = '\0';
+    return memcpy(copy, text, size);
 }
 
 void fog_arena_rewind(struct fog_arena *arena, struct fog_arena earlier)

@@ -1,19 +1,26 @@
 #include "base/buffer.h"
 
-#include <stdarg.h>
 #include <stdio.h>
+
+void fog_buffer_vprintf(struct fog_buffer *buffer, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    char *to = fog_buffer_room(buffer, 0);
+    size_t room = buffer->capacity - buffer->size, size = (size_t)vsnprintf(to, room, format, arguments);
+    if (size >= room) {
+        vsnprintf(fog_buffer_room(buffer, size), size + 1, format, again);
+    }
+    va_end(again);
+    buffer->size += size;
+}
 
 void fog_buffer_printf(struct fog_buffer *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    fog_buffer_vprintf(buffer, format, arguments);
     va_end(arguments);
-
-    va_start(arguments, format);
-    vsnprintf(fog_buffer_room(buffer, size), size + 1, format, arguments);
-    va_end(arguments);
-    buffer->size += size;
 }
 
 const char *fog_buffer_text(struct fog_buffer *buffer)

@@ -1,6 +1,7 @@
 /* Bytes that grow at the end: output lines, model files, packets under construction.  Start from {0}. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -39,6 +40,7 @@ static inline void fog_buffer_add_char(struct fog_buffer *buffer, char character
 }
 
 void fog_buffer_printf(struct fog_buffer *buffer, const char *format, ...) FOG_PRINTF(2, 3);
+void fog_buffer_vprintf(struct fog_buffer *buffer, const char *format, va_list arguments) FOG_PRINTF(2, 0);
 /* The contents as a string, valid until the buffer next changes. */
 const char *fog_buffer_text(struct fog_buffer *buffer);
 void fog_buffer_free(struct fog_buffer *buffer);

@@ -48,6 +48,7 @@ bool fog_file_read_marked(const char *path, const char *magic, size_t most, stru
         }
         ok = FOG_MAX(out->size, size) <= most || fog_fail_at(err, path, 0, "larger than the limit of %zu bytes", most);
     }
+    ok = ok && (!fog_input_cut_short(input) || fog_fail_at(err, path, 0, "the compressed file is cut short"));
     fog_input_close(input);
     return ok;
 }

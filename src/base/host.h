@@ -25,6 +25,9 @@ struct fog_host {
 /* A thread that works for another takes over its host. */
 extern _Thread_local struct fog_host *fog_host;
 
+/* Ends the host's call if it can, and else the process. */
+_Noreturn void fog_out_of_memory(void);
+
 /* The commands that fogbell_command() runs print only to these. */
 static inline FILE *fog_stdout(void)
 {

@@ -13,8 +13,7 @@
 /* Small enough to stay in the processor's cache between the read and the parse. */
 enum { WINDOW_SIZE = 256 << 10 };
 
-/* gzip cannot pack more than 1,032 to 1.  Only a zstd file that was made to waste memory and time goes far past that.
- */
+/* gzip cannot pack more than 1,032 to 1.  Only a zstd file made to waste memory and time goes far past that. */
 enum { MOST_RATIO = 2000, ANY_RATIO_UP_TO = 64 << 20 };
 
 struct window {
@@ -29,6 +28,7 @@ struct fog_input {
     int patience;
     bool out_of_patience;
     struct window plain;
+    struct window held; /* What 'plain' was at the last fog_input_hold(). */
 
     /* NULL for a plain file.  Moves some bytes from 'packed' to 'plain' and updates 'mid_stream'. */
     bool (*unpack)(struct fog_input *input, struct fog_error *err);
@@ -198,6 +198,7 @@ void fog_input_close(struct fog_input *input)
     close(input->fd);
     free(input->packed.bytes);
     free(input->plain.bytes);
+    free(input->held.bytes);
     free(input->name);
     free(input);
 }
@@ -231,6 +232,15 @@ bool fog_input_peek_within(struct fog_input *input, size_t wanted, int patience,
 void fog_input_skip(struct fog_input *input, size_t size)
 {
     input->plain.start += size;
+}
+
+void fog_input_hold(struct fog_input *input)
+{
+    struct window old = input->plain, *fresh = &input->plain;
+    *fresh = (struct window){.bytes = input->held.bytes, .end = unread(&old), .capacity = input->held.capacity};
+    input->held = old;
+    fresh->bytes = fog_grow(fresh->bytes, &fresh->capacity, old.capacity, 1);
+    memcpy(fresh->bytes, old.bytes + old.start, unread(&old));
 }
 
 bool fog_input_is_packed(const struct fog_input *input)

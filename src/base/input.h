@@ -26,6 +26,8 @@ bool fog_input_peek_within(struct fog_input *input, size_t wanted, int patience,
                            struct fog_error *err);
 /* Consumes 'size' bytes of the last peek. */
 void fog_input_skip(struct fog_input *input, size_t size);
+/* Keeps the bytes of the last peek valid until the next hold, so that more can be read while they are parsed. */
+void fog_input_hold(struct fog_input *input);
 
 bool fog_input_is_packed(const struct fog_input *input);
 /* Whether nothing follows the bytes of the last peek. */

@@ -5,14 +5,19 @@
 
 #include "base/host.h"
 
+void fog_out_of_memory(void)
+{
+    if (fog_host) {
+        fog_host->out_of_memory(fog_host);
+    }
+    fputs("fogbell: out of memory\n", stderr);
+    _Exit(1);
+}
+
 static void *or_exit(void *memory)
 {
     if (!memory) {
-        if (fog_host) {
-            fog_host->out_of_memory(fog_host);
-        }
-        fputs("fogbell: out of memory\n", stderr);
-        _Exit(1);
+        fog_out_of_memory();
     }
     return memory;
 }

@@ -2,26 +2,32 @@
 
 #include <ctype.h>
 #include <iconv.h>
-#include <jansson.h>
 #include <stdio.h>
+#include <unistr.h>
 
-static size_t blank_size(const char *first, const char *pair, size_t left)
+#include "base/spelling.h"
+
+/* The size of the blank that 'span' starts or ends with, or 0. */
+static inline size_t blank_size(struct fog_span span, bool at_end)
 {
-    if (left && (*first == ' ' || *first == '\t' || *first == '\r')) {
-        return 1;
+    static const char *const wide_blanks[] = {"\u00a0", "\u200b", "\u3000", "\ufeff"};
+    char outer = span.size ? span.bytes[at_end ? span.size - 1 : 0] : '\0';
+    for (size_t i = 0; outer < 0 && i < FOG_COUNT(wide_blanks); i++) {
+        size_t size = strlen(wide_blanks[i]);
+        if (size <= span.size && memcmp(span.bytes + (at_end ? span.size - size : 0), wide_blanks[i], size) == 0) {
+            return size;
+        }
     }
-    return left >= 2 && memcmp(pair, "\u00a0", 2) == 0 ? 2 : 0;
+    return outer == ' ' || outer == '\t' || outer == '\r';
 }
 
 struct fog_span fog_span_trim(struct fog_span span)
 {
-    for (size_t blank; (blank = blank_size(span.bytes, span.bytes, span.size));) {
+    for (size_t blank; (blank = blank_size(span, false));) {
         span.bytes += blank;
         span.size -= blank;
     }
-    const char *end = span.bytes + span.size;
-    for (size_t blank; span.size && (blank = blank_size(end - 1, end - FOG_MIN(span.size, 2), span.size));) {
-        end -= blank;
+    for (size_t blank; (blank = blank_size(span, true));) {
         span.size -= blank;
     }
     return span;
@@ -53,13 +59,11 @@ static void add_windows_1252(struct fog_span raw, struct fog_buffer *out)
 const char *fog_text_clean(struct fog_span raw, struct fog_buffer *out)
 {
     out->size = 0;
-    json_t *valid = json_stringn(raw.bytes, raw.size);
-    if (valid) {
-        fog_buffer_add(out, raw.bytes, raw.size);
-    } else {
+    if (u8_check((const uint8_t *)raw.bytes, raw.size)) {
         add_windows_1252(raw, out);
+    } else {
+        fog_buffer_add(out, raw.bytes, raw.size);
     }
-    json_decref(valid);
 
     unsigned char *bytes = (unsigned char *)out->bytes;
     for (size_t i = 0; i < out->size; i++) {
@@ -85,26 +89,40 @@ static int next_letter(struct fog_span *name)
     return -1;
 }
 
-bool fog_text_same_name(struct fog_span a, struct fog_span b)
+/* Replaces the contents of 'out' with the letters that count. */
+static const char *plain_name(struct fog_span name, struct fog_buffer *out)
 {
-    int letter;
-    do {
-        letter = next_letter(&a);
-        if (letter != next_letter(&b)) {
-            return false;
-        }
-    } while (letter >= 0);
-    return true;
+    out->size = 0;
+    fog_spelling_fold(name, out);
+    struct fog_span rest = {fog_buffer_text(out), out->size};
+    out->size = 0;
+    for (int letter; (letter = next_letter(&rest)) >= 0;) {
+        out->bytes[out->size++] = (char)letter;
+    }
+    return fog_buffer_text(out);
 }
 
 const char *fog_text_plain_name(const char *name, struct fog_buffer *out)
 {
-    struct fog_span rest = fog_span_of(name);
-    out->size = 0;
-    for (int letter; (letter = next_letter(&rest)) >= 0;) {
-        fog_buffer_add_char(out, (char)letter);
+    return plain_name(fog_span_of(name), out);
+}
+
+bool fog_text_same_name(struct fog_span a, struct fog_span b)
+{
+    int letter, other;
+    struct fog_span rest = a, other_rest = b;
+    do {
+        letter = next_letter(&rest);
+        other = next_letter(&other_rest);
+    } while (letter == other && letter >= 0);
+    if (letter == other || (fog_span_is_ascii(a) && fog_span_is_ascii(b))) {
+        return letter == other;
     }
-    return fog_buffer_text(out);
+    struct fog_buffer first = {0}, second = {0};
+    bool same = strcmp(plain_name(a, &first), plain_name(b, &second)) == 0;
+    fog_buffer_free(&first);
+    fog_buffer_free(&second);
+    return same;
 }
 
 bool fog_text_listed(const char *list, const char *name)

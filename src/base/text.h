@@ -18,7 +18,7 @@ static inline struct fog_span fog_span_of(const char *text)
     return (struct fog_span){text, strlen(text)};
 }
 
-/* Without the blanks, tabs, returns and no-break spaces at either end. */
+/* Without the blanks, tabs, returns, and wide, no-break or invisible spaces at either end. */
 struct fog_span fog_span_trim(struct fog_span span);
 /* Takes the next trimmed item off a comma-separated list.  Returns false at its end. */
 bool fog_span_next_item(const char **list, struct fog_span *item);
@@ -27,7 +27,7 @@ bool fog_span_next_item(const char **list, struct fog_span *item);
  * What is not UTF-8 is taken as Windows-1252. */
 const char *fog_text_clean(struct fog_span raw, struct fog_buffer *out);
 
-/* Whether two names are the same but for case, blanks, hyphens and underscores: "Src IP" is "src_ip". */
+/* Whether two names are the same but for spelling.h's forms, blanks, hyphens and underscores: "Src IP" is "src_ip". */
 bool fog_text_same_name(struct fog_span a, struct fog_span b);
 /* Replaces the contents of 'out' with what counts in that comparison, and returns that. */
 const char *fog_text_plain_name(const char *name, struct fog_buffer *out);

@@ -6,16 +6,17 @@
 #include "base/hash.h"
 
 struct fog_word_slot {
-    const char *text; /* NULL while the slot is free. */
+    uint32_t hash; /* With it, a search seldom reads another word's text, and growing reads none. */
     uint32_t size;
-    uint32_t number;
+    uint32_t serial; /* The word's number plus 1, or 0 while the slot is free. */
 };
 
-static struct fog_word_slot *slot_for(const struct fog_words *words, const char *text, size_t size)
+static struct fog_word_slot *slot_for(const struct fog_words *words, uint32_t hash, const char *text, size_t size)
 {
-    for (size_t at = fog_hash(text, size, words->seed);; at++) {
+    for (size_t at = hash;; at++) {
         struct fog_word_slot *slot = &words->slots[at & (words->n_slots - 1)];
-        if (!slot->text || (slot->size == size && memcmp(slot->text, text, size) == 0)) {
+        if (!slot->serial ||
+            (slot->hash == hash && slot->size == size && memcmp(words->items[slot->serial - 1], text, size) == 0)) {
             return slot;
         }
     }
@@ -23,37 +24,44 @@ static struct fog_word_slot *slot_for(const struct fog_words *words, const char 
 
 static void double_slots(struct fog_words *words)
 {
-    struct fog_word_slot *old = words->slots;
-    size_t n_old = words->n_slots;
-    words->n_slots = FOG_MAX(2 * n_old, 32);
-    words->slots = fog_alloc(words->n_slots, sizeof *words->slots);
-    words->seed = (uint64_t)fog_clock_steady();
-    for (size_t i = 0; i < n_old; i++) {
-        if (old[i].text) {
-            *slot_for(words, old[i].text, old[i].size) = old[i];
+    size_t n_slots = FOG_MAX(2 * words->n_slots, 32);
+    struct fog_word_slot *slots = fog_alloc(n_slots, sizeof *slots);
+    for (size_t i = 0; i < words->n_slots; i++) {
+        if (words->slots[i].serial) {
+            size_t at = words->slots[i].hash;
+            while (slots[at & (n_slots - 1)].serial) {
+                at++;
+            }
+            slots[at & (n_slots - 1)] = words->slots[i];
         }
     }
-    free(old);
+    free(words->slots);
+    words->slots = slots;
+    words->n_slots = n_slots;
 }
 
 size_t fog_words_find(const struct fog_words *words, const char *text, size_t size)
 {
-    const struct fog_word_slot *slot = words->count ? slot_for(words, text, size) : NULL;
-    return slot && slot->text ? slot->number : FOG_NONE;
+    uint32_t serial = words->count ? slot_for(words, fog_hash(text, size, words->seed), text, size)->serial : 0;
+    return serial ? serial - 1 : FOG_NONE;
 }
 
 size_t fog_words_add(struct fog_words *words, const char *text, size_t size)
 {
-    if (3 * words->count >= words->n_slots) {
+    if (!words->count) {
+        words->seed = (uint64_t)fog_clock_steady(); /* So that no file can be made whose words collide. */
+    }
+    if (2 * words->count >= words->n_slots) {
         double_slots(words);
     }
-    struct fog_word_slot *slot = slot_for(words, text, size);
-    if (!slot->text) {
-        *slot = (struct fog_word_slot){fog_arena_text(&words->text, text, size), size, words->count};
+    uint32_t hash = fog_hash(text, size, words->seed);
+    struct fog_word_slot *slot = slot_for(words, hash, text, size);
+    if (!slot->serial) {
         words->items = fog_grow(words->items, &words->capacity, words->count + 1, sizeof *words->items);
-        words->items[words->count++] = slot->text;
+        words->items[words->count++] = fog_arena_text(&words->text, text, size);
+        *slot = (struct fog_word_slot){hash, size, words->count};
     }
-    return slot->number;
+    return slot->serial - 1;
 }
 
 void fog_words_free(struct fog_words *words)

@@ -1,5 +1,6 @@
 #include "cluster/pass.h"
 
+#include "base/host.h"
 #include "learn/recipe.h"
 #include "table/append.h"
 #include "table/datasets.h"
@@ -130,8 +131,9 @@ static void load_rows(struct fog_archive *archive, struct fog_table *table, size
             }
         }
     }
-    if (!archive->damaged) {
-        fog_table_append(table, NULL, &rows, table->n_rows);
+    struct fog_error err;
+    if (!archive->damaged && !fog_table_append(table, NULL, &rows, table->n_rows, &err)) {
+        fog_out_of_memory();
     }
     fog_arena_rewind(archive->arena, before);
 }

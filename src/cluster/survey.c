@@ -380,7 +380,7 @@ bool fog_spread_read_task(struct fog_spread_table *spread, struct fog_task *task
     }
     spread->target = task->target;
     spread->weight = task->weight;
-    if (!fog_spread_survey(spread, err) || !fog_task_check_rows(task, options, spread->bad_weight, err)) {
+    if (!fog_spread_survey(spread, err) || !fog_task_check_rows(task, spread->bad_weight, err)) {
         return false;
     }
     fog_spread_show_labels(spread);

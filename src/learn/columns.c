@@ -2,7 +2,7 @@
 
 #include "base/heap.h"
 #include "base/sort.h"
-#include "base/text.h"
+#include "base/spelling.h"
 #include "learn/stage.h"
 
 static int commonest_first(const void *a, const void *b)
@@ -13,7 +13,7 @@ static int commonest_first(const void *a, const void *b)
 
 static int spellings_together(const void *a, const void *b)
 {
-    int order = strcasecmp(((const struct fog_level *)a)->text, ((const struct fog_level *)b)->text);
+    int order = fog_spelling_compare(((const struct fog_level *)a)->text, ((const struct fog_level *)b)->text);
     return order ? order : commonest_first(a, b);
 }
 
@@ -23,7 +23,7 @@ static size_t merge_spellings(struct fog_level *levels, size_t count)
     qsort(levels, count, sizeof *levels, spellings_together);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (kept && strlen(levels[i].text) > 1 && strcasecmp(levels[kept - 1].text, levels[i].text) == 0) {
+        if (kept && strlen(levels[i].text) > 1 && fog_spelling_compare(levels[kept - 1].text, levels[i].text) == 0) {
             levels[kept - 1].count += levels[i].count;
         } else {
             levels[kept++] = levels[i];
@@ -118,14 +118,9 @@ struct fog_model_column fog_column_describe(const struct fog_column *column, str
 
 enum { MARK_BITS = 15 };
 
-/* A small hash that ignores case. */
 static uint32_t mark_of(const char *text)
 {
-    uint32_t hash = 0;
-    for (; *text; text++) {
-        hash = (hash + (uint8_t)(*text | ('a' ^ 'A'))) * 0x9e3779b1U;
-    }
-    return hash >> (32 - MARK_BITS);
+    return fog_spelling_hash(text) >> (32 - MARK_BITS);
 }
 
 static void encode_categories(const struct fog_model_column *as, const struct fog_column *column,

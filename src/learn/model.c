@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/file.h"
+#include "base/spelling.h"
 #include "learn/envelope.h"
 #include "learn/stage.h"
 
@@ -151,15 +152,17 @@ void fog_model_free(struct fog_model *model)
 
 float fog_model_code(const struct fog_model_column *column, const char *text)
 {
-    float code = NAN;
-    for (size_t i = column->n_categories; i-- > 0;) {
+    for (size_t i = 0; i < column->n_categories; i++) {
         if (strcmp(column->categories[i], text) == 0) {
             return (float)i;
         }
-        /* A spreadsheet turns "true" into "TRUE". */
-        code = strcasecmp(column->categories[i], text) == 0 ? (float)i : code;
     }
-    return code;
+    for (size_t i = 0; i < column->n_categories; i++) { /* A spreadsheet turns "true" into "TRUE". */
+        if (fog_spelling_compare(column->categories[i], text) == 0) {
+            return (float)i;
+        }
+    }
+    return NAN;
 }
 
 void fog_model_score(const struct fog_model *model, const float *const *inputs, size_t n_rows,

@@ -1,17 +1,14 @@
 #include "table/append.h"
 
-#include "table/datasets.h"
 #include "table/syntax.h"
 
 void fog_table_define_like(struct fog_table *table, const struct fog_table *from)
 {
-    table->name = fog_arena_text(&table->arena, from->name, strlen(from->name));
-    table->n_columns = from->n_columns;
-    table->columns = fog_arena_alloc(&table->arena, from->n_columns, sizeof *table->columns);
+    const char **names = fog_arena_take(&table->arena, from->n_columns, sizeof *names);
     for (size_t c = 0; c < from->n_columns; c++) {
-        table->columns[c].name = fog_arena_text(&table->arena, from->columns[c].name, strlen(from->columns[c].name));
+        names[c] = from->columns[c].name;
     }
-    table->dataset = fog_dataset_recognise(table);
+    fog_table_define(table, from->name, names, from->n_columns);
 }
 
 static float cell_of_text(struct fog_column *column, const char *text, bool may_be_number)
@@ -59,32 +56,19 @@ static void convert(struct fog_column *column, const struct fog_column *from, si
     free(known);
 }
 
-static const char *place_of_first(struct fog_table *table, const float *cells, bool text, const char *name,
-                                  size_t rows_before)
+bool fog_table_append(struct fog_table *table, struct fog_column *const *columns, const struct fog_table *from,
+                      size_t rows_before, struct fog_error *err)
 {
-    struct fog_error place;
-    fog_error_set(&place, "%s:%zu", name, rows_before + fog_cells_find_first(cells, text) + 1);
-    return fog_arena_text(&table->arena, place.message, strlen(place.message));
-}
-
-void fog_table_append(struct fog_table *table, struct fog_column *const *columns, const struct fog_table *from,
-                      size_t rows_before)
-{
-    fog_table_make_room(table, table->n_rows + from->n_rows + 1);
+    if (!fog_table_make_room(table, table->n_rows + from->n_rows, err)) {
+        return false;
+    }
     for (size_t c = 0; c < table->n_columns; c++) {
         struct fog_column *column = columns ? columns[c] : &table->columns[c];
-        if (column->reading == FOG_READ_NOTHING) {
-            continue;
-        }
-        float *cells = column->cells + table->n_rows;
-        convert(column, &from->columns[c], from->n_rows, cells);
-        fog_column_count(column, cells, from->n_rows);
-        if (column->n_missing && !column->first_missing) {
-            column->first_missing = place_of_first(table, cells, false, from->name, rows_before);
-        }
-        if (column->n_text && !column->first_text) {
-            column->first_text = place_of_first(table, cells, true, from->name, rows_before);
+        if (column->reading != FOG_READ_NOTHING) {
+            convert(column, &from->columns[c], from->n_rows, column->cells + table->n_rows);
+            fog_column_count(column, column->cells + table->n_rows, from->n_rows);
         }
     }
-    table->n_rows += from->n_rows;
+    fog_table_take_rows(table, from->n_rows, (struct fog_origin){from->name, .lines_before = rows_before});
+    return true;
 }

@@ -7,5 +7,5 @@
 void fog_table_define_like(struct fog_table *table, const struct fog_table *from);
 /* 'columns' has the table's own for each column of 'from', or is NULL if they are in the same order.  For messages, the
  * rows are numbered from 'rows_before' + 1. */
-void fog_table_append(struct fog_table *table, struct fog_column *const *columns, const struct fog_table *from,
-                      size_t rows_before);
+bool fog_table_append(struct fog_table *table, struct fog_column *const *columns, const struct fog_table *from,
+                      size_t rows_before, struct fog_error *err);

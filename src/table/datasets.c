@@ -176,6 +176,16 @@ const char *fog_dataset_unfair(const struct fog_table *table, size_t column)
     return holds_addresses(it) ? "address" : holds_times(it) ? "time" : NULL;
 }
 
+bool fog_dataset_names_labels(const char *name)
+{
+    static const char *const parts[] = {"label", "class", "target", "attack", "type", "category", "outcome", "family"};
+    bool found = fog_text_listed("y", name);
+    for (size_t i = 0; !found && i < FOG_COUNT(parts); i++) {
+        found = strcasestr(name, parts[i]);
+    }
+    return found;
+}
+
 bool fog_dataset_benign_label(const char *label)
 {
     return fog_text_listed("benign,normal,benign_traffic,normal_traffic,legitimate,0,0.0,false,no", label);

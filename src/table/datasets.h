@@ -24,5 +24,7 @@ const char *fog_dataset_header(const char *kinds);
 
 /* Why a column is no fair feature, such as "address", or NULL when it is one. */
 const char *fog_dataset_unfair(const struct fog_table *table, size_t column);
+/* Whether a column's name suggests that it holds labels. */
+bool fog_dataset_names_labels(const char *name);
 /* Whether a label is one of the usual names for harmless traffic. */
 bool fog_dataset_benign_label(const char *label);

@@ -1,17 +1,22 @@
 #include "table/labels.h"
 
-#include <strings.h>
-
 #include "base/file.h"
+#include "base/spelling.h"
 #include "table/datasets.h"
 #include "table/syntax.h"
+
+/* As KDD99's labels end in. */
+static struct fog_span without_full_stop(struct fog_span label)
+{
+    label.size -= label.size > 1 && label.bytes[label.size - 1] == '.';
+    return label;
+}
 
 static void add_rename(struct fog_labelling *labelling, struct fog_span label, struct fog_span class,
                        struct fog_arena *arena)
 {
     struct fog_dialect csv = {0};
-    label.size -= label.size > 1 && label.bytes[label.size - 1] == '.';
-    labelling->renames[2 * labelling->n_renames] = fog_field_text(&csv, label, false, arena);
+    labelling->renames[2 * labelling->n_renames] = fog_field_text(&csv, without_full_stop(label), false, arena);
     labelling->renames[2 * labelling->n_renames++ + 1] = fog_field_text(&csv, class, false, arena);
 }
 
@@ -73,29 +78,43 @@ bool fog_labelling_set_renames(struct fog_labelling *labelling, const char *path
     return ok;
 }
 
+/* Whether 'written' is the whole number 'whole' with a point and zeros after it, as a column of floats is saved. */
+static bool adds_zeros(const char *written, const char *whole)
+{
+    size_t size = strlen(whole);
+    return size && strspn(whole, "-0123456789") == size && strncmp(written, whole, size) == 0 &&
+           strncmp(written + size, ".0", 2) == 0 && !written[size + 1 + strspn(written + size + 1, "0")];
+}
+
+static bool same_label(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0 || fog_spelling_compare(a, b) == 0 || adds_zeros(a, b) || adds_zeros(b, a);
+}
+
 bool fog_labelling_is_benign(const struct fog_labelling *labelling, const char *class)
 {
     return (labelling->binary && strcmp(class, "benign") == 0) ||
-           (*labelling->benign ? strcasecmp(labelling->benign, class) == 0 : fog_dataset_benign_label(class));
+           (*labelling->benign ? same_label(labelling->benign, class) : fog_dataset_benign_label(class));
 }
 
 const char *fog_labelling_class(const struct fog_labelling *labelling, const char *label)
 {
+    char *bare = fog_strdup(label);
+    bare[without_full_stop(fog_span_of(label)).size] = '\0';
     for (size_t i = 0; i < labelling->n_renames; i++) {
-        size_t size = strlen(labelling->renames[2 * i]);
-        if (strncasecmp(label, labelling->renames[2 * i], size) == 0 &&
-            (!label[size] || strcmp(label + size, ".") == 0)) {
+        if (same_label(bare, labelling->renames[2 * i])) {
             label = labelling->renames[2 * i + 1];
             break;
         }
     }
+    free(bare);
     return !labelling->binary ? label : fog_labelling_is_benign(labelling, label) ? "benign" : "attack";
 }
 
 size_t fog_classes_find(const struct fog_classes *classes, const char *name)
 {
     for (size_t k = 0; k < classes->count; k++) {
-        if (strcasecmp(classes->names[k], name) == 0) {
+        if (same_label(classes->names[k], name)) {
             return k;
         }
     }
@@ -106,17 +125,17 @@ static int compare_classes(const void *a, const void *b, void *labelling)
 {
     const char *first = *(const char *const *)a, *second = *(const char *const *)b;
     int order = fog_labelling_is_benign(labelling, second) - fog_labelling_is_benign(labelling, first);
-    return order ? order : strcasecmp(first, second);
+    return order ? order : fog_spelling_compare(first, second);
 }
 
 /* The class of the column's word or, one past the last word, of an empty cell. */
 static const char *class_of_word(const struct fog_table *table, const struct fog_column *column, size_t word,
                                  const struct fog_labelling *labelling, struct fog_arena *arena)
 {
-    const char *label = word < column->words.count ? column->words.items[word] : table->dataset->blank_label;
-    size_t size = strlen(label);
-    size -= table->dataset && table->dataset->dotted_labels && size > 1 && label[size - 1] == '.';
-    return fog_labelling_class(labelling, fog_arena_text(arena, label, size));
+    struct fog_span label =
+        fog_span_of(word < column->words.count ? column->words.items[word] : table->dataset->blank_label);
+    label = table->dataset && table->dataset->dotted_labels ? without_full_stop(label) : label;
+    return fog_labelling_class(labelling, fog_arena_text(arena, label.bytes, label.size));
 }
 
 uint8_t *fog_labels_read(const struct fog_table *table, size_t column, const struct fog_labelling *labelling,

@@ -19,7 +19,7 @@ bool fog_labelling_set_renames(struct fog_labelling *labelling, const char *path
 bool fog_labelling_is_benign(const struct fog_labelling *labelling, const char *class);
 const char *fog_labelling_class(const struct fog_labelling *labelling, const char *label);
 
-/* Names are distinct without regard to case. */
+/* Names are distinct in more than their spelling. */
 struct fog_classes {
     const char *names[FOG_MOST_CLASSES];
     size_t count;

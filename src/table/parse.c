@@ -1,7 +1,5 @@
 #include "table/parse.h"
 
-#include <endian.h>
-
 #include "table/numbers.h"
 
 enum {
@@ -42,13 +40,31 @@ static inline uint64_t find_bytes(const char *text, char wanted)
     return found;
 }
 
-/* For a line without quotes, after which CHUNK more bytes may be read.  Returns how many fields it has. */
+/* A bit for each byte of a chunk that follows an odd number of 'quotes'. */
+static uint64_t inside_quotes(uint64_t quotes)
+{
+    for (int shift = 1; shift < CHUNK; shift *= 2) {
+        quotes ^= quotes << shift;
+    }
+    return quotes;
+}
+
+/* For a line after which CHUNK more bytes may be read.  Returns how many fields it has, or 0 if quotes may hide a
+ * delimiter. */
 static size_t cut_plain_line(struct fog_span line, char delimiter, uint32_t offset, uint32_t *starts)
 {
     uint32_t *next = starts + 1;
+    bool has_quotes = memchr(line.bytes, '"', line.size);
+    uint64_t quoted = 0;
     for (size_t at = 0; at < line.size; at += CHUNK) {
         uint64_t found =
             find_bytes(line.bytes + at, delimiter) & UINT64_MAX >> (CHUNK - FOG_MIN(line.size - at, CHUNK));
+        if (has_quotes) {
+            quoted = inside_quotes(find_bytes(line.bytes + at, '"') ^ quoted >> (CHUNK - 1));
+            if (found & quoted) {
+                return 0;
+            }
+        }
         for (; found; found &= found - 1) {
             *next++ = offset + at + __builtin_ctzll(found) + 1;
         }
@@ -57,15 +73,19 @@ static size_t cut_plain_line(struct fog_span line, char delimiter, uint32_t offs
     return (size_t)(next - starts);
 }
 
+static bool has_arff_quoting(struct fog_span line)
+{
+    return memchr(line.bytes, '\'', line.size) || memchr(line.bytes, '\\', line.size);
+}
+
 /* Writes where in the batch each field starts, and where one more would.  'starts' has room for a field at every byte.
  * Returns false when the line has too few or too many. */
 static bool cut_line(const struct fog_batch *batch, struct fog_span line, bool may_read_past, uint32_t *starts)
 {
     const struct fog_dialect *dialect = &batch->dialect;
-    const char *origin = batch->lines[0].text.bytes;
+    const char *origin = batch->lines[0].bytes;
     starts[0] = line.bytes - origin;
-    if (may_read_past && !memchr(line.bytes, '"', line.size) &&
-        !(dialect->arff && memchr(line.bytes, dialect->quote, line.size)) &&
+    if (may_read_past && !(dialect->arff && has_arff_quoting(line)) &&
         cut_plain_line(line, dialect->delimiter, starts[0], starts) == batch->n_columns) {
         return true;
     }
@@ -81,17 +101,26 @@ static bool cut_line(const struct fog_batch *batch, struct fog_span line, bool m
     return !rest.bytes || fog_line_is_blank(dialect, rest);
 }
 
+static char decimal_mark(const struct fog_batch *batch)
+{
+    return batch->dialect.decimal == ',' ? ',' : '.';
+}
+
 /* Returns false when the cell cannot be known yet, or not at all. */
 static bool any_cell(const struct fog_batch *batch, struct fog_block *block, size_t line, size_t c, struct fog_span raw,
                      float *cell)
 {
     const struct fog_column *column = batch->columns[c];
     bool escaped, as_text = column->reading == FOG_READ_TEXT;
+    size_t size = raw.size;
     struct fog_span field = fog_next_field(&batch->dialect, &raw, &escaped);
     *cell = NAN;
     if (!field.size ||
         (field.size == 1 && (as_text ? batch->dialect.arff && *field.bytes == '?' : *field.bytes == '-'))) {
         return true;
+    }
+    if (!as_text && field.size < size && fog_parse_plain_number(field, decimal_mark(batch), cell)) {
+        return true; /* It had quotes or blanks around it. */
     }
     size_t word = escaped ? FOG_NONE : fog_words_find(&column->words, field.bytes, field.size);
     if (word != FOG_NONE) {
@@ -112,23 +141,11 @@ static bool any_cell(const struct fog_batch *batch, struct fog_block *block, siz
     return kind == FOG_FIELD_NUMBER || kind == FOG_FIELD_MISSING;
 }
 
-static char decimal_mark(const struct fog_batch *batch)
-{
-    return batch->dialect.decimal == ',' ? ',' : '.';
-}
-
 static bool parse_field(const struct fog_batch *batch, struct fog_block *block, size_t line, size_t c,
                         struct fog_span field, float *cell)
 {
     return (batch->columns[c]->reading == FOG_READ_CELLS && fog_parse_plain_number(field, decimal_mark(batch), cell)) ||
            any_cell(batch, block, line, c, field, cell);
-}
-
-static inline uint64_t word_at(const char *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return le64toh(word);
 }
 
 /* 'field' is followed by at least KNOWN_BYTES that may be read. */
@@ -137,7 +154,8 @@ static void recall_or_parse(const struct fog_parser *parser, const struct fog_ba
 {
     static const char ones[2 * KNOWN_BYTES] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
     const char *mask = ones + KNOWN_BYTES - field.size;
-    uint64_t head = word_at(field.bytes) & word_at(mask), tail = word_at(field.bytes + 8) & word_at(mask + 8);
+    uint64_t head = fog_word_at(field.bytes) & fog_word_at(mask),
+             tail = fog_word_at(field.bytes + 8) & fog_word_at(mask + 8);
     uint32_t tag = c * (KNOWN_BYTES + 1) + field.size + 1;
     size_t hash = (head + 3 * tail) * 0x9e3779b97f4a7c15U >> (64 - KNOWN_BITS);
     struct fog_known_field *slot = &parser->known[(hash ^ c) % (1 << KNOWN_BITS)];
@@ -152,14 +170,14 @@ static void parse_column(const struct fog_parser *parser, const struct fog_batch
                          size_t c, size_t first, size_t count, bool may_read_past)
 {
     float *cells = batch->columns[c]->cells + batch->first_row + first;
-    const char *origin = batch->lines[0].text.bytes;
+    const char *origin = batch->lines[0].bytes;
     const uint32_t *starts = parser->starts + c;
     size_t stride = batch->n_columns + 1;
     uint64_t done = 0;
     if (may_read_past && batch->columns[c]->reading == FOG_READ_CELLS) {
         uint64_t words[FOG_TILE_LINES], sizes[FOG_TILE_LINES];
         for (size_t i = 0; i < count; i++) {
-            words[i] = word_at(origin + starts[i * stride]);
+            words[i] = fog_word_at(origin + starts[i * stride]);
             sizes[i] = starts[i * stride + 1] - starts[i * stride] - 1;
         }
         done = fog_parse_short_numbers(words, sizes, count, decimal_mark(batch), cells);
@@ -182,10 +200,10 @@ void fog_parse_block(struct fog_parser *parser, const struct fog_batch *batch, s
     block->bad_line = FOG_NONE;
     for (size_t first = block->first, line; first < block->end && block->bad_line == FOG_NONE; first = line) {
         size_t end = FOG_MIN(first + FOG_TILE_LINES, block->end);
-        struct fog_span last = batch->lines[end - 1].text;
+        struct fog_span last = batch->lines[end - 1];
         bool may_read_past = batch->end - (last.bytes + last.size) >= CHUNK;
         for (line = first; line < end; line++) {
-            struct fog_span text = batch->lines[line].text;
+            struct fog_span text = batch->lines[line];
             size_t before = (line - first) * (batch->n_columns + 1);
             parser->starts =
                 fog_grow(parser->starts, &parser->capacity, before + text.size + 2, sizeof *parser->starts);
@@ -202,8 +220,39 @@ void fog_parse_block(struct fog_parser *parser, const struct fog_batch *batch, s
     }
 }
 
+static bool is_printable_ascii(struct fog_span text)
+{
+    bool plain = true;
+    for (size_t i = 0; i < text.size; i++) {
+        plain &= text.bytes[i] >= ' ' && text.bytes[i] <= '~';
+    }
+    return plain;
+}
+
+void fog_number_new_words(const struct fog_batch *batch, const struct fog_block *block, size_t share, size_t n_shares)
+{
+    struct fog_arena scratch = {0};
+    for (size_t i = 0; i < block->n_words; i++) {
+        struct fog_new_word word = block->words[i];
+        uint32_t scattered = word.column * 0x9e3779b9U; /* Columns of text may come at regular steps. */
+        if ((uint64_t)scattered * n_shares >> 32 != share) {
+            continue;
+        }
+        struct fog_column *column = batch->columns[word.column];
+        struct fog_span text = word.field;
+        if (word.escaped || !is_printable_ascii(text)) {
+            text = fog_span_of(fog_field_text(&batch->dialect, text, word.escaped, &scratch));
+        }
+        size_t number = column->words.count < FOG_MOST_WORDS ? fog_words_add(&column->words, text.bytes, text.size)
+                                                             : fog_words_find(&column->words, text.bytes, text.size);
+        column->cells[batch->first_row + word.line] = fog_cell_of_word(number);
+    }
+    fog_arena_free(&scratch);
+}
+
 void fog_parser_free(struct fog_parser *parser)
 {
     free(parser->known);
     free(parser->starts);
+    *parser = (struct fog_parser){0};
 }

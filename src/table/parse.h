@@ -1,6 +1,5 @@
 /* Turns a block of lines into cells, on one thread.  The lines are first cut into fields, and then read a column at a
- * time: short numbers side by side in vectors, and other fields from a small memory of recent ones where it has them.
- */
+ * time: short numbers side by side in vectors, and other fields from a small memory of recent ones. */
 #pragma once
 
 #include "table/syntax.h"
@@ -10,17 +9,13 @@ enum {
     FOG_TILE_LINES = 64 /* Cut together.  Each has a bit in a word. */
 };
 
-struct fog_line {
-    struct fog_span text;
-    size_t number; /* In the file. */
-};
-
 /* What the threads share.  They only read the columns' words. */
 struct fog_batch {
     struct fog_dialect dialect;
     struct fog_column **columns; /* By field. */
     size_t n_columns;
-    struct fog_line *lines;
+    struct fog_span *lines;
+    size_t *line_numbers; /* In the file. */
     size_t n_lines;
     const char *end;  /* Of the bytes that the lines lie in. */
     size_t first_row; /* In the columns. */
@@ -49,6 +44,10 @@ struct fog_parser {
 };
 
 void fog_parse_block(struct fog_parser *parser, const struct fog_batch *batch, struct fog_block *block);
+/* Once no block is being parsed, and for each in turn: adds its new words to one of 'n_shares' of the columns, and
+ * writes their cells. */
+void fog_number_new_words(const struct fog_batch *batch, const struct fog_block *block, size_t share, size_t n_shares);
+/* It may be used again, and then remembers nothing. */
 void fog_parser_free(struct fog_parser *parser);
 
 /* A line of delimiters alone is how a spreadsheet saves an empty row. */

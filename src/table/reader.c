@@ -1,5 +1,5 @@
-/* One thread finds the lines of a batch, then all parse blocks of them.  While they do, the columns' words are only
- * read: a block puts new words aside, and these are numbered afterwards in the order of the file. */
+/* One thread finds the lines of a batch, then all parse blocks of them, and meanwhile one reads on in the file.  The
+ * columns' words are only read then: a block puts new words aside, to be numbered afterwards in the file's order. */
 #include "table/reader.h"
 
 #include <stdio.h>
@@ -8,14 +8,20 @@
 #include "base/input.h"
 #include "base/team.h"
 #include "table/append.h"
-#include "table/datasets.h"
 #include "table/layout.h"
 #include "table/parse.h"
 
 enum {
-    BATCH_BYTES = FOG_READER_BATCH,
-    FIRST_LINES = 256,
-    BLOCK_CELLS = 8192 /* That a thread takes at a time. */
+    WINDOW_BYTES = FOG_READER_BATCH,
+    BATCH_LINES = 1 << 15,   /* A model's scores take room for each. */
+    BLOCK_CELLS = 8192,      /* That a thread takes at a time. */
+    STREAMED_WORDS = 1 << 12 /* That a column keeps of rows that are gone. */
+};
+
+/* The part of the file that is at hand. */
+struct window {
+    struct fog_span text;
+    bool is_last;
 };
 
 struct fog_reader {
@@ -23,9 +29,10 @@ struct fog_reader {
     const char *path;
     struct fog_table *table;
     struct fog_buffer header;
+    struct window window; /* What batches have left of it. */
+    bool is_window_open;
     size_t lines_read;
     struct fog_batch batch;
-    size_t capacity;            /* Of its lines. */
     struct fog_parser *parsers; /* By thread. */
     size_t n_parsers;
     bool ends_oddly;
@@ -33,27 +40,15 @@ struct fog_reader {
     const struct fog_table *next; /* with the next of them. */
 };
 
-static bool peek(struct fog_input *input, struct fog_span *text, bool *last, struct fog_error *err)
+static bool peek(struct fog_input *input, struct window *window, struct fog_error *err)
 {
     struct fog_cursor bytes;
-    if (!fog_input_peek(input, BATCH_BYTES, &bytes, err)) {
+    if (!fog_input_peek(input, WINDOW_BYTES, &bytes, err)) {
         return false;
     }
-    *text = (struct fog_span){(const char *)bytes.next, FOG_MIN(bytes.left, BATCH_BYTES)};
-    *last = bytes.left < BATCH_BYTES;
+    *window = (struct window){{(const char *)bytes.next, FOG_MIN(bytes.left, WINDOW_BYTES)}, bytes.left < WINDOW_BYTES};
     return !fog_input_cut_short(input) ||
            fog_fail_at(err, fog_input_name(input), 0, "the compressed file is cut short");
-}
-
-static void define_columns(struct fog_table *table, const char *path, const struct fog_words *names)
-{
-    table->name = fog_arena_text(&table->arena, path, strlen(path));
-    table->n_columns = names->count;
-    table->columns = fog_arena_alloc(&table->arena, names->count, sizeof *table->columns);
-    for (size_t c = 0; c < names->count; c++) {
-        table->columns[c].name = fog_arena_text(&table->arena, names->items[c], strlen(names->items[c]));
-    }
-    table->dataset = fog_dataset_recognise(table);
 }
 
 static bool match_columns(struct fog_reader *reader, const struct fog_words *names, struct fog_error *err)
@@ -83,7 +78,7 @@ static bool match_columns(struct fog_reader *reader, const struct fog_words *nam
 static struct fog_reader *take_columns(struct fog_reader *reader, const struct fog_words *names, struct fog_error *err)
 {
     if (names && !reader->table->n_columns) {
-        define_columns(reader->table, reader->path, names);
+        fog_table_define(reader->table, reader->path, names->items, names->count);
     }
     if (!names || !match_columns(reader, names, err)) {
         fog_reader_close(reader);
@@ -94,9 +89,8 @@ static struct fog_reader *take_columns(struct fog_reader *reader, const struct f
 
 bool fog_reader_detect(struct fog_input *input, struct fog_layout *layout, struct fog_error *err)
 {
-    struct fog_span head;
-    bool whole;
-    return peek(input, &head, &whole, err) && fog_layout_detect(fog_input_name(input), head, whole, layout, err);
+    struct window head;
+    return peek(input, &head, err) && fog_layout_detect(fog_input_name(input), head.text, head.is_last, layout, err);
 }
 
 struct fog_reader *fog_reader_open_as(const char *path, const struct fog_layout *layout, struct fog_table *table,
@@ -116,6 +110,8 @@ struct fog_reader *fog_reader_open_as(const char *path, const struct fog_layout 
         reader->batch.dialect = layout->dialect;
         reader->n_parsers = fog_input_ended(input) ? 1 : (size_t)omp_get_max_threads(); /* One batch is soon read. */
         reader->parsers = fog_alloc(reader->n_parsers, sizeof *reader->parsers);
+        reader->batch.lines = fog_resize(NULL, BATCH_LINES, sizeof *reader->batch.lines);
+        reader->batch.line_numbers = fog_resize(NULL, BATCH_LINES, sizeof *reader->batch.line_numbers);
         reader->lines_read = layout->skipped_lines;
         if (layout->header.size) {
             fog_buffer_add(&reader->header, layout->header.bytes, layout->header.size);
@@ -169,7 +165,9 @@ static bool read_next_table(struct fog_reader *reader, bool *more, struct fog_er
         return fog_fail_at(err, reader->path, 0, "its batches differ in their columns");
     }
     rows.name = reader->path;
-    fog_table_append(table, reader->batch.columns, &rows, reader->lines_read);
+    if (!fog_table_append(table, reader->batch.columns, &rows, reader->lines_read, err)) {
+        return false;
+    }
     for (size_t c = 0; c < rows.n_columns; c++) {
         table->hash = fog_hash(rows.columns[c].cells, rows.n_rows * sizeof(float), table->hash);
     }
@@ -185,6 +183,7 @@ void fog_reader_close(struct fog_reader *reader)
         fog_buffer_free(&reader->header);
         free(reader->batch.columns);
         free(reader->batch.lines);
+        free(reader->batch.line_numbers);
         for (size_t i = 0; i < reader->n_parsers; i++) {
             fog_parser_free(&reader->parsers[i]);
         }
@@ -196,7 +195,7 @@ void fog_reader_close(struct fog_reader *reader)
 static struct fog_span first_field(const struct fog_reader *reader, size_t line)
 {
     bool escaped;
-    struct fog_span text = reader->batch.lines[line].text;
+    struct fog_span text = reader->batch.lines[line];
     return fog_next_field(&reader->batch.dialect, &text, &escaped);
 }
 
@@ -213,185 +212,158 @@ static void skip_totals(struct fog_reader *reader)
         is_totals = !fog_text_same_name(first_field(reader, line), first);
     }
     if (is_totals) {
-        fog_warn("%s:%zu: skipped a row of totals", reader->path, reader->batch.lines[--reader->batch.n_lines].number);
+        fog_warn("%s:%zu: skipped a row of totals", reader->path, reader->batch.line_numbers[--reader->batch.n_lines]);
     }
 }
 
-static void find_lines(struct fog_reader *reader, struct fog_span *text, bool last)
+/* Takes up to 'most' rows off the window.  Returns false if it has more. */
+static bool find_lines(struct fog_reader *reader, size_t most)
 {
-    reader->batch.n_lines = 0;
-    struct fog_span line;
-    /* The first batch is short, so that the common words are known before the bulk is parsed. */
-    size_t most = reader->capacity || last ? SIZE_MAX : FIRST_LINES;
-    for (size_t count;
-         reader->batch.n_lines < most && (count = fog_next_line(&reader->batch.dialect, text, last, &line));
-         reader->lines_read += count) {
+    struct fog_batch *batch = &reader->batch;
+    struct fog_span rest = reader->window.text, line;
+    batch->n_lines = 0;
+    for (size_t count; (count = fog_next_line(&batch->dialect, &rest, reader->window.is_last, &line));) {
         if (line.size >= 3 && memcmp(line.bytes, "\ufeff", 3) == 0) {
             line = (struct fog_span){line.bytes + 3, line.size - 3};
         }
-        if (fog_line_is_blank(&reader->batch.dialect, line)) {
-            continue;
-        }
-        if (line.size == reader->header.size && memcmp(line.bytes, reader->header.bytes, line.size) == 0) {
+        if (line.size && line.size == reader->header.size && memcmp(line.bytes, reader->header.bytes, line.size) == 0) {
             reader->table->repeated_headers++;
-            continue;
+        } else if (!fog_line_is_blank(&batch->dialect, line)) {
+            if (batch->n_lines == most) {
+                return false;
+            }
+            batch->lines[batch->n_lines] = line;
+            batch->line_numbers[batch->n_lines++] = reader->lines_read + 1;
         }
-        reader->batch.lines =
-            fog_grow(reader->batch.lines, &reader->capacity, reader->batch.n_lines + 1, sizeof *reader->batch.lines);
-        reader->batch.lines[reader->batch.n_lines++] = (struct fog_line){line, reader->lines_read + 1};
+        reader->window.text = rest;
+        reader->lines_read += count;
     }
+    return true;
+}
+
+static void check_last_line(struct fog_reader *reader)
+{
+    size_t n_lines = reader->batch.n_lines;
+    struct fog_span line = reader->batch.lines[n_lines - 1];
+    skip_totals(reader);
+    reader->ends_oddly = line.bytes[line.size - 1] == reader->batch.dialect.newline || reader->batch.n_lines < n_lines;
 }
 
 static bool explain_bad_line(const struct fog_reader *reader, const struct fog_block *block, struct fog_error *err)
 {
-    struct fog_line line = reader->batch.lines[block->bad_line];
+    const struct fog_dialect *dialect = &reader->batch.dialect;
+    struct fog_span line = reader->batch.lines[block->bad_line];
+    size_t number = reader->batch.line_numbers[block->bad_line], n_fields = 0;
     if (block->ambiguous.size) {
-        return fog_fail_at(err, reader->path, line.number,
+        return fog_fail_at(err, reader->path, number,
                            "the comma in '%.*s' may mark decimals or thousands; save numbers without grouping, and "
                            "with a decimal point",
                            (int)block->ambiguous.size, block->ambiguous.bytes);
     }
-    if (reader->batch.dialect.arff && *line.text.bytes == '{') {
-        return fog_fail_at(err, reader->path, line.number, "sparse ARFF is not supported; save the rows in full");
+    if (dialect->arff && *line.bytes == '{') {
+        return fog_fail_at(err, reader->path, number, "sparse ARFF is not supported; save the rows in full");
     }
-    const char *hint =
-        memchr(line.text.bytes, reader->batch.dialect.newline, line.text.size) ? "; is a quote left open?" : "";
-    size_t n_fields = 0;
-    for (bool escaped; line.text.bytes; n_fields++) {
-        fog_next_field(&reader->batch.dialect, &line.text, &escaped);
+    const char *hint = memchr(line.bytes, dialect->newline, line.size) ? "; is a quote left open?" : "";
+    for (bool escaped; line.bytes; n_fields++) {
+        fog_next_field(dialect, &line, &escaped);
     }
-    return fog_fail_at(err, reader->path, line.number, "row has %zu field%s, but the table has %zu columns%s", n_fields,
+    return fog_fail_at(err, reader->path, number, "row has %zu field%s, but the table has %zu columns%s", n_fields,
                        n_fields == 1 ? "" : "s", reader->table->n_columns, hint);
 }
 
-static bool is_printable_ascii(struct fog_span text)
+static size_t lines_in_a_block(const struct fog_reader *reader)
 {
-    bool plain = true;
-    for (size_t i = 0; i < text.size; i++) {
-        plain &= text.bytes[i] >= ' ' && text.bytes[i] <= '~';
-    }
-    return plain;
+    return (1 + BLOCK_CELLS / reader->table->n_columns / FOG_TILE_LINES) * FOG_TILE_LINES;
 }
 
-/* Takes one of 'n_shares' of the columns. */
-static void number_new_words(struct fog_reader *reader, const struct fog_block *block, size_t share, size_t n_shares)
-{
-    struct fog_arena scratch = {0};
-    for (size_t i = 0; i < block->n_words; i++) {
-        struct fog_new_word word = block->words[i];
-        if ((word.column * 0x9e3779b9U >> 16) % n_shares != share) {
-            continue;
-        }
-        struct fog_column *column = reader->batch.columns[word.column];
-        struct fog_span text = word.field;
-        if (word.escaped || !is_printable_ascii(text)) {
-            text = fog_span_of(fog_field_text(&reader->batch.dialect, text, word.escaped, &scratch));
-        }
-        size_t number = column->words.count < FOG_MOST_WORDS ? fog_words_add(&column->words, text.bytes, text.size)
-                                                             : fog_words_find(&column->words, text.bytes, text.size);
-        column->cells[reader->table->n_rows + word.line] = fog_cell_of_word(number);
-    }
-    fog_arena_free(&scratch);
-}
-
-static const char *place_of_first(struct fog_reader *reader, const float *cells, bool text)
-{
-    struct fog_error place;
-    fog_error_set(&place, "%s:%zu", reader->path, reader->batch.lines[fog_cells_find_first(cells, text)].number);
-    return fog_arena_text(&reader->table->arena, place.message, strlen(place.message));
-}
-
-static void note_first_oddities(struct fog_reader *reader, struct fog_column *column)
-{
-    const float *cells = column->cells + reader->table->n_rows;
-    if (column->n_missing && !column->first_missing) {
-        column->first_missing = place_of_first(reader, cells, false);
-    }
-    if (column->n_text && !column->first_text) {
-        column->first_text = place_of_first(reader, cells, true);
-    }
-}
-
+/* Writes the batch's cells after the table's last row. */
 static bool parse_lines(struct fog_reader *reader, struct fog_error *err)
 {
-    struct fog_table *table = reader->table;
-    fog_table_make_room(table, table->n_rows + reader->batch.n_lines);
-    struct fog_arena scratch = {0};
-    size_t block_lines = (1 + BLOCK_CELLS / table->n_columns / FOG_TILE_LINES) * FOG_TILE_LINES;
-    size_t n_blocks = (reader->batch.n_lines + block_lines - 1) / block_lines;
-    struct fog_block *blocks = fog_arena_alloc(&scratch, n_blocks, sizeof *blocks);
-    reader->batch.first_row = table->n_rows;
-    size_t n_workers = FOG_MIN(fog_team_size(), FOG_MAX(n_blocks, 1));
+    const struct fog_batch *batch = &reader->batch;
+    size_t block_lines = lines_in_a_block(reader), n_blocks = (batch->n_lines + block_lines - 1) / block_lines;
+    size_t n_workers = FOG_MIN(fog_team_size(), FOG_MAX(n_blocks, 1)), n_shares = 4 * n_workers - 3;
+    struct fog_block *blocks = fog_alloc(n_blocks, sizeof *blocks);
     FOG_SHARE (worker, b, n_blocks, n_workers) {
         blocks[b].first = b * block_lines;
-        blocks[b].end = FOG_MIN((b + 1) * block_lines, reader->batch.n_lines);
-        fog_parse_block(&reader->parsers[worker], &reader->batch, &blocks[b]);
+        blocks[b].end = FOG_MIN((b + 1) * block_lines, batch->n_lines);
+        fog_parse_block(&reader->parsers[worker], batch, &blocks[b]);
     }
-
-    FOG_SHARE (worker, share, n_workers, n_workers) {
+    FOG_SHARE (worker, share, n_shares, n_workers) {
         for (size_t b = 0; b < n_blocks; b++) {
-            number_new_words(reader, &blocks[b], share, n_workers);
+            fog_number_new_words(batch, &blocks[b], share, n_shares);
         }
     }
-
     bool ok = true;
     for (size_t b = 0; b < n_blocks; b++) {
         ok = ok && (blocks[b].bad_line == FOG_NONE || explain_bad_line(reader, &blocks[b], err));
         free(blocks[b].words);
     }
-    fog_arena_free(&scratch);
-    FOG_SHARE (worker, c, ok ? table->n_columns : 0, n_workers) {
-        if (table->columns[c].cells) {
-            fog_column_count(&table->columns[c], table->columns[c].cells + table->n_rows, reader->batch.n_lines);
+    free(blocks);
+    FOG_SHARE (worker, c, ok ? batch->n_columns : 0, n_workers) {
+        if (batch->columns[c]->cells) {
+            fog_column_count(batch->columns[c], batch->columns[c]->cells + batch->first_row, batch->n_lines);
         }
     }
-    for (size_t c = 0; ok && c < table->n_columns; c++) {
-        if (table->columns[c].cells) {
-            note_first_oddities(reader, &table->columns[c]);
-        }
-    }
-    table->n_rows += ok ? reader->batch.n_lines : 0;
     return ok;
 }
 
+/* Meanwhile another thread moves the window on, if it is used up.  To wait for a pipe would hold back these rows. */
+static bool add_rows(struct fog_reader *reader, bool is_used_up, struct fog_error *err)
+{
+    struct fog_table *table = reader->table;
+    struct fog_batch *batch = &reader->batch;
+    if (!fog_table_make_room(table, table->n_rows + batch->n_lines, err)) {
+        return false;
+    }
+    batch->first_row = table->n_rows;
+    bool is_read = true;
+    struct fog_error read_error;
+    if (is_used_up && fog_team_size() > 1 && fog_input_is_file(reader->input)) {
+        fog_input_hold(reader->input);
+#pragma omp task shared(is_read, read_error)
+        is_read = reader->is_window_open = peek(reader->input, &reader->window, &read_error);
+    }
+    bool is_parsed = parse_lines(reader, err);
+#pragma omp taskwait
+    if (is_parsed) {
+        fog_table_take_rows(table, batch->n_lines, (struct fog_origin){reader->path, .lines = batch->line_numbers});
+    }
+    return is_parsed && (is_read || fog_fail(err, "%s", read_error.message));
+}
+
+/* Inside FOG_TEAM. */
 static bool read_batch(struct fog_reader *reader, bool *more, struct fog_error *err)
 {
     if (reader->next) {
         return read_next_table(reader, more, err);
     }
-    struct fog_span batch;
-    bool last;
-    if (!peek(reader->input, &batch, &last, err)) {
+    if (!reader->is_window_open && !peek(reader->input, &reader->window, err)) {
         return false;
     }
-    struct fog_span rest = batch;
-    find_lines(reader, &rest, last);
-    size_t used = batch.size - rest.size;
-    if (!used && !last) {
+    struct window before = reader->window;
+    /* The first batch is short, so that the common words are known before the bulk is parsed. */
+    bool is_short = !reader->batch.end && !before.is_last;
+    reader->batch.end = before.text.bytes + before.text.size;
+    reader->is_window_open = !find_lines(reader, is_short ? lines_in_a_block(reader) : BATCH_LINES);
+    *more = reader->is_window_open || !before.is_last;
+
+    size_t used = before.text.size - reader->window.text.size;
+    if (!used && *more) {
         return fog_fail_at(err, reader->path, reader->lines_read + 1,
-                           "line is longer than the limit of %d MB; is a quote left open?", BATCH_BYTES >> 20);
+                           "line is longer than the limit of %d MB; is a quote left open?", WINDOW_BYTES >> 20);
     }
-    if (reader->table->n_rows + reader->batch.n_lines > FOG_MOST_ROWS) {
-        return fog_fail_at(err, reader->path, 0, "more than the limit of %d rows", FOG_MOST_ROWS);
+    if (!*more && reader->batch.n_lines) {
+        check_last_line(reader);
     }
-    if (last && reader->batch.n_lines) {
-        size_t n_lines = reader->batch.n_lines;
-        struct fog_span line = reader->batch.lines[n_lines - 1].text;
-        skip_totals(reader);
-        reader->ends_oddly =
-            line.bytes[line.size - 1] == reader->batch.dialect.newline || reader->batch.n_lines < n_lines;
-    }
-    reader->table->hash = fog_hash(batch.bytes, used, reader->table->hash);
+    reader->table->hash = fog_hash(before.text.bytes, used, reader->table->hash);
     fog_input_skip(reader->input, used);
-    *more = !last;
-    reader->batch.end = batch.bytes + batch.size;
-    return parse_lines(reader, err);
+    return add_rows(reader, *more && !reader->is_window_open, err);
 }
 
 bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *err)
 {
     bool ok = false;
-    FOG_TEAM_OF(reader->n_parsers)
+    FOG_TEAM_OF(FOG_MAX(reader->n_parsers, 1))
     ok = read_batch(reader, more, err);
     return ok;
 }
@@ -399,9 +371,27 @@ bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *er
 bool fog_reader_rest(struct fog_reader *reader, struct fog_error *err)
 {
     bool more = true, ok = true;
-    FOG_TEAM_OF(reader->n_parsers)
+    FOG_TEAM_OF(FOG_MAX(reader->n_parsers, 1))
     while (ok && more) {
         ok = read_batch(reader, &more, err);
     }
     return ok;
+}
+
+void fog_reader_drop_rows(struct fog_reader *reader)
+{
+    bool has_forgotten = false;
+    reader->table->n_rows = 0;
+    for (size_t c = 0; c < reader->table->n_columns; c++) {
+        struct fog_words *words = &reader->table->columns[c].words, first = {0};
+        if (words->count > STREAMED_WORDS) {
+            fog_words_add(&first, words->items[0], strlen(words->items[0])); /* Messages quote it. */
+            fog_words_free(words);
+            *words = first;
+            has_forgotten = true;
+        }
+    }
+    for (size_t i = 0; has_forgotten && i < reader->n_parsers; i++) {
+        fog_parser_free(&reader->parsers[i]);
+    }
 }

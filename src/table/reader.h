@@ -16,8 +16,10 @@ struct fog_reader;
 struct fog_reader *fog_reader_open(const char *path, struct fog_table *table, struct fog_error *err);
 void fog_reader_close(struct fog_reader *reader);
 
-/* Appends the next batch, which may be empty, and sets '*more'.  To stream, set the table's 'n_rows' to 0 between. */
+/* Appends the next batch, which may be empty, and sets '*more'. */
 bool fog_reader_next(struct fog_reader *reader, bool *more, struct fog_error *err);
+/* Between batches, for a caller that streams: empties the table and renumbers its words, so that memory stays level. */
+void fog_reader_drop_rows(struct fog_reader *reader);
 /* Appends all that is left. */
 bool fog_reader_rest(struct fog_reader *reader, struct fog_error *err);
 

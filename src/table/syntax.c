@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 #include <strings.h>
+#include <unistr.h>
 
 #include "base/host.h"
 
@@ -27,31 +28,42 @@ static const char *closing_quote(const struct fog_dialect *dialect, const char *
     return at;
 }
 
-/* A quote opens a field only at its start, so 5" in the middle of one is plain text. */
-static const char *end_of_quoted_line(const struct fog_dialect *dialect, const char *at, const char *end)
+static const char *next_break(const struct fog_dialect *dialect, const char *at, const char *end)
 {
-    bool at_start = true, escaped;
-    for (; at < end && *at != dialect->newline; at++) {
-        if (at_start && *at == '"' && (at = closing_quote(dialect, at + 1, end, &escaped)) == end) {
-            break;
-        }
-        at_start = *at == dialect->delimiter || (at_start && *at == ' ');
+    const char *found = memchr(at, dialect->newline, (size_t)(end - at));
+    return found ? found : end;
+}
+
+/* A quote opens a field only at its start, so 5" in the middle of one is plain text. */
+static bool opens_field(const struct fog_dialect *dialect, const char *line, const char *quote)
+{
+    while (quote > line && quote[-1] == ' ' && dialect->delimiter != ' ') {
+        quote--;
     }
-    return at;
+    return quote == line || quote[-1] == dialect->delimiter;
+}
+
+/* 'stop' is the first line break, which may lie inside quotes. */
+static const char *end_of_line(const struct fog_dialect *dialect, const char *line, const char *stop, const char *end)
+{
+    bool escaped;
+    for (const char *at = line; at < stop && (at = memchr(at, '"', (size_t)(stop - at))); at += at < end) {
+        if (opens_field(dialect, line, at)) {
+            at = closing_quote(dialect, at + 1, end, &escaped);
+            stop = at > stop ? next_break(dialect, at, end) : stop;
+        }
+    }
+    return stop;
 }
 
 size_t fog_next_line(const struct fog_dialect *dialect, struct fog_span *text, bool last, struct fog_span *line)
 {
     const char *start = text->bytes, *end = start + text->size;
-    const char *stop = memchr(start, dialect->newline, text->size);
-    stop = stop ? stop : end;
+    const char *first_break = next_break(dialect, start, end);
+    const char *stop = dialect->arff ? first_break : end_of_line(dialect, start, first_break, end);
     size_t n_lines = 1;
-    if (!dialect->arff && memchr(start, '"', (size_t)(stop - start))) {
-        const char *first_break = stop;
-        stop = end_of_quoted_line(dialect, start, end);
-        for (const char *at = first_break; at < stop; at++) {
-            n_lines += *at == dialect->newline;
-        }
+    for (const char *at = first_break; at < stop; at++) {
+        n_lines += *at == dialect->newline;
     }
     if (stop == end && (!last || !text->size)) {
         return 0;
@@ -104,13 +116,14 @@ const char *fog_field_text(const struct fog_dialect *dialect, struct fog_span fi
 
 static bool is_missing_mark(struct fog_span field)
 {
-    static const char *const marks[] = {"", "-", "?", "na", "n/a", "null", "#n/a", "#div/0!", "#num!", "#value!", "∞"};
-    for (size_t i = 0; i < FOG_COUNT(marks); i++) {
-        if (strlen(marks[i]) == field.size && strncasecmp(marks[i], field.bytes, field.size) == 0) {
+    static const char *const marks[] = {"-", "?", "na", "n/a", "null", "#n/a", "#div/0!", "#num!", "#value!", "∞"};
+    for (size_t i = 0; field.size && i < FOG_COUNT(marks); i++) {
+        if ((*marks[i] | ' ') == (*field.bytes | ' ') && strlen(marks[i]) == field.size &&
+            strncasecmp(marks[i], field.bytes, field.size) == 0) {
             return true;
         }
     }
-    return false;
+    return !field.size;
 }
 
 /* Returns how many times 'mark' parts thousands in 'text', as in 12,345,678.9; or 0 if it ever stands elsewhere. */
@@ -131,30 +144,46 @@ static size_t count_groups(const char *text, char mark)
     return address || strchr(text, mark) ? 0 : groups;
 }
 
-/* Copies a field that may be a number, with a plain minus, and a blank for any kind of space or apostrophe. */
+/* The ASCII that a character stands for in a number, with a blank for any kind of space or apostrophe; or else '?'. */
+static char plain_character(ucs4_t character)
+{
+    if (character >= U'！' && character <= U'～') { /* Full-width forms. */
+        character = character - U'！' + '!';
+    }
+    switch (character) {
+    case U'−':
+        return '-';
+    case U'\u00a0':
+    case U'\u202f':
+    case U'’':
+    case '\'':
+        return ' ';
+    default:
+        return character && character < 0x80 ? (char)character : '?';
+    }
+}
+
+/* Copies a field that may be a number in plain characters.  An accountant's "(5)" and "5-" become "-5". */
 static bool copy_number(struct fog_span field, char text[LONGEST_NUMBER])
 {
-    static const struct {
-        const char *from;
-        char to;
-    } plain[] = {{"−", '-'}, {"\u00a0", ' '}, {"\u202f", ' '}, {"'", ' '}, {"’", ' '}};
     if (field.size >= LONGEST_NUMBER ||
         (field.size && isalpha((unsigned char)*field.bytes) && !strchr("iInN", *field.bytes))) {
         return false;
     }
-    for (size_t at = 0; at < field.size; text++) {
-        size_t size = 1;
-        *text = field.bytes[at];
-        for (size_t i = 0; i < FOG_COUNT(plain) && (*text < 0 || *text == '\'' || *text > '~'); i++) {
-            size_t wide = strlen(plain[i].from);
-            if (wide <= field.size - at && memcmp(field.bytes + at, plain[i].from, wide) == 0) {
-                *text = plain[i].to;
-                size = wide;
-            }
-        }
-        at += size;
+    size_t size = 0;
+    for (size_t at = 0; at < field.size;) {
+        ucs4_t character;
+        at += (size_t)u8_mbtouc(&character, (const uint8_t *)field.bytes + at, field.size - at);
+        text[size++] = plain_character(character);
     }
-    *text = '\0';
+    if (size > 2 && text[0] == '(' && text[size - 1] == ')') {
+        text[0] = '-';
+        size--;
+    } else if (size > 1 && text[size - 1] == '-') {
+        memmove(text + 1, text, size - 1);
+        text[0] = '-';
+    }
+    text[size] = '\0';
     return true;
 }
 
@@ -175,7 +204,7 @@ static void use_decimal_point(char *text, char decimal)
 enum fog_field_kind fog_field_parse(const struct fog_dialect *dialect, struct fog_span field, float *number)
 {
     char text[LONGEST_NUMBER], *end;
-    if ((!field.size || !isdigit((unsigned char)*field.bytes)) && is_missing_mark(field)) {
+    if (is_missing_mark(field)) {
         return FOG_FIELD_MISSING;
     }
     if (!copy_number(field, text)) {

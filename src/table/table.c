@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "table/datasets.h"
 
 const char *fog_cell_text(const struct fog_column *column, float cell, char room[FOG_CELL_TEXT])
 {
@@ -25,25 +26,65 @@ FOG_VECTORISED void fog_column_count(struct fog_column *column, const float *cel
     column->n_text += not_numbers - missing;
 }
 
-size_t fog_cells_find_first(const float *cells, bool text)
+void fog_table_define(struct fog_table *table, const char *name, const char *const *columns, size_t n_columns)
 {
-    size_t i = 0;
-    while (!isnan(cells[i]) || (fog_cell_word(cells[i]) != FOG_NONE) != text) {
-        i++;
+    table->name = fog_arena_text(&table->arena, name, strlen(name));
+    table->n_columns = n_columns;
+    table->columns = fog_arena_alloc(&table->arena, n_columns, sizeof *table->columns);
+    for (size_t c = 0; c < n_columns; c++) {
+        table->columns[c].name = fog_arena_text(&table->arena, columns[c], strlen(columns[c]));
     }
-    return i;
+    table->dataset = fog_dataset_recognise(table);
 }
 
-void fog_table_make_room(struct fog_table *table, size_t n_rows)
+/* There must be such a cell. */
+static const char *place_of_first(struct fog_table *table, const float *cells, bool text, struct fog_origin origin)
 {
-    size_t capacity = table->capacity;
+    size_t row = 0;
+    while (!isnan(cells[row]) || (fog_cell_word(cells[row]) != FOG_NONE) != text) {
+        row++;
+    }
+    struct fog_error place;
+    fog_error_set(&place, "%s:%zu", origin.name, origin.lines ? origin.lines[row] : origin.lines_before + row + 1);
+    return fog_arena_text(&table->arena, place.message, strlen(place.message));
+}
+
+void fog_table_take_rows(struct fog_table *table, size_t count, struct fog_origin origin)
+{
+    for (size_t c = 0; c < table->n_columns; c++) {
+        struct fog_column *column = &table->columns[c];
+        if (column->cells && column->n_missing && !column->first_missing) {
+            column->first_missing = place_of_first(table, column->cells + table->n_rows, false, origin);
+        }
+        if (column->cells && column->n_text && !column->first_text) {
+            column->first_text = place_of_first(table, column->cells + table->n_rows, true, origin);
+        }
+    }
+    table->n_rows += count;
+}
+
+bool fog_table_make_room(struct fog_table *table, size_t n_rows, struct fog_error *err)
+{
+    if (n_rows > FOG_MOST_ROWS) {
+        return fog_fail_at(err, table->name, 0, "more than the limit of %d rows", FOG_MOST_ROWS);
+    }
+    if (table->capacity && n_rows <= table->capacity) {
+        return true;
+    }
+    size_t capacity = FOG_MAX(n_rows + 1, 2 * table->capacity);
     for (size_t c = 0; c < table->n_columns; c++) {
         struct fog_column *column = &table->columns[c];
         if (column->reading != FOG_READ_NOTHING) {
-            table->capacity = capacity;
-            column->cells = fog_grow(column->cells, &table->capacity, n_rows, sizeof *column->cells);
+            /* Not fog_resize(): this runs on a team of threads, where that would end an embedder's process. */
+            float *cells = reallocarray(column->cells, capacity, sizeof *cells);
+            if (!cells) {
+                return fog_fail_at(err, table->name, 0, "out of memory after %zu rows", table->n_rows);
+            }
+            column->cells = cells;
         }
     }
+    table->capacity = capacity;
+    return true;
 }
 
 size_t fog_table_find(const struct fog_table *table, const char *name)

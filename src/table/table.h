@@ -63,11 +63,19 @@ static inline size_t fog_cell_word(float cell)
 /* The cell's word, its number written into 'room', or NULL when it is missing. */
 const char *fog_cell_text(const struct fog_column *column, float cell, char room[FOG_CELL_TEXT]);
 
-/* For what fills a table.  Adds new cells to the column's counts; finds the first text or missing cell, which must be
- * there; and makes room for 'n_rows' in each column that is read. */
+/* Where new rows come from, for messages. */
+struct fog_origin {
+    const char *name;
+    const size_t *lines; /* The number of each row's; or NULL, when they follow 'lines_before' one by one. */
+    size_t lines_before;
+};
+
+/* What fills a table gives it its columns.  Then for each batch it makes room in those that are read, writes the cells
+ * after the last row, adds them to their column's counts, and has the table take the rows. */
+void fog_table_define(struct fog_table *table, const char *name, const char *const *columns, size_t n_columns);
+bool fog_table_make_room(struct fog_table *table, size_t n_rows, struct fog_error *err);
 void fog_column_count(struct fog_column *column, const float *cells, size_t count);
-size_t fog_cells_find_first(const float *cells, bool text);
-void fog_table_make_room(struct fog_table *table, size_t n_rows);
+void fog_table_take_rows(struct fog_table *table, size_t count, struct fog_origin origin);
 
 /* The column with exactly this name, or else with one that differs only in case and spacing, or else FOG_NONE. */
 size_t fog_table_find(const struct fog_table *table, const char *name);

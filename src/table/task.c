@@ -4,17 +4,23 @@
 #include "table/datasets.h"
 #include "table/reader.h"
 
-/* A known dataset's label; else the last column. */
+static size_t find_first_of(struct fog_table *table, const char *names)
+{
+    size_t column = FOG_NONE;
+    for (struct fog_span name; column == FOG_NONE && fog_span_next_item(&names, &name);) {
+        column = fog_table_find(table, fog_arena_text(&table->arena, name.bytes, name.size));
+    }
+    return column;
+}
+
+/* A known dataset's label.  Else the last column, unless another is plainly the labels and the last is not. */
 static size_t default_target(struct fog_table *table)
 {
-    const char *labels = table->dataset ? table->dataset->labels : NULL;
-    for (struct fog_span name; fog_span_next_item(&labels, &name);) {
-        size_t column = fog_table_find(table, fog_arena_text(&table->arena, name.bytes, name.size));
-        if (column != FOG_NONE) {
-            return column;
-        }
+    size_t last = table->n_columns - 1, named = find_first_of(table, table->dataset ? table->dataset->labels : NULL);
+    if (named == FOG_NONE && !fog_dataset_names_labels(table->columns[last].name)) {
+        named = find_first_of(table, "label,class");
     }
-    return table->n_columns - 1;
+    return named == FOG_NONE ? last : named;
 }
 
 static bool mark_columns(struct fog_table *table, const char *list, const char **marks, const char *mark,
@@ -75,18 +81,6 @@ static void leave_out_unfair(struct fog_task *task)
     }
 }
 
-/* Any other name is taken on trust, but not beside a column that is plainly the labels. */
-static void doubt_target(const struct fog_task *task)
-{
-    const struct fog_table *table = &task->table;
-    size_t label = fog_table_find(table, "label");
-    label = label == FOG_NONE ? fog_table_find(table, "class") : label;
-    if (!table->dataset && label != FOG_NONE && label != task->target) {
-        fog_warn("%s: the target is the last column, '%s'; for '%s', name it with --target", table->name,
-                 task->labelling.target, table->columns[label].name);
-    }
-}
-
 size_t fog_find_bad_weight(const struct fog_table *table, size_t column)
 {
     for (size_t row = 0; column != FOG_NONE && row < table->n_rows; row++) {
@@ -97,14 +91,10 @@ size_t fog_find_bad_weight(const struct fog_table *table, size_t column)
     return FOG_NONE;
 }
 
-bool fog_task_check_rows(struct fog_task *task, const struct fog_task_options *options, size_t bad_weight,
-                         struct fog_error *err)
+bool fog_task_check_rows(struct fog_task *task, size_t bad_weight, struct fog_error *err)
 {
     if (!task->table.n_rows) {
         return fog_fail_at(err, task->table.name, 0, "the table has no rows");
-    }
-    if (!options->target) {
-        doubt_target(task);
     }
     leave_out_unfair(task);
     return bad_weight == FOG_NONE ||
@@ -131,7 +121,7 @@ bool fog_task_read_labels(struct fog_task *task, const struct fog_task_options *
 
 bool fog_task_finish(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err)
 {
-    return fog_task_check_rows(task, options, fog_find_bad_weight(&task->table, task->weight), err) &&
+    return fog_task_check_rows(task, fog_find_bad_weight(&task->table, task->weight), err) &&
            fog_task_read_labels(task, options, err);
 }
 

@@ -36,8 +36,7 @@ bool fog_task_read(struct fog_task *task, const char *const *paths, size_t n_pat
 bool fog_task_assign_roles(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err);
 bool fog_task_finish(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err);
 /* The halves of fog_task_finish(), for rows that are not all here.  The first reads few cells but the counts. */
-bool fog_task_check_rows(struct fog_task *task, const struct fog_task_options *options, size_t bad_weight,
-                         struct fog_error *err);
+bool fog_task_check_rows(struct fog_task *task, size_t bad_weight, struct fog_error *err);
 bool fog_task_read_labels(struct fog_task *task, const struct fog_task_options *options, struct fog_error *err);
 /* The first row whose weight is not a number from 0 up, or FOG_NONE.  'column' may be FOG_NONE. */
 size_t fog_find_bad_weight(const struct fog_table *table, size_t column);

@@ -1,7 +1,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "base/buffer.h"
+#include "base/file.h"
 #include "base/input.h"
 #include "support/testing.h"
 
@@ -65,6 +65,9 @@ static void check_packing(void (*pack)(struct fog_buffer *, const char *, size_t
     file.size /= 2;
     assert_in_range(read_back(&file, &text, &cut_short), 1000, text.size - 1);
     assert_true(cut_short);
+    struct fog_error err;
+    assert_false(fog_file_read(scratch_file(file.bytes, file.size), SIZE_MAX, &text, &err));
+    assert_contains(err.message, "cut short");
     fog_buffer_free(&text);
     fog_buffer_free(&file);
 }

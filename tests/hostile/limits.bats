@@ -28,6 +28,7 @@ zeek_header() { printf '#fields\tts\tid.orig_h\tid.orig_p\tid.resp_h\tproto\tdur
     refused 1 "no whole line" train <(tr '\0' x </dev/zero) -o m
     refused 1 "limit of 65536 columns" train <(wide 65536 c) -o m
     refused 1 "limit of 65536 columns" train <(echo @relation r && seq -f '@attribute a%g real' 65537 && echo @data) -o m
+    refused 1 "out of memory after" train <(seq -s, -f c%g 1000 && yes "$(repeat 999 1,)x") -o m
     refused 1 "limit of 255 classes" train <(echo a,label && seq -f 1,c%g 256) -o m
 }
 

@@ -50,6 +50,8 @@ TEST(a_file_reads_the_same_however_it_was_saved)
         "sep=;\nFlows of March;;\n\na;b;c\n1,5;1 200;x y\n;;\n\n-2;0,25;z\n\n",
         "a\tb\tc\n1.5\t1.2e3\tx y\n-2\t.25\tz\n",
         " a , \"b\" ,c\n\"1.5\",\"1,200\", x y \n-2,25%,\"z\"\n",
+        "a,b,c\n１．５,1200,x y\u3000\n(2),0.25,\u200bz\n",
+        "a,b,c\n1.5,1200,x y\n2-,0.25,z\n",
         "a,b,c,\n1.5,1200,x y,\n-2,0.25,z,\n",
         "a,b,c\n1.5,1200,\"x\ny\"\na,b,c\n-2,0.25,z\n",
         ("% note\n@RELATION r\n@attribute 'a' real\n@attribute b\tnumeric\n@attribute c {'x y', z}\n@data\n"
@@ -173,6 +175,77 @@ TEST(labels_that_differ_in_case_or_blanks_are_one_class)
     fog_task_free(&task);
 }
 
+TEST(labels_that_differ_in_their_form_are_one_class_as_first_spelt)
+{
+    struct fog_task task = task_of("v,label\n1,de\u0301ni\n2,DÉNI\n3,ｓｃａｎ\n4,scan\n5,1\n6,1.0\n7,1.01\n8,deni\n");
+    const char *names[] = {"de\u0301ni", "de\u0301ni", "ｓｃａｎ", "ｓｃａｎ", "1", "1", "1.01", "deni"};
+    for (size_t row = 0; row < FOG_COUNT(names); row++) {
+        assert_string_equal(task.classes.names[task.labels[row]], names[row]);
+    }
+    fog_task_free(&task);
+}
+
+TEST(the_target_is_the_last_column_unless_another_is_plainly_the_labels)
+{
+    const char *tables[] = {"a,b\n1,x\n", "Label,b\nx,1\n", "a,class,note\n1,x,y\n", "label,attack_name\n1,x\n"};
+    const char *targets[] = {"b", "Label", "class", "attack_name"};
+    for (size_t i = 0; i < FOG_COUNT(tables); i++) {
+        struct fog_task task = task_of(tables[i]);
+        assert_string_equal(task.labelling.target, targets[i]);
+        fog_task_free(&task);
+    }
+}
+
+TEST(quotes_hide_delimiters_also_in_the_bulk_of_a_file)
+{
+    struct fog_buffer csv = {0};
+    fog_buffer_add_text(&csv, "a,b,label\n");
+    for (int row = 0; row < 200; row++) {
+        fog_buffer_printf(&csv, "\"%d.5\",\"%*s%s\",\"x\"\n", row, row, "", row % 2 ? "p,q" : "p\"\"q");
+    }
+    struct fog_task task = task_of(fog_buffer_text(&csv));
+    for (size_t row = 0; row < 200; row++) {
+        const struct fog_column *columns = task.table.columns;
+        assert_true(columns[0].cells[row] == (float)row + 0.5F);
+        assert_string_equal(columns[1].words.items[fog_cell_word(columns[1].cells[row])], row % 2 ? "p,q" : "p\"q");
+    }
+    fog_task_free(&task);
+
+    fog_buffer_printf(&csv, "1,\"%70s\"\n", "p,q"); /* As many commas as a good row has. */
+    for (int row = 0; row < 200; row++) {
+        fog_buffer_add_text(&csv, "1,p,x\n");
+    }
+    assert_contains(read_back(csv.bytes, csv.size), ":202: row has 2 fields");
+    fog_buffer_free(&csv);
+}
+
+TEST(a_stream_keeps_the_words_of_few_rows)
+{
+    enum { ROWS = 200000 };
+    struct fog_buffer csv = {0};
+    fog_buffer_add_text(&csv, "n,word\n");
+    for (int row = 0; row < ROWS; row++) {
+        fog_buffer_printf(&csv, "%d,word-%d\n", row, row % 2 ? row : row % 10);
+    }
+    fog_buffer_add_text(&csv, "Total,\n");
+    struct fog_table table = {0};
+    struct fog_error err;
+    struct fog_reader *reader = fog_reader_open(scratch_file(csv.bytes, csv.size), &table, &err);
+    long seen = 0;
+    for (bool more = true; more; fog_reader_drop_rows(reader)) {
+        assert_true(fog_reader_next(reader, &more, &err));
+        assert_true(table.columns[1].words.count < ROWS / 8);
+        for (size_t row = 0; row < table.n_rows; row++, seen++) {
+            const char *word = table.columns[1].words.items[fog_cell_word(table.columns[1].cells[row])];
+            assert_int_equal(strtol(word + strlen("word-"), NULL, 10), seen % 2 ? seen : seen % 10);
+        }
+    }
+    assert_int_equal(seen, ROWS);
+    fog_reader_close(reader);
+    fog_table_free(&table);
+    fog_buffer_free(&csv);
+}
+
 TEST(identifiers_are_left_out_by_name_and_by_content)
 {
     struct fog_task task = task_of(",Src IP,Src Port,Dst Port,peer,seen,attack_cat,Label\n"
@@ -197,6 +270,10 @@ int main(void)
         cmocka_unit_test(what_cannot_be_read_is_named),
         cmocka_unit_test(rows_and_words_keep_their_order_across_batches),
         cmocka_unit_test(labels_that_differ_in_case_or_blanks_are_one_class),
+        cmocka_unit_test(labels_that_differ_in_their_form_are_one_class_as_first_spelt),
+        cmocka_unit_test(the_target_is_the_last_column_unless_another_is_plainly_the_labels),
+        cmocka_unit_test(quotes_hide_delimiters_also_in_the_bulk_of_a_file),
+        cmocka_unit_test(a_stream_keeps_the_words_of_few_rows),
         cmocka_unit_test(identifiers_are_left_out_by_name_and_by_content),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
