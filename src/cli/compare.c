@@ -39,6 +39,9 @@ static bool check_request(struct request *request, struct fog_error *err)
         1) {
         return fog_fail(err, "give only one of --folds, --split, --test and --load-folds");
     }
+    if (request->task.group && (request->test || protocol->folds_file)) {
+        return fog_fail(err, "--group shapes new splits, so it cannot go with --test or --load-folds");
+    }
     if (request->repeats > 1 && (protocol->folds_file || (request->predictions.count && !request->test))) {
         return fog_fail(err, "--repeats draws new splits, so it cannot go with --load-folds or --predictions");
     }
@@ -97,6 +100,14 @@ static bool compare(struct request *request, const struct fog_task *task, struct
     return cli_deliver("compare", &request->common, result, fog_print_comparison, request->report, extra, err);
 }
 
+/* 'sibling' is the other output, or NULL. */
+static bool check_output(const struct request *request, const char *path, const char *sibling, struct fog_error *err)
+{
+    const char *others[] = {request->test, request->task.classes, request->protocol.folds_file, sibling};
+    return cli_check_output(path, &request->common, err) && cli_check_apart(path, request->predictions, err) &&
+           cli_check_apart(path, (struct cli_list){others, FOG_COUNT(others)}, err);
+}
+
 static bool read_and_compare(struct request *request, struct fog_error *err)
 {
     struct cli_list tables = request->common.operands;
@@ -143,10 +154,9 @@ int cli_compare(int argc, char **argv)
     if (status == CLI_RUN && !check_request(&request, &err)) {
         status = cli_usage_error(&syntax, "%s", err.message);
     } else if (status == CLI_RUN) {
-        status = cli_check_output(request.report, &request.common, &err) &&
-                         cli_check_output(request.save_folds, &request.common, &err) && read_and_compare(&request, &err)
-                     ? CLI_OK
-                     : cli_fail(&err);
+        bool ok = check_output(&request, request.save_folds, NULL, &err) &&
+                  check_output(&request, request.report, request.save_folds, &err) && read_and_compare(&request, &err);
+        status = ok ? CLI_OK : cli_fail(&err);
     }
     fog_arena_free(&request.arena);
     return status;

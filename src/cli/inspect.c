@@ -121,7 +121,11 @@ static bool inspect(const struct request *request, struct fog_error *err)
         }
         fog_input_close(input);
     }
-    return kind < FOG_COUNT(kinds) ? kinds[kind].inspect(request, err) : inspect_table(request, err);
+    if (kind == FOG_COUNT(kinds)) {
+        return inspect_table(request, err);
+    }
+    return (!request->test || fog_fail_at(err, path, 0, "--test compares two tables; 'fogbell eval' scores a model")) &&
+           kinds[kind].inspect(request, err);
 }
 
 int cli_inspect(int argc, char **argv)
@@ -146,5 +150,9 @@ int cli_inspect(int argc, char **argv)
         return status;
     }
     struct fog_error err;
-    return cli_check_output(request.report, &request.common, &err) && inspect(&request, &err) ? CLI_OK : cli_fail(&err);
+    const char *others[] = {request.test, request.task.classes};
+    bool ok = cli_check_output(request.report, &request.common, &err) &&
+              cli_check_apart(request.report, (struct cli_list){others, FOG_COUNT(others)}, &err) &&
+              inspect(&request, &err);
+    return ok ? CLI_OK : cli_fail(&err);
 }

@@ -30,16 +30,30 @@ static void draw_progress(const char *what, size_t done, size_t total)
     }
 }
 
-bool cli_check_output(const char *path, const struct cli_common *common, struct fog_error *err)
+/* Streams such as /dev/null may be named twice. */
+static bool is_same_file(const char *path, const char *other)
 {
-    struct stat output, input;
-    for (size_t i = 0; path && i < common->operands.count; i++) {
-        if (stat(path, &output) == 0 && stat(common->operands.items[i], &input) == 0 && S_ISREG(input.st_mode) &&
-            output.st_dev == input.st_dev && output.st_ino == input.st_ino) {
-            return fog_fail_at(err, path, 0, "this is an input, so it will not be overwritten");
+    struct stat first, second;
+    if (stat(path, &first) != 0) {
+        return strcmp(path, other) == 0 && strcmp(path, "-") != 0;
+    }
+    return S_ISREG(first.st_mode) && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool cli_check_apart(const char *path, struct cli_list others, struct fog_error *err)
+{
+    for (size_t i = 0; path && i < others.count; i++) {
+        if (others.items[i] && is_same_file(path, others.items[i])) {
+            return fog_fail_at(err, path, 0, "this is an input or another output, so it will not be overwritten");
         }
     }
-    return fog_file_check_writable(path, err);
+    return true;
+}
+
+bool cli_check_output(const char *path, const struct cli_common *common, struct fog_error *err)
+{
+    return cli_check_apart(path, common->operands, err) && fog_file_check_writable(path, err);
 }
 
 bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fog_task_options *options,

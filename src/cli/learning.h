@@ -10,7 +10,7 @@
 /* Entries for an array of options, which fill a struct fog_task_options and a struct fog_training. */
 /* clang-format off */
 #define CLI_TASK_OPTIONS(task) \
-    {"target", 0, "COL", "the column of labels (default: the dataset's own, or the last)", .text = &(task).target}, \
+    {"target", 0, "COL", "the column of labels (default: 'label', 'class' or the last)", .text = &(task).target}, \
     {"drop", 0, "COL,...", "leave these columns out", .text = &(task).drop}, \
     {"use", 0, "COL,...", "use these, though they are addresses, times or the like", .text = &(task).use}, \
     {"weight", 0, "COL", "the column of row weights", .text = &(task).weight}, \
@@ -37,6 +37,8 @@ static inline struct fog_work *cli_work(void)
 
 /* Fails before a long job if 'path', which may be NULL, cannot be written or is one of the operands. */
 bool cli_check_output(const char *path, const struct cli_common *common, struct fog_error *err);
+/* Likewise if it is one of the files that options name, any of which may be NULL. */
+bool cli_check_apart(const char *path, struct cli_list others, struct fog_error *err);
 
 /* Reads the tables, says what was left out or amiss, and turns the progress bar on.  Free the task in any case. */
 bool cli_read_task(struct fog_task *task, struct cli_list paths, const struct fog_task_options *options,

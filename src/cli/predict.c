@@ -1,6 +1,7 @@
 /* fogbell predict: a class for each row of a table, a batch at a time. */
 #include <stdio.h>
 
+#include "base/digits.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
@@ -10,66 +11,93 @@
 #include "report/explanation.h"
 #include "table/reader.h"
 
+enum {
+    PRINT_AT = 64 << 10 /* Bytes. */
+};
+
 struct printer {
     const struct fog_model *model;
     bool json, probabilities, explain;
-    const char *names[FOG_MOST_CLASSES]; /* Each class as a CSV cell or a JSON string. */
+    struct fog_span starts[FOG_MOST_CLASSES]; /* Of a line, for each class. */
+    struct fog_buffer blanks;                 /* All of a line's probabilities, with zeros for their digits, */
+    size_t places[FOG_MOST_CLASSES];          /* and where in that each goes. */
     struct fog_buffer out;
     struct fog_arena arena;
 };
 
-static void start(struct printer *printer)
+static void add_name(const struct printer *printer, struct fog_buffer *to, size_t class)
 {
-    const struct fog_classes *classes = &printer->model->classes;
-    struct fog_buffer cell = {0};
-    fog_buffer_add_text(&printer->out, printer->json ? "" : "class");
-    for (size_t k = 0; k < classes->count; k++, cell.size = 0) {
-        if (printer->json) {
-            json_t *name = json_string(classes->names[k]);
-            size_t room = 6 * strlen(classes->names[k]) + 2;
-            cell.size = json_dumpb(name, fog_buffer_room(&cell, room), room, JSON_ENCODE_ANY);
-            json_decref(name);
-        } else {
-            fog_text_add_csv(&cell, classes->names[k]);
-        }
-        printer->names[k] = fog_arena_text(&printer->arena, cell.bytes, cell.size);
-        if (printer->probabilities && !printer->json) {
-            fog_buffer_printf(&printer->out, ",%s", printer->names[k]);
-        }
+    const char *name = printer->model->classes.names[class];
+    if (printer->json) {
+        json_t *text = json_string(name);
+        size_t room = 6 * strlen(name) + 2;
+        to->size += json_dumpb(text, fog_buffer_room(to, room), room, JSON_ENCODE_ANY);
+        json_decref(text);
+    } else {
+        fog_text_add_csv(to, name);
     }
-    if (printer->explain && !printer->json) {
-        fog_explanation_csv_header(&printer->out);
-    }
-    fog_buffer_add_text(&printer->out, printer->json ? "" : "\n");
-    fog_buffer_free(&cell);
 }
 
-/* Seven decimals.  printf would take ten times as long as the model does. */
-static void add_probability(struct fog_buffer *out, float probability)
+static void add_csv_header(struct printer *printer)
 {
-    char text[] = "0.0000000";
-    long rest = lrint(probability * 1e7);
-    for (size_t i = sizeof text - 2; i >= 2; i--, rest /= 10) {
-        text[i] = (char)('0' + rest % 10);
+    fog_buffer_add_text(&printer->out, "class");
+    for (size_t k = 0; printer->probabilities && k < printer->model->classes.count; k++) {
+        fog_buffer_add_char(&printer->out, ',');
+        add_name(printer, &printer->out, k);
     }
-    text[0] = (char)('0' + rest);
-    fog_buffer_add(out, text, sizeof text - 1);
+    if (printer->explain) {
+        fog_explanation_csv_header(&printer->out);
+    }
+    fog_buffer_add_char(&printer->out, '\n');
+}
+
+static void prepare_lines(struct printer *printer)
+{
+    struct fog_buffer start = {0}, *blanks = &printer->blanks;
+    for (size_t k = 0; k < printer->model->classes.count; k++, start.size = 0) {
+        fog_buffer_add_text(&start, printer->json ? "{\"class\":" : "");
+        add_name(printer, &start, k);
+        printer->starts[k] = (struct fog_span){fog_arena_text(&printer->arena, start.bytes, start.size), start.size};
+
+        fog_buffer_add_text(blanks, printer->json && k == 0 ? ",\"probabilities\":{" : ",");
+        if (printer->json) {
+            add_name(printer, blanks, k);
+            fog_buffer_add_char(blanks, ':');
+        }
+        printer->places[k] = blanks->size;
+        fog_buffer_add_text(blanks, "0.0000000");
+    }
+    fog_buffer_add_text(blanks, printer->json ? "}" : "");
+    fog_buffer_free(&start);
+}
+
+/* Over "0.0000000".  printf would take ten times as long as the model does. */
+static void write_probability(char *to, float probability)
+{
+    uint32_t units = (uint32_t)lrint(probability * 1e7);
+    to[0] = (char)('0' + units / 10000000);
+    fog_digits_padded(to + 2, units / 10000, 3);
+    fog_digits_padded(to + 5, units % 10000, 4);
 }
 
 static void add_class(struct printer *printer, const float *probs)
 {
     struct fog_buffer *out = &printer->out;
-    fog_buffer_add_text(out, printer->json ? "{\"class\":" : "");
-    fog_buffer_add_text(out, printer->names[fog_model_decide(printer->model, probs)]);
-    for (size_t k = 0; printer->probabilities && k < printer->model->classes.count; k++) {
-        fog_buffer_add_text(out, printer->json && k == 0 ? ",\"probabilities\":{" : ",");
-        if (printer->json) {
-            fog_buffer_add_text(out, printer->names[k]);
-            fog_buffer_add_char(out, ':');
+    struct fog_span start = printer->starts[fog_model_decide(printer->model, probs)];
+    fog_buffer_add(out, start.bytes, start.size);
+    if (printer->probabilities) {
+        fog_buffer_add(out, printer->blanks.bytes, printer->blanks.size);
+        char *blanks = out->bytes + out->size - printer->blanks.size;
+        for (size_t k = 0; k < printer->model->classes.count; k++) {
+            write_probability(blanks + printer->places[k], probs[k]);
         }
-        add_probability(out, probs[k]);
     }
-    fog_buffer_add_text(out, printer->json && printer->probabilities ? "}" : "");
+}
+
+static void print_gathered(struct printer *printer)
+{
+    fwrite(fog_buffer_text(&printer->out), 1, printer->out.size, fog_stdout());
+    printer->out.size = 0;
 }
 
 static bool predict(struct printer *printer, const char *path, struct fog_error *err)
@@ -82,7 +110,10 @@ static bool predict(struct printer *printer, const char *path, struct fog_error 
     bool ok = reader != NULL;
     struct fog_explainer *explainer = printer->explain ? fog_explainer_new(model) : NULL;
     struct fog_explanation explanation = fog_explanation_of(model, &table, binding);
-    start(printer);
+    prepare_lines(printer);
+    if (!printer->json) {
+        add_csv_header(printer);
+    }
     for (bool more = true; ok && more && !ferror(fog_stdout()) && (ok = fog_reader_next(reader, &more, err));) {
         struct fog_frame inputs = fog_model_encode(model, &table, binding, fog_table_all(&table), &scratch);
         const float *probs = fog_model_predict(model, inputs, &scratch);
@@ -94,9 +125,12 @@ static bool predict(struct printer *printer, const char *path, struct fog_error 
                                                                              &printer->out);
             }
             fog_buffer_add_text(&printer->out, printer->json ? "}\n" : "\n");
+            if (printer->out.size >= PRINT_AT) {
+                print_gathered(printer);
+            }
         }
-        fwrite(printer->out.bytes, 1, printer->out.size, fog_stdout());
-        printer->out.size = table.n_rows = 0;
+        print_gathered(printer);
+        fog_reader_drop_rows(reader);
         fog_arena_rewind(&scratch, (struct fog_arena){0});
     }
     if (ok) {
@@ -150,6 +184,7 @@ int cli_predict(int argc, char **argv)
     bool ok = model && (cli_spread() ? predict_on_cluster(&printer, common.operands.items[1], &err)
                                      : predict(&printer, common.operands.items[1], &err));
     fog_buffer_free(&printer.out);
+    fog_buffer_free(&printer.blanks);
     fog_arena_free(&printer.arena);
     fog_model_free(model);
     return ok ? CLI_OK : cli_fail(&err);

@@ -52,9 +52,10 @@ int cli_select(int argc, char **argv)
     if (!training.recipe) {
         status = cli_usage_error(&syntax, "%s", err.message);
     } else {
-        status = cli_check_output(report, &common, &err) && choose(&common, &task, &training, report, &err)
-                     ? CLI_OK
-                     : cli_fail(&err);
+        bool ok = cli_check_output(report, &common, &err) &&
+                  cli_check_apart(report, (struct cli_list){&task.classes, 1}, &err) &&
+                  choose(&common, &task, &training, report, &err);
+        status = ok ? CLI_OK : cli_fail(&err);
     }
     fog_arena_free(&arena);
     return status;

@@ -102,6 +102,15 @@ static bool train(const struct request *request, struct fog_error *err)
     return ok;
 }
 
+static bool check_outputs(const struct request *request, struct fog_error *err)
+{
+    const char *others[] = {request->task.classes, request->output};
+    return cli_check_output(request->output, &request->common, err) &&
+           cli_check_apart(request->output, (struct cli_list){others, 1}, err) &&
+           cli_check_output(request->report, &request->common, err) &&
+           cli_check_apart(request->report, (struct cli_list){others, 2}, err);
+}
+
 static int run(const struct cli_syntax *syntax, struct request *request)
 {
     if (!request->output || strcmp(request->output, "-") == 0) {
@@ -115,8 +124,7 @@ static int run(const struct cli_syntax *syntax, struct request *request)
     int status = CLI_OK;
     if (!request->training.recipe) {
         status = cli_usage_error(syntax, "%s", err.message);
-    } else if (!cli_check_output(request->output, &request->common, &err) ||
-               !cli_check_output(request->report, &request->common, &err) || !train(request, &err)) {
+    } else if (!check_outputs(request, &err) || !train(request, &err)) {
         status = cli_fail(&err);
     }
     fog_arena_free(&arena);

@@ -2,17 +2,7 @@
 
 #include "base/phrase.h"
 #include "base/text.h"
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static double number_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
+#include "report/members.h"
 
 static void add_party(struct fog_buffer *out, const char *lead, const json_t *busiest, double count)
 {

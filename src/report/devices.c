@@ -2,12 +2,7 @@
 
 #include "base/phrase.h"
 #include "report/grid.h"
-
-static const char *text_at(const json_t *device, const char *key)
-{
-    const char *text = json_string_value(json_object_get(device, key));
-    return text && *text ? text : "-";
-}
+#include "report/members.h"
 
 static bool is_learned(const json_t *device)
 {
@@ -42,7 +37,8 @@ void fog_print_devices(const json_t *baseline)
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const json_t *device = json_array_get(devices, i);
         for (size_t k = 0; k < FOG_COUNT(keys); k++) {
-            fog_grid_left(&grid, "%s", text_at(device, keys[k]));
+            const char *text = text_at(device, keys[k]);
+            fog_grid_left(&grid, "%s", *text ? text : "-");
         }
         for (int is_last = 0; is_last <= 1; is_last++) {
             const char *time = text_at(device, is_last ? "last" : "first");

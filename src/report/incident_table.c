@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/phrase.h"
+#include "report/grid.h"
 
 enum { START, LASTED, KIND, ATTACKER, VICTIM, FLOWS, PACKETS, BYTES, CONFIDENCE, N_COLUMNS };
 enum { CELL = 80 };
@@ -31,7 +32,7 @@ static void describe_party(char cell[CELL], const struct fog_party *party, uint6
     }
 }
 
-static struct line line_of(const struct fog_incident *incident, struct fog_anonymizer *anonymizer)
+static struct line line_of(const struct fog_incident *incident)
 {
     struct line line;
     char time[FOG_TIME_TEXT];
@@ -49,22 +50,18 @@ static struct line line_of(const struct fog_incident *incident, struct fog_anony
     snprintf(line.cells[PACKETS], CELL, "%s", fog_phrase_count((double)incident->packets).text);
     snprintf(line.cells[BYTES], CELL, "%s", fog_phrase_bytes((double)incident->bytes).text);
     snprintf(line.cells[CONFIDENCE], CELL, "%.0f%%", 100 * incident->confidence);
-    struct fog_buffer shown = {0};
-    for (int i = 0; i < N_COLUMNS; i++, shown.size = 0) {
-        fog_anonymize_text(anonymizer, line.cells[i], FOG_NAMES_QUOTED, &shown);
-        snprintf(line.cells[i], CELL, "%s", fog_buffer_text(&shown));
-    }
-    fog_buffer_free(&shown);
     return line;
 }
 
-static void add_line(struct fog_buffer *out, const struct line *line, const int *widths)
+static void add_line(struct fog_grid *grid, const struct line *line, struct fog_anonymizer *anonymizer)
 {
-    for (int i = 0; i < N_COLUMNS; i++) {
+    struct fog_buffer shown = {0};
+    for (int i = 0; i < N_COLUMNS; i++, shown.size = 0) {
         bool is_number = i == LASTED || i >= FLOWS;
-        fog_buffer_printf(out, "%*s%s", is_number ? widths[i] : -widths[i], line->cells[i],
-                          i + 1 < N_COLUMNS ? "  " : "\n");
+        fog_anonymize_text(anonymizer, line->cells[i], FOG_NAMES_QUOTED, &shown);
+        (is_number ? fog_grid_right : fog_grid_left)(grid, "%s", fog_buffer_text(&shown));
     }
+    fog_buffer_free(&shown);
 }
 
 /* Only where it tells more than the address does. */
@@ -97,23 +94,23 @@ static void add_reasons(struct fog_buffer *out, const struct fog_incident *incid
 void fog_report_incidents(struct fog_buffer *out, const struct fog_incident *incidents, size_t count,
                           struct fog_anonymizer *anonymizer)
 {
-    int widths[N_COLUMNS] = {0};
-    for (size_t row = 0; row <= count; row++) {
-        struct line line = row < count ? line_of(&incidents[row], anonymizer) : heading;
-        for (int i = 0; i < N_COLUMNS; i++) {
-            widths[i] = FOG_MAX(widths[i], (int)strlen(line.cells[i]));
-        }
-    }
-    add_line(out, &heading, widths);
-    for (const struct fog_incident *incident = incidents; incident < incidents + count; incident++) {
-        struct line line = line_of(incident, anonymizer);
-        add_line(out, &line, widths);
+    struct fog_grid grid = {0};
+    struct fog_buffer beneath = {0};
+    add_line(&grid, &heading, NULL);
+    fog_grid_end_row(&grid);
+    for (size_t i = 0; i < count; i++, beneath.size = 0) {
+        const struct fog_incident *incident = &incidents[i];
+        struct line line = line_of(incident);
+        add_line(&grid, &line, anonymizer);
         if (!anonymizer) {
-            add_device(out, &incident->device);
+            add_device(&beneath, &incident->device);
         }
         if (incident->vertical[0]) {
-            fog_buffer_printf(out, "    vertical: %s\n", incident->vertical);
+            fog_buffer_printf(&beneath, "    vertical: %s\n", incident->vertical);
         }
-        add_reasons(out, incident, anonymizer);
+        add_reasons(&beneath, incident, anonymizer);
+        fog_grid_end_row_above(&grid, fog_buffer_text(&beneath));
     }
+    fog_buffer_free(&beneath);
+    fog_grid_write(&grid, out);
 }

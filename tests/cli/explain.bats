@@ -183,7 +183,7 @@ END
     run -1 grep '<img' a.html page
 
     run -1 --separate-stderr fogbell scan "$name" --report "$name"
-    [[ $stderr == *"this is an input, so it will not be overwritten" ]]
+    [[ $stderr == *"this is an input or another output, so it will not be overwritten" ]]
     run -1 --separate-stderr fogbell scan "$name" --report nowhere/a.html
     [[ -z $output ]]
 }

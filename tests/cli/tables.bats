@@ -65,6 +65,26 @@ holds() { jq -e "$@" >/dev/null; }
     run -2 fogbell compare t.csv --folds 3 --split 0.2
 }
 
+@test "no output overwrites a file that an option names" {
+    table 0 50 | tee t.csv >test.csv
+    run -1 fogbell compare t.csv --test test.csv --save-folds ./test.csv
+    [[ $output == *"will not be overwritten" ]]
+    run -1 fogbell compare t.csv --predictions test.csv --report test.csv
+    run -1 fogbell inspect t.csv --test test.csv --report test.csv
+    cmp t.csv test.csv
+    run -1 fogbell train t.csv -o m --report m
+    run -2 fogbell compare t.csv --test test.csv --group site
+}
+
+@test "names, categories and classes match in any Unicode form, and columns of them line up" {
+    printf '%s\n' cité,label Zürich,déni Zürich,déni ＴＣＰ,攻撃 tcp,攻撃 x,normal x,normal >train.csv
+    printf 'cite\xcc\x81,label\nZU\xcc\x88RICH,de\xcc\x81ni\nｔｃｐ,攻撃\nx,ｎｏｒｍａｌ\n' >test.csv
+    fogbell train train.csv -o m -r tree
+    fogbell eval m test.csv --json | holds '.accuracy == 1 and .classes == ["normal", "déni", "攻撃"]'
+    run -0 fogbell inspect train.csv
+    [[ $output == *"  déni    2  33.33%"* && $output == *"  攻撃    2  33.33%"* ]]
+}
+
 @test "several files are one table, and labels can be renamed or made binary" {
     table 0 40 >a.csv
     table 40 60 | awk -F, -v OFS='\t' '{print $6, $1, $2, $3, $4, $5}' | zstd >b.tsv.zst

@@ -19,7 +19,7 @@ function showAudit(parent, audit) {
   const ceiling = audit.ceiling < 1
     ? `Identical rows with different labels cap accuracy at ${audit.ceiling.toFixed(4)}.`
     : "No identical rows differ in their label.";
-  add(parent, "p", "", `${audit.repeated_rows.toLocaleString("en")} rows repeat another. ${ceiling}`);
+  add(parent, "p", "", `${audit.repeated_rows.toLocaleString("en")} ${audit.repeated_rows === 1 ? "row repeats" : "rows repeat"} another. ${ceiling}`);
   for (const { column, of, accuracy } of audit.giveaways) {
     add(parent, "p", "warning", `Column “${column}” alone gives away ${of} (accuracy ${accuracy.toFixed(4)}).`);
   }
@@ -44,14 +44,16 @@ function showDrift(parent, { state, columns }) {
 function showSummary(cards, results) {
   /** @type {[title: string, decimals: number | undefined, value: (result: any) => any][]} */
   const columns = [
-    ["Recipe", undefined, (r) => r.name], ["Accuracy", 4, (r) => r.accuracy], ["On unseen rows", 4, (r) => r.unseen_accuracy],
+    [result.model ? "Model" : "Recipe", undefined, (r) => r.name], ["Accuracy", 4, (r) => r.accuracy],
+    ["On unseen rows", 4, (r) => r.unseen_accuracy],
     ["Macro-F1", 4, (r) => r.macro_f1], ["MCC", 4, (r) => r.mcc], ["Log loss", 4, (r) => r.log_loss],
     ["Mean one-vs-rest", 4, (r) => r.one_vs_rest_accuracy], ["Binary accuracy", 4, (r) => r.binary?.accuracy],
     ["Detection rate", 4, (r) => r.binary?.detection_rate], ["False alarms", 4, (r) => r.binary?.false_alarm_rate],
     ["Fit (s)", 2, (r) => r.seconds?.fit], ["µs a row", 2, (r) => r.microseconds_per_row],
     ["Size (kB)", 0, (r) => r.bytes && Math.ceil(r.bytes / 1000)],
   ];
-  table(cards, "Scores", columns, results.map((one) => columns.map(([, , value]) => value(one))));
+  const filled = columns.filter(([, , value]) => results.some((one) => value(one) != null));
+  table(cards, "Scores", filled, results.map((one) => filled.map(([, , value]) => value(one))));
 }
 
 function showComparison(parent) {
