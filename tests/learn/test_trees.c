@@ -139,6 +139,23 @@ TEST(the_sieve_gives_the_bits_of_walking)
     fog_task_free(&task);
 }
 
+TEST(boosting_on_a_sketch_tells_many_classes_apart)
+{
+    struct fog_buffer csv = {0};
+    fog_buffer_add_text(&csv, "u,v,label\n");
+    for (int row = 0; row < 640; row++) {
+        fog_buffer_printf(&csv, "%d,%d,c%d\n", row % 8, row / 8 % 8, row % 64);
+    }
+    struct fog_model *model = model_of(fog_buffer_text(&csv), "boost(rounds=15)");
+    for (int class = 0; class < 64; class ++) {
+        csv.size = 0;
+        fog_buffer_printf(&csv, "c%d", class);
+        assert_true(probability_of(model, csv.bytes, (float[]){(float)(class & 7), (float)(class >> 3)}) > 0.8F);
+    }
+    fog_model_free(model);
+    fog_buffer_free(&csv);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +168,7 @@ int main(void)
         cmocka_unit_test(forest_and_bag_draw_bootstrap_samples),
         cmocka_unit_test(adaboost_weighs_stumps_as_samme_does),
         cmocka_unit_test(the_sieve_gives_the_bits_of_walking),
+        cmocka_unit_test(boosting_on_a_sketch_tells_many_classes_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

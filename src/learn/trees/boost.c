@@ -1,16 +1,22 @@
 /* Gradient boosting on the softmax loss: second-order, regularised, and with a learned direction for missing values, as
  * in Chen and Guestrin's "XGBoost: A Scalable Tree Boosting System".  Two things make it faster.  A leaf holds a score
  * for every class, so a round grows one tree.  And a row that is already fitted well is only sampled, in proportion to
- * its error and with its weight raised to match, so that late rounds see few rows. */
+ * its error and with its weight raised to match, so that late rounds see few rows.
+ *
+ * With very many classes, a tree's splits are chosen on a random sketch of the gradients, as in Iosipoi and
+ * Vakhrushev's "SketchBoost", and only its leaves are worked out for every class. */
 #include "base/progress.h"
 #include "base/random.h"
 #include "base/team.h"
 #include "learn/trees/ensemble.h"
+#include "table/split.h"
 
 enum { ROUNDS, DEPTH, RATE, COLUMNS, MIN_LEAF, L2, MIN_GAIN, CAUTION, SAMPLE_BELOW, BALANCE, BINS, SHARE };
 
 enum {
     BLOCK = FOG_ROUTE_ROWS,
+    SKETCH_CLASSES = 31,
+    SKETCH_WIDTH = 2 * (1 + SKETCH_CLASSES),
     LEAST_SAMPLES = 32000 /* Whatever the 'share'. */
 };
 
@@ -23,12 +29,15 @@ struct booster {
     size_t width;
     float sample_below;
     double last_error;
-    float *scores;              /* For each block of rows: for each class, BLOCK scores. */
-    float *steps;               /* The last tree: for each class, a value for each node. */
-    float *vectors;             /* Of the sampled rows.  Each block fills its share from the start, */
-    struct fog_sample *samples; /* and likewise here. */
-    size_t *n_sampled;          /* By block. */
-    float *probs;               /* For each thread: those of one block. */
+    float *scores;                         /* For each block of rows: for each class, BLOCK scores. */
+    float *steps;                          /* The last tree: for each class, a value for each node. */
+    float *vectors;                        /* Of the sampled rows.  Each block fills its share from the start, */
+    struct fog_sample *samples;            /* and likewise here. */
+    size_t *n_sampled;                     /* By block. */
+    float *probs;                          /* For each thread: those of one block. */
+    float *sketches;                       /* Of 'vectors', or NULL with no more than SKETCH_CLASSES. */
+    uint8_t sketched_as[FOG_MOST_CLASSES]; /* For each class in this round: what it is added to, */
+    float signs[FOG_MOST_CLASSES];         /* and with which sign. */
 };
 
 /* Adds the last tree to a block's scores, and writes its probabilities in the same layout. */
@@ -94,16 +103,60 @@ static size_t sample_block(const struct booster *booster, size_t first, size_t c
     return n_sampled;
 }
 
+static void draw_sketch(struct booster *booster, uint64_t seed)
+{
+    struct fog_arena scratch = {0};
+    struct fog_random random = fog_random_start(seed, UINT64_MAX);
+    const uint32_t *order = fog_permutation(booster->binned.n_classes, &random, &scratch);
+    for (size_t k = 0; k < booster->binned.n_classes; k++) {
+        booster->sketched_as[k] = order[k] % SKETCH_CLASSES;
+        booster->signs[k] = fog_random_bits(&random) & 1 ? 1 : -1;
+    }
+    fog_arena_free(&scratch);
+}
+
+static void sketch_vectors(const struct booster *booster, size_t first, size_t count)
+{
+    for (size_t v = first; v < first + count; v++) {
+        const float *hessians = booster->vectors + v * booster->width + 1, *gradients = hessians + booster->width / 2;
+        float *sketch = memset(booster->sketches + v * SKETCH_WIDTH, 0, SKETCH_WIDTH * sizeof *sketch);
+        sketch[0] = 1;
+        for (size_t k = 0; k < booster->binned.n_classes; k++) {
+            sketch[1 + booster->sketched_as[k]] += hessians[k];
+            sketch[SKETCH_WIDTH / 2 + 1 + booster->sketched_as[k]] += booster->signs[k] * gradients[k];
+        }
+    }
+}
+
+/* Gives the leaves their sums for every class, in place of those of the sketches. */
+static void sum_leaves_in_full(struct booster *booster)
+{
+    struct fog_grower *grower = &booster->grower;
+    struct fog_split_rules full = {.width = booster->width, .vectors = booster->vectors};
+    float *sums = fog_arena_alloc(&grower->tree_arena, grower->n_nodes * full.width, sizeof *sums);
+    FOG_SHARE (worker, n, grower->n_nodes, grower->n_threads) {
+        struct fog_grown_node *node = &grower->nodes[n];
+        node->sum = sums + n * full.width;
+        fog_sum_samples(&full, booster->samples + node->first, node->left ? 0 : node->count, node->sum);
+    }
+}
+
 /* Returns how many samples the next tree gets. */
 static size_t draw_samples(struct booster *booster, uint64_t seed)
 {
     size_t n_rows = booster->binned.n_rows, n_blocks = (n_rows + BLOCK - 1) / BLOCK, total = 0;
+    if (booster->sketches) {
+        draw_sketch(booster, seed);
+    }
     FOG_SHARE (worker, b, n_blocks, n_blocks > 4 ? fog_team_size() : 1) {
         size_t first = b * BLOCK, count = FOG_MIN(BLOCK, n_rows - first);
         float *probs = booster->probs + worker * booster->binned.n_classes * BLOCK;
         struct fog_random random = fog_random_start(seed, b + 1);
         update_block(booster, first, count, probs);
         booster->n_sampled[b] = sample_block(booster, first, count, probs, 0.999F * fog_random_unit(&random));
+        if (booster->sketches) {
+            sketch_vectors(booster, first, booster->n_sampled[b]);
+        }
     }
     for (size_t b = 0; b < n_blocks; total += booster->n_sampled[b++]) {
         memmove(booster->samples + total, booster->samples + b * BLOCK,
@@ -192,9 +245,13 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
     struct fog_growth growth = {
         .rules = {FOG_NEWTON, width, booster.vectors, (float)options[MIN_LEAF], (float)FOG_MAX(options[L2], 1e-6)},
         .depth = (size_t)options[DEPTH],
-
         .per_node = (size_t)ceil(options[COLUMNS] * (double)booster.binned.n_features),
     };
+
+    if (stage->n_classes > SKETCH_CLASSES) {
+        growth.rules.vectors = booster.sketches = fog_arena_take(scratch, n_rows * SKETCH_WIDTH, sizeof(float));
+        growth.rules.width = SKETCH_WIDTH;
+    }
 
     double total_weight = 0, class_weights[FOG_MOST_CLASSES] = {0};
     for (size_t row = 0; row < n_rows; row++) {
@@ -215,6 +272,9 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
         growth.min_gain = gain_needed(error, total_weight, options);
         adjust_sampling(&booster, n_samples, error, options);
         fog_grow_tree(&booster.grower, &growth, booster.samples, n_samples, seed);
+        if (booster.sketches) {
+            sum_leaves_in_full(&booster);
+        }
         set_leaves(&booster, (float)options[RATE], growth.rules.l2);
         if (round == 0) {
             favour_rare_classes(&booster.grower, class_weights, total_weight, options[BALANCE]);

@@ -40,14 +40,19 @@ static void add_node(struct fog_grower *grower, size_t width, uint32_t depth)
         (struct fog_grown_node){.depth = depth, .sum = fog_arena_take(&grower->tree_arena, width, sizeof(float))};
 }
 
-static bool may_split(const struct fog_growth *growth, const struct fog_grown_node *node, size_t n_classes)
+static bool is_pure(const float *counts, size_t n_classes)
 {
     size_t classes_present = 0;
     for (size_t k = 1; k <= n_classes; k++) {
-        classes_present += node->sum[k] > 0;
+        classes_present += counts[k] > 0;
     }
+    return classes_present < 2;
+}
+
+static bool may_split(const struct fog_growth *growth, const struct fog_grown_node *node, size_t n_classes)
+{
     return node->depth < growth->depth && node->count > 1 && node->sum[0] >= 2 * growth->rules.min_leaf &&
-           (classes_present > 1 || growth->rules.criterion == FOG_NEWTON);
+           (growth->rules.criterion == FOG_NEWTON || !is_pure(node->sum, n_classes));
 }
 
 /* Draws 'count' features by moving them to the front of 'pool'.  Those known to be constant need no search. */

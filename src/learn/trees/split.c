@@ -249,6 +249,8 @@ FOG_VECTORISED void fog_find_cuts(const struct fog_split_rules *rules, const str
         FIND_CUTS(FOG_NEWTON, 2);
     } else if (rules->criterion == FOG_NEWTON && parts == 4) {
         FIND_CUTS(FOG_NEWTON, 4);
+    } else if (rules->criterion == FOG_NEWTON && parts == 8) {
+        FIND_CUTS(FOG_NEWTON, 8);
     } else if (parts == 1) {
         FIND_CUTS(rules->criterion, 1);
     } else if (parts == 2) {
