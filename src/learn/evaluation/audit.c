@@ -34,14 +34,18 @@ static double ceiling(const struct fog_rows *rows, size_t *n_repeated, struct fo
 
 /* Each half of the rows is guessed from the commonest class of its bin in the other half, so that a column of unique
  * values earns nothing.  Returns the errors, and in '*blind' those made without the column. */
-static double guessing_errors(const struct fog_feature *feature, const uint8_t *labels, size_t n_rows, size_t n_classes,
-                              double *blind, struct fog_arena *scratch)
+static double guessing_errors(const struct fog_feature *feature, const uint8_t *labels, const bool *halves,
+                              size_t n_rows, size_t n_classes, double *blind, struct fog_arena *scratch)
 {
     float *counts = fog_arena_alloc(scratch, 2 * feature->n_bins * n_classes, sizeof *counts);
     float totals[FOG_MOST_CLASSES] = {0};
     for (size_t row = 0; row < n_rows; row++) {
-        counts[(2 * feature->bins[row] + (fog_hash_number(row) & 1)) * n_classes + labels[row]]++;
-        totals[labels[row]]++;
+        counts[(2 * feature->bins[row] + halves[row]) * n_classes + labels[row]]++;
+    }
+    for (size_t i = 0; i < 2 * feature->n_bins * n_classes; i += n_classes) {
+        for (size_t k = 0; k < n_classes; k++) {
+            totals[k] += counts[i + k];
+        }
     }
     size_t commonest = fog_argmax(totals, n_classes);
     double errors = (double)n_rows;
@@ -54,12 +58,13 @@ static double guessing_errors(const struct fog_feature *feature, const uint8_t *
     return errors;
 }
 
-static json_t *giveaway(const struct fog_rows *rows, size_t column, const uint8_t *attacks, struct fog_arena *scratch)
+static json_t *giveaway(const struct fog_rows *rows, size_t column, const uint8_t *attacks, const bool *halves,
+                        struct fog_arena *scratch)
 {
     size_t n_rows = rows->frame.n_rows;
     struct fog_feature feature = fog_bin_column(rows, column, FOG_MIN(GIVEAWAY_BINS, 4 + n_rows / 10), scratch);
     for (int binary = 0; binary <= (attacks != NULL); binary++) {
-        double blind, errors = guessing_errors(&feature, binary ? attacks : rows->labels, n_rows,
+        double blind, errors = guessing_errors(&feature, binary ? attacks : rows->labels, halves, n_rows,
                                                binary ? 2 : rows->classes->count, &blind, scratch);
         if (blind >= LEAST_ERRORS && errors < giveaway_errors * blind) {
             return json_pack("{sssssf}", "column", rows->shape.fields[column].name, "of",
@@ -77,6 +82,10 @@ json_t *fog_audit(const struct fog_rows *rows, const struct fog_model_column *co
     for (size_t row = 0; attacks && row < n_rows; row++) {
         attacks[row] = rows->labels[row] != rows->classes->benign;
     }
+    bool *halves = fog_arena_take(&arena, n_rows, sizeof *halves);
+    for (size_t row = 0; row < n_rows; row++) {
+        halves[row] = fog_hash_number(row) & 1;
+    }
     json_t **found = fog_arena_take(&arena, rows->shape.count, sizeof(json_t *));
     json_t *giveaways = json_array(), *unfair = json_array();
 #pragma omp parallel if (n_rows > 5000)
@@ -84,7 +93,7 @@ json_t *fog_audit(const struct fog_rows *rows, const struct fog_model_column *co
         struct fog_arena scratch = {0};
 #pragma omp for schedule(dynamic)
         for (size_t c = 0; c < rows->shape.count; c++) {
-            found[c] = giveaway(rows, c, attacks, &scratch);
+            found[c] = giveaway(rows, c, attacks, halves, &scratch);
             fog_arena_rewind(&scratch, (struct fog_arena){0});
         }
         fog_arena_free(&scratch);

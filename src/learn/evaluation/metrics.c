@@ -7,7 +7,7 @@ enum measure { ACCURACY, PRECISION, RECALL, SPECIFICITY, FALSE_ALARM_RATE, F1, M
 static const char *const measure_names[N_MEASURES] = {
     "accuracy", "precision", "recall", "specificity", "false_alarm_rate", "f1", "mcc", "auc", "log_loss"};
 
-/* The places in fog_score_sums().  Each side has a loss; the last is the attacks'.  The confusion matrix follows. */
+/* The places in fog_score_sums().  Each class has a loss against the rest.  The confusion matrix follows. */
 enum { SUM_ROWS, SUM_LOSS, SUM_UNSEEN, SUM_UNSEEN_RIGHT, SUM_SIDE_LOSSES };
 
 /* Some classes against the others: one against the rest, or with 'invert' the rest against that one. */
@@ -56,10 +56,12 @@ void fog_outcomes_fill(struct fog_outcomes outcomes, const struct fog_model *mod
     for (size_t k = 0; k < model->classes.count; k++) {
         renumbered[k] = fog_classes_find(outcomes.classes, model->classes.names[k]);
     }
-    for (size_t row = 0; row < outcomes.n_rows; row++, probs += model->classes.count) {
-        outcomes.predicted[row] = renumbered[fog_model_decide(model, probs)];
+#pragma omp parallel for if (outcomes.n_rows > 5000)
+    for (size_t row = 0; row < outcomes.n_rows; row++) {
+        const float *own = probs + row * model->classes.count;
+        outcomes.predicted[row] = renumbered[fog_model_decide(model, own)];
         for (size_t k = 0; k < model->classes.count; k++) {
-            outcomes.probs[row * outcomes.classes->count + renumbered[k]] = probs[k];
+            outcomes.probs[row * outcomes.classes->count + renumbered[k]] = own[k];
         }
     }
 }
@@ -128,7 +130,7 @@ static double ratio_or_zero(double above, double below)
 
 static size_t confusion_place(size_t n_classes, size_t truth, size_t predicted)
 {
-    return SUM_SIDE_LOSSES + n_classes + 1 + truth * n_classes + predicted;
+    return SUM_SIDE_LOSSES + n_classes + truth * n_classes + predicted;
 }
 
 size_t fog_score_sums_count(size_t n_classes)
@@ -136,14 +138,18 @@ size_t fog_score_sums_count(size_t n_classes)
     return confusion_place(n_classes, n_classes, 0);
 }
 
-static double side_loss(struct fog_outcomes outcomes, struct side side)
+/* Adds one row's loss for each class against the rest.  The rest is summed from both ends, since 1 less the class's own
+ * probability would lose a small one. */
+static void add_side_losses(const float *probs, size_t n_classes, size_t truth, double *losses)
 {
-    double loss = outcomes.probs ? 0 : NAN;
-    for (size_t row = 0; outcomes.probs && side.class != FOG_NONE && row < outcomes.n_rows; row++) {
-        struct side true_side = {side.class, side.invert == on_side(side, outcomes.truth[row])};
-        loss += surprise(side_probability(outcomes, true_side, row));
+    double after[FOG_MOST_CLASSES], before = 0;
+    after[n_classes - 1] = 0;
+    for (size_t k = n_classes - 1; k > 0; k--) {
+        after[k - 1] = after[k] + probs[k];
     }
-    return loss;
+    for (size_t k = 0; k < n_classes; before += probs[k++]) {
+        losses[k] += surprise(k == truth ? probs[k] : before + after[k]);
+    }
 }
 
 double *fog_score_sums(struct fog_outcomes outcomes, struct fog_arena *arena)
@@ -158,11 +164,9 @@ double *fog_score_sums(struct fog_outcomes outcomes, struct fog_arena *arena)
         sums[SUM_UNSEEN] += is_new;
         sums[SUM_UNSEEN_RIGHT] += is_new && truth == outcomes.predicted[row];
         sums[confusion_place(n_classes, truth, outcomes.predicted[row])]++;
-    }
-#pragma omp parallel for schedule(dynamic) if (outcomes.n_rows > 5000)
-    for (size_t k = 0; k <= n_classes; k++) {
-        sums[SUM_SIDE_LOSSES + k] =
-            side_loss(outcomes, (struct side){k < n_classes ? k : outcomes.classes->benign, k == n_classes});
+        if (outcomes.probs) {
+            add_side_losses(outcomes.probs + row * n_classes, n_classes, truth, sums + SUM_SIDE_LOSSES);
+        }
     }
     return sums;
 }
@@ -170,8 +174,7 @@ double *fog_score_sums(struct fog_outcomes outcomes, struct fog_arena *arena)
 static void measure_side(const double *sums, struct fog_outcomes outcomes, struct side side, double values[N_MEASURES])
 {
     size_t n_classes = outcomes.classes->count;
-    double counts[2][2] = {0}, n = sums[SUM_ROWS],
-           loss = sums[SUM_SIDE_LOSSES + (side.invert ? n_classes : side.class)];
+    double counts[2][2] = {0}, n = sums[SUM_ROWS];
     for (size_t k = 0; k < n_classes; k++) {
         for (size_t j = 0; j < n_classes; j++) {
             counts[on_side(side, k)][on_side(side, j)] += sums[confusion_place(n_classes, k, j)];
@@ -186,7 +189,7 @@ static void measure_side(const double *sums, struct fog_outcomes outcomes, struc
     values[F1] = ratio_or_zero(2 * tp, 2 * tp + fp + fn);
     values[MCC] = ratio_or_zero(tp * tn - fp * fn, sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)));
     values[AUC] = outcomes.probs ? sweep(outcomes, side, NULL) : NAN;
-    values[LOG_LOSS] = loss / n;
+    values[LOG_LOSS] = outcomes.probs ? sums[SUM_SIDE_LOSSES + side.class] / n : NAN;
 }
 
 static json_t *measures_json(json_t *object, const double values[N_MEASURES])
