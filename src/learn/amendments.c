@@ -96,7 +96,8 @@ void fog_amendments_pass(struct fog_model *model, struct fog_archive *archive)
     }
     fog_archive_length(archive, &all->count);
     fog_archive_check(archive, all->count && model->classes.benign != FOG_NONE);
-    all->items = fog_archive_room(archive, all->items, all->count, sizeof *all->items);
+    /* With the room that fog_amendments_add() counts on. */
+    all->items = fog_archive_room(archive, all->items, 2 * all->count, sizeof *all->items);
     for (size_t i = 0; i < all->count && !archive->damaged; i++) {
         pass_amendment(model, &all->items[i], archive);
     }

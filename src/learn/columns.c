@@ -17,13 +17,35 @@ static int spellings_together(const void *a, const void *b)
     return order ? order : commonest_first(a, b);
 }
 
-/* "TCP" and "tcp" become one, in the commoner spelling.  A lone letter is a code, whose case counts. */
-static size_t merge_spellings(struct fog_level *levels, size_t count)
+/* A lone letter is a code, and so is each letter in a column of flags. */
+static bool case_counts(const struct fog_model_column *column, const char *text)
+{
+    return strlen(text) < 2 || fog_text_listed("flgs,flags,tcp_flags,history", column->name);
+}
+
+float fog_model_code(const struct fog_model_column *column, const char *text)
+{
+    for (size_t i = 0; i < column->n_categories; i++) {
+        if (strcmp(column->categories[i], text) == 0) {
+            return (float)i;
+        }
+    }
+    for (size_t i = 0; i < column->n_categories; i++) { /* A spreadsheet turns "true" into "TRUE". */
+        if (fog_spelling_compare(column->categories[i], text) == 0 && !case_counts(column, text)) {
+            return (float)i;
+        }
+    }
+    return NAN;
+}
+
+/* "TCP" and "tcp" become one, in the commoner spelling. */
+static size_t merge_spellings(const struct fog_model_column *column, struct fog_level *levels, size_t count)
 {
     qsort(levels, count, sizeof *levels, spellings_together);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (kept && strlen(levels[i].text) > 1 && fog_spelling_compare(levels[kept - 1].text, levels[i].text) == 0) {
+        if (kept && fog_spelling_compare(levels[kept - 1].text, levels[i].text) == 0 &&
+            !case_counts(column, levels[i].text)) {
             levels[kept - 1].count += levels[i].count;
         } else {
             levels[kept++] = levels[i];
@@ -56,10 +78,8 @@ static size_t keep_commonest(struct fog_level *levels, size_t count, size_t most
 void fog_column_set_categories(struct fog_model_column *column, struct fog_level *levels, size_t n_levels,
                                struct fog_arena *arena)
 {
-    n_levels = keep_commonest(levels, n_levels, 8 * FOG_MOST_LEVELS);     /* Enough for their other spellings too. */
-    if (!fog_text_listed("flgs,flags,tcp_flags,history", column->name)) { /* Each letter of these is a code. */
-        n_levels = merge_spellings(levels, n_levels);
-    }
+    n_levels = keep_commonest(levels, n_levels, 8 * FOG_MOST_LEVELS); /* Enough for their other spellings too. */
+    n_levels = merge_spellings(column, levels, n_levels);
     column->n_categories = keep_commonest(levels, n_levels, FOG_MOST_LEVELS);
     qsort(levels, column->n_categories, sizeof *levels, commonest_first);
     column->categories = fog_arena_take(arena, column->n_categories, sizeof *column->categories);
@@ -155,21 +175,52 @@ static void encode_categories(const struct fog_model_column *as, const struct fo
     }
 }
 
-const float *fog_column_encode(const struct fog_model_column *as, const struct fog_column *column,
-                               struct fog_subset subset, struct fog_arena *arena)
+/* Otherwise the table's own cells serve. */
+static bool needs_room(const struct fog_model_column *as, struct fog_subset subset)
 {
-    if (!as->n_categories && !subset.indexes) {
-        return column->cells;
-    }
-    float *values = fog_arena_take(arena, subset.count, sizeof *values);
+    return as->n_categories || subset.indexes;
+}
+
+static void encode(const struct fog_model_column *as, const struct fog_column *column, struct fog_subset subset,
+                   float *values)
+{
     if (as->n_categories) {
         encode_categories(as, column, subset, values);
-        return values;
+        return;
     }
     for (size_t i = 0; i < subset.count; i++) {
         values[i] = column->cells[subset.indexes[i]];
     }
+}
+
+const float *fog_column_encode(const struct fog_model_column *as, const struct fog_column *column,
+                               struct fog_subset subset, struct fog_arena *arena)
+{
+    if (!needs_room(as, subset)) {
+        return column->cells;
+    }
+    float *values = fog_arena_take(arena, subset.count, sizeof *values);
+    encode(as, column, subset, values);
     return values;
+}
+
+struct fog_frame fog_columns_encode(const struct fog_model_column *as, size_t count, const struct fog_table *table,
+                                    const size_t *binding, struct fog_subset subset, struct fog_arena *arena)
+{
+    float **columns = fog_arena_take(arena, count, sizeof *columns);
+    size_t n_cells = 0;
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = needs_room(&as[i], subset) ? fog_arena_take(arena, subset.count, sizeof **columns)
+                                                : table->columns[binding[i]].cells;
+        n_cells += needs_room(&as[i], subset) ? subset.count : 0;
+    }
+#pragma omp parallel for schedule(dynamic) if (n_cells > 20000)
+    for (size_t i = 0; i < count; i++) {
+        if (needs_room(&as[i], subset)) {
+            encode(&as[i], &table->columns[binding[i]], subset, columns[i]);
+        }
+    }
+    return (struct fog_frame){(const float **)columns, subset.count};
 }
 
 size_t *fog_model_bind(const struct fog_model *model, const struct fog_table *table, struct fog_arena *arena,
@@ -209,11 +260,7 @@ const size_t *fog_model_choose_columns(const struct fog_model *model, struct fog
 struct fog_frame fog_model_encode(const struct fog_model *model, const struct fog_table *table, const size_t *binding,
                                   struct fog_subset subset, struct fog_arena *arena)
 {
-    const float **columns = fog_arena_take(arena, model->n_inputs, sizeof *columns);
-    for (size_t i = 0; i < model->n_inputs; i++) {
-        columns[i] = fog_column_encode(&model->inputs[i], &table->columns[binding[i]], subset, arena);
-    }
-    return (struct fog_frame){columns, subset.count};
+    return fog_columns_encode(model->inputs, model->n_inputs, table, binding, subset, arena);
 }
 
 float *fog_model_predict(const struct fog_model *model, struct fog_frame inputs, struct fog_arena *arena)

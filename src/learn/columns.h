@@ -23,6 +23,9 @@ struct fog_model_column fog_column_describe(const struct fog_column *column, str
 /* The cells of those rows as the model reads them.  The result may point into the table. */
 const float *fog_column_encode(const struct fog_model_column *as, const struct fog_column *column,
                                struct fog_subset subset, struct fog_arena *arena);
+/* The same for 'count' columns, on all threads.  'binding' has the table's column for each. */
+struct fog_frame fog_columns_encode(const struct fog_model_column *as, size_t count, const struct fog_table *table,
+                                    const size_t *binding, struct fog_subset subset, struct fog_arena *arena);
 
 /* Returns the table's column for each of the model's inputs, or NULL with an error that lists those it lacks. */
 size_t *fog_model_bind(const struct fog_model *model, const struct fog_table *table, struct fog_arena *arena,

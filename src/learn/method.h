@@ -86,6 +86,8 @@ struct fog_method {
     size_t state_size;                           /* A stage's 'state' starts as this many zeros. */
     bool mixes_columns; /* A step whose every output depends on the others, so that none may be NULL. */
     bool is_summed;     /* 'fit' learns from the rows only through fog_sums_total(), and can be given none. */
+    bool is_slow;       /* Scoring a row costs far more than finding out that it is a copy of another. */
+    const void *design; /* What sets it apart from other methods that share its functions. */
 
     /* Fills the stage, keeping no pointer into 'rows' or 'recipe'. */
     bool (*fit)(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,

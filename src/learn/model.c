@@ -1,10 +1,7 @@
 /* A model file is the fields in the order of pass_model(), in an envelope. */
 #include "learn/model.h"
 
-#include <strings.h>
-
 #include "base/file.h"
-#include "base/spelling.h"
 #include "learn/envelope.h"
 #include "learn/stage.h"
 
@@ -148,21 +145,6 @@ void fog_model_free(struct fog_model *model)
         fog_arena_free(&model->arena);
         free(model);
     }
-}
-
-float fog_model_code(const struct fog_model_column *column, const char *text)
-{
-    for (size_t i = 0; i < column->n_categories; i++) {
-        if (strcmp(column->categories[i], text) == 0) {
-            return (float)i;
-        }
-    }
-    for (size_t i = 0; i < column->n_categories; i++) { /* A spreadsheet turns "true" into "TRUE". */
-        if (fog_spelling_compare(column->categories[i], text) == 0) {
-            return (float)i;
-        }
-    }
-    return NAN;
 }
 
 void fog_model_score(const struct fog_model *model, const float *const *inputs, size_t n_rows,

@@ -23,25 +23,34 @@ struct fog_frame fog_frame_slice(struct fog_frame frame, size_t n_columns, size_
     return (struct fog_frame){columns, count};
 }
 
-struct fog_rows fog_rows_pick(const struct fog_rows *rows, struct fog_subset subset, struct fog_arena *arena)
+struct fog_frame fog_frame_pick(struct fog_frame frame, size_t n_columns, struct fog_subset subset,
+                                struct fog_arena *arena)
 {
-    size_t n = subset.count, n_columns = rows->shape.count;
+    size_t n = subset.count;
     const float **columns = fog_arena_take(arena, n_columns, sizeof *columns);
     float *cells = fog_arena_take(arena, n_columns * n, sizeof *cells);
 #pragma omp parallel for if (n > 10000)
     for (size_t c = 0; c < n_columns; c++) {
-        for (size_t i = 0; i < n; i++) {
-            cells[c * n + i] = rows->frame.columns[c][subset.indexes[i]];
+        const float *column = frame.columns[c];
+        for (size_t i = 0; column && i < n; i++) {
+            cells[c * n + i] = column[subset.indexes[i]];
         }
-        columns[c] = cells + c * n;
+        columns[c] = column ? cells + c * n : NULL;
     }
+    return (struct fog_frame){columns, n};
+}
+
+struct fog_rows fog_rows_pick(const struct fog_rows *rows, struct fog_subset subset, struct fog_arena *arena)
+{
+    size_t n = subset.count;
     uint8_t *labels = fog_arena_take(arena, n, sizeof *labels);
     float *weights = fog_arena_take(arena, n, sizeof *weights);
     for (size_t i = 0; i < n; i++) {
         labels[i] = rows->labels[subset.indexes[i]];
         weights[i] = rows->weights[subset.indexes[i]];
     }
-    return (struct fog_rows){rows->shape, {columns, n}, labels, weights, rows->classes};
+    return (struct fog_rows){rows->shape, fog_frame_pick(rows->frame, rows->shape.count, subset, arena), labels,
+                             weights, rows->classes};
 }
 
 struct fog_rows fog_rows_sample(const struct fog_rows *rows, size_t most, struct fog_random *random,
@@ -70,7 +79,9 @@ uint64_t *fog_frame_hashes(struct fog_frame frame, size_t n_columns, struct fog_
 #pragma omp parallel for if (frame.n_rows > 10000)
     for (size_t first = 0; first < frame.n_rows; first += HASH_BLOCK) {
         for (size_t c = 0; c < n_columns; c++) {
-            stir_cells(hashes + first, frame.columns[c] + first, FOG_MIN(HASH_BLOCK, frame.n_rows - first));
+            if (frame.columns[c]) {
+                stir_cells(hashes + first, frame.columns[c] + first, FOG_MIN(HASH_BLOCK, frame.n_rows - first));
+            }
         }
     }
     return hashes;
@@ -95,7 +106,27 @@ uint32_t *fog_first_copies(const uint64_t *hashes, size_t n_rows, struct fog_are
     return firsts;
 }
 
-struct fog_rows fog_rows_merge(const struct fog_rows *rows, struct fog_arena *arena)
+uint32_t *fog_frame_first_copies(struct fog_frame frame, size_t n_columns, struct fog_arena *arena)
+{
+    uint32_t *firsts = fog_first_copies(fog_frame_hashes(frame, n_columns, arena), frame.n_rows, arena);
+    uint32_t *copies = fog_arena_take(arena, frame.n_rows, sizeof *copies);
+    size_t n_copies = 0;
+    for (size_t row = 0; row < frame.n_rows; row++) {
+        copies[n_copies] = row;
+        n_copies += firsts[row] != row;
+    }
+    for (size_t c = 0; c < n_columns; c++) {
+        const float *column = frame.columns[c];
+        for (const uint32_t *row = copies; column && row < copies + n_copies; row++) {
+            if (!fog_same_value(column[*row], column[firsts[*row]])) {
+                firsts[*row] = *row;
+            }
+        }
+    }
+    return firsts;
+}
+
+struct fog_subset fog_rows_distinct(const struct fog_rows *rows, struct fog_arena *arena, const float **weights)
 {
     size_t n_rows = rows->frame.n_rows, n_kept = 0;
     uint64_t *hashes = fog_frame_hashes(rows->frame, rows->shape.count, arena);
@@ -104,15 +135,21 @@ struct fog_rows fog_rows_merge(const struct fog_rows *rows, struct fog_arena *ar
     }
     const uint32_t *firsts = fog_first_copies(hashes, n_rows, arena);
     uint32_t *kept = fog_arena_take(arena, n_rows, sizeof *kept);
-    float *weights = fog_arena_alloc(arena, n_rows, sizeof *weights);
+    float *sums = fog_arena_alloc(arena, n_rows, sizeof *sums);
     for (size_t row = 0; row < n_rows; row++) {
         kept[n_kept] = row;
         n_kept += firsts[row] == row;
-        weights[firsts[row]] += rows->weights[row];
+        sums[firsts[row]] += rows->weights[row];
     }
+    *weights = sums;
+    return (struct fog_subset){kept, n_kept};
+}
+
+struct fog_rows fog_rows_merge(const struct fog_rows *rows, struct fog_arena *arena)
+{
     struct fog_rows merged = *rows;
-    merged.weights = weights;
-    return n_kept == n_rows ? merged : fog_rows_pick(&merged, (struct fog_subset){kept, n_kept}, arena);
+    struct fog_subset distinct = fog_rows_distinct(rows, arena, &merged.weights);
+    return distinct.count == rows->frame.n_rows ? merged : fog_rows_pick(&merged, distinct, arena);
 }
 
 FOG_VECTORISED void fog_softmax(float *scores, size_t n_rows, size_t width)

@@ -38,6 +38,8 @@ struct fog_rows {
 const float **fog_row_columns(const float *row, size_t n_columns, struct fog_arena *arena);
 struct fog_frame fog_frame_slice(struct fog_frame frame, size_t n_columns, size_t first, size_t count,
                                  struct fog_arena *arena);
+struct fog_frame fog_frame_pick(struct fog_frame frame, size_t n_columns, struct fog_subset subset,
+                                struct fog_arena *arena);
 struct fog_rows fog_rows_pick(const struct fog_rows *rows, struct fog_subset subset, struct fog_arena *arena);
 /* Up to 'most' of the rows, in random order. */
 struct fog_random;
@@ -48,15 +50,27 @@ struct fog_rows fog_rows_sample(const struct fog_rows *rows, size_t most, struct
 uint64_t *fog_frame_hashes(struct fog_frame frame, size_t n_columns, struct fog_arena *arena);
 /* For each row, the first row with the same hash. */
 uint32_t *fog_first_copies(const uint64_t *hashes, size_t n_rows, struct fog_arena *arena);
-/* Turns rows with the same cells and class into one, with the sum of their weights. */
+/* For each row, the first with the same cells; or itself.  It checks the cells, since a row can be made to share
+ * another's hash, and must not get its verdict. */
+uint32_t *fog_frame_first_copies(struct fog_frame frame, size_t n_columns, struct fog_arena *arena);
+/* The first of each set of rows with the same cells and class.  '*weights' gets the set's weight, by row of 'rows'. */
+struct fog_subset fog_rows_distinct(const struct fog_rows *rows, struct fog_arena *arena, const float **weights);
+/* Those rows, with those weights. */
 struct fog_rows fog_rows_merge(const struct fog_rows *rows, struct fog_arena *arena);
+
+static inline bool fog_same_value(float a, float b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
 
 /* The first of the largest. */
 static inline size_t fog_argmax(const float *values, size_t count)
 {
     size_t best = 0;
+    float most = count ? values[0] : 0;
     for (size_t i = 1; i < count; i++) {
-        best = values[i] > values[best] ? i : best;
+        best = values[i] > most ? i : best;
+        most = values[i] > most ? values[i] : most;
     }
     return best;
 }

@@ -101,20 +101,61 @@ void fog_stage_score(const struct fog_stage *first, struct fog_frame in, struct 
     fog_arena_rewind(scratch, before);
 }
 
-float *fog_stage_score_all(const struct fog_stage *first, struct fog_frame in, struct fog_arena *arena)
+/* Writes the probabilities of those rows one after another. */
+static void score_subset(const struct fog_stage *first, struct fog_frame in, struct fog_subset rows, float *probs)
 {
-    float *probs = fog_arena_take(arena, in.n_rows * first->n_classes, sizeof *probs);
-#pragma omp parallel if (in.n_rows > FOG_BATCH_ROWS)
+#pragma omp parallel if (rows.count > FOG_BATCH_ROWS)
     {
         struct fog_arena scratch = {0};
 #pragma omp for schedule(dynamic)
-        for (size_t row = 0; row < in.n_rows; row += FOG_BATCH_ROWS) {
-            size_t count = FOG_MIN(FOG_BATCH_ROWS, in.n_rows - row);
-            fog_stage_score(first, fog_frame_slice(in, first->in.count, row, count, &scratch), &scratch,
-                            probs + row * first->n_classes);
+        for (size_t at = 0; at < rows.count; at += FOG_BATCH_ROWS) {
+            size_t count = FOG_MIN(FOG_BATCH_ROWS, rows.count - at), n_columns = first->in.count;
+            struct fog_frame batch =
+                rows.indexes ? fog_frame_pick(in, n_columns, (struct fog_subset){rows.indexes + at, count}, &scratch)
+                             : fog_frame_slice(in, n_columns, at, count, &scratch);
+            fog_stage_score(first, batch, &scratch, probs + at * first->n_classes);
             fog_arena_rewind(&scratch, (struct fog_arena){0});
         }
         fog_arena_free(&scratch);
+    }
+}
+
+static void score_each_once(const struct fog_stage *first, struct fog_frame in, float *probs)
+{
+    struct fog_arena scratch = {0};
+    const uint32_t *firsts = fog_frame_first_copies(in, first->in.count, &scratch);
+    uint32_t *distinct = fog_arena_take(&scratch, in.n_rows, sizeof *distinct);
+    uint32_t *places = fog_arena_take(&scratch, in.n_rows, sizeof *places);
+    size_t count = 0, n_classes = first->n_classes;
+    for (size_t row = 0; row < in.n_rows; row++) {
+        distinct[count] = row;
+        places[row] = count;
+        count += firsts[row] == row;
+    }
+    score_subset(first, in, (struct fog_subset){count < in.n_rows ? distinct : NULL, count}, probs);
+    for (size_t row = in.n_rows; row-- > 0;) { /* From the end, since no row's result lies after it. */
+        memmove(probs + row * n_classes, probs + places[firsts[row]] * n_classes, n_classes * sizeof *probs);
+    }
+    fog_arena_free(&scratch);
+}
+
+static bool is_slow(const struct fog_stage *first)
+{
+    const struct fog_stage *learner = fog_stage_last(first);
+    bool slow = learner->method->is_slow;
+    for (size_t m = 0; m < learner->n_members; m++) {
+        slow |= is_slow(learner->members[m]);
+    }
+    return slow;
+}
+
+float *fog_stage_score_all(const struct fog_stage *first, struct fog_frame in, struct fog_arena *arena)
+{
+    float *probs = fog_arena_take(arena, in.n_rows * first->n_classes, sizeof *probs);
+    if (is_slow(first)) {
+        score_each_once(first, in, probs);
+    } else {
+        score_subset(first, in, (struct fog_subset){NULL, in.n_rows}, probs);
     }
     return probs;
 }

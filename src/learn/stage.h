@@ -16,7 +16,7 @@ const struct fog_stage *fog_stage_last(const struct fog_stage *first);
 struct fog_frame fog_stage_prepare(const struct fog_stage *first, struct fog_frame in, struct fog_arena *scratch);
 /* Scores up to FOG_BATCH_ROWS rows on the calling thread. */
 void fog_stage_score(const struct fog_stage *first, struct fog_frame in, struct fog_arena *scratch, float *probs);
-/* Scores any number of rows on all threads. */
+/* Scores any number of rows on all threads.  A slow learner scores only one of the rows that are the same. */
 float *fog_stage_score_all(const struct fog_stage *first, struct fog_frame in, struct fog_arena *arena);
 
 /* Sets 'read[source]' for each of the model's columns that reaches a learner. */

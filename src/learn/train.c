@@ -94,14 +94,14 @@ static struct fog_model *begin(const struct fog_task *task, struct fog_subset su
     subset = without_weightless(task, subset, scratch);
     struct fog_model *model = fog_alloc(1, sizeof *model);
     model->columns = fog_arena_take(&model->arena, table->n_columns, sizeof *model->columns);
-    const float **columns = fog_arena_take(scratch, table->n_columns, sizeof *columns);
+    size_t *binding = fog_arena_take(scratch, table->n_columns, sizeof *binding);
     for (size_t c = 0; c < table->n_columns; c++) {
         if (!task->left_out[c]) {
             struct fog_model_column *column = &model->columns[model->n_columns];
             *column = shared ? shared->columns[model->n_columns]
                              : fog_column_describe(&table->columns[c], subset, &model->arena);
             column->unfair = task->unfair[c] ? task->unfair[c] : "";
-            columns[model->n_columns++] = fog_column_encode(column, &table->columns[c], subset, scratch);
+            binding[model->n_columns++] = c;
         }
     }
     if (!model->n_columns || !subset.count) {
@@ -115,10 +115,9 @@ static struct fog_model *begin(const struct fog_task *task, struct fog_subset su
                                                     : fog_column_encode(&(struct fog_model_column){0},
                                                                         &table->columns[task->weight], subset, scratch);
     *rows = (struct fog_rows){fog_model_shape(model),
-                              {columns, subset.count},
+                              fog_columns_encode(model->columns, model->n_columns, table, binding, subset, scratch),
                               take_labels(model, task, subset, shared, scratch),
-                              scaled_weights(weights, NULL, NULL, subset.count, scratch),
-                              &model->classes};
+                              scaled_weights(weights, NULL, NULL, subset.count, scratch), &model->classes};
     return model;
 }
 
@@ -180,16 +179,19 @@ static bool hold_out_benign(struct fog_rows *rows, const struct fog_training *tr
     return true;
 }
 
+/* A new benign row is as likely as each of the n held-out ones to take any rank among them.  So a threshold that k of
+ * them exceed flags (k + 1) / (n + 1) of new rows, and it is that which must be within the rate. */
 static void set_threshold(struct fog_model *model, const struct fog_rows *benign, double rate,
                           struct fog_arena *scratch)
 {
     size_t count = benign->frame.n_rows, n_classes = model->classes.count;
     float *scores = fog_stage_score_all(model->first, benign->frame, scratch);
-    double allowed = 0;
+    double total = 0;
     for (size_t i = 0; i < count; i++) {
         scores[i] = fog_attack_probability(scores + i * n_classes, n_classes, model->classes.benign);
-        allowed += rate * benign->weights[i];
+        total += benign->weights[i];
     }
+    double one_row = total / (double)count, allowed = rate * (total + one_row) - one_row;
     const struct fog_ranked *sorted = fog_sort_floats(scores, count, scratch, &count);
     while (count > 1 && (allowed -= benign->weights[sorted[count - 1].index]) >= 0) {
         count--;

@@ -152,6 +152,25 @@ TEST(what_is_usual_comes_from_the_benign_rows)
     fog_model_free(model);
 }
 
+TEST(a_share_of_a_table_may_lack_any_class)
+{
+    struct fog_classes classes = {{"benign", "dos", "scan"}, 3, 0};
+    for (uint8_t class = 0; class < 3; class ++) {
+        struct fog_arena arena = {0};
+        struct fog_rows share = {{&(struct fog_field){.name = "v"}, 1},
+                                 {(const float *[]){(float[]){4, 4}}, 2},
+                                 (uint8_t[]){class, class},
+                                 (float[]){1, 1},
+                                 &classes};
+        struct fog_model_profile profile = fog_model_profile_of(&share, (size_t[]){0}, 1, &arena);
+        assert_int_equal(profile.n_sampled, 2);
+        for (size_t r = 0; r < FOG_REFERENCES; r++) {
+            assert_int_equal(profile.reference_classes[r], class);
+        }
+        fog_arena_free(&arena);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +179,7 @@ int main(void)
         cmocka_unit_test(a_row_gets_the_same_among_others_as_alone),
         cmocka_unit_test(the_strongest_driver_is_the_column_that_makes_the_class),
         cmocka_unit_test(what_is_usual_comes_from_the_benign_rows),
+        cmocka_unit_test(a_share_of_a_table_may_lack_any_class),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -171,6 +171,42 @@ TEST(a_normalised_and_pooled_convolution_matches_pytorch)
     check_outputs(torch_standard, FOG_COUNT(torch_standard), false);
 }
 
+/* Dropout does nothing when scoring, but keeps the layers on each side of it apart. */
+static void add_apart(struct fog_layer layer, bool apart)
+{
+    add(layer);
+    if (apart) {
+        add(fog_layer_dropout(layer.out, 0.5F));
+    }
+}
+
+TEST(folded_layers_score_as_separate_ones_do)
+{
+    float outputs[2][ROWS * 5 * 3];
+    for (int apart = 0; apart < 2; apart++) {
+        add_apart(fog_layer_dense(sequence, 3), apart);
+        add_apart(fog_layer_normalise(sequence), apart);
+        size_t fork = net.n_layers;
+        add_apart(fog_layer_linear(sequence, 3), apart);
+        add_apart(fog_layer_normalise(sequence), apart);
+        add_apart(fog_layer_relu(sequence), apart);
+        fog_net_link(&net, fork);
+        add_apart(fog_layer_linear(sequence, 3), apart);
+        add_apart(fog_layer_relu(sequence), apart);
+        add_apart(fog_layer_normalise(sequence), apart);
+        net.parameters = fixed_numbers(net.n_parameters);
+        for (const struct fog_layer *layer = net.layers; layer < net.layers + net.n_layers; layer++) {
+            for (size_t i = 1; i <= layer->n_tracked / 2; i++) {
+                net.parameters[layer->offset + layer->n_parameters - i] += 0.6F; /* A variance is positive. */
+            }
+        }
+        fog_net_score(&net, fixed_numbers(FOG_COUNT(outputs[0])), ROWS, ROWS, &arena, outputs[apart]);
+        net = (struct fog_net){0};
+    }
+    assert_memory_equal(outputs[0], outputs[1], sizeof outputs[0]);
+    assert_true(isfinite(outputs[0][0]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +216,7 @@ int main(void)
         cmocka_unit_test(stacked_lstms_match_pytorch),
         cmocka_unit_test(a_separable_convolution_matches_pytorch),
         cmocka_unit_test(a_normalised_and_pooled_convolution_matches_pytorch),
+        cmocka_unit_test(folded_layers_score_as_separate_ones_do),
     };
     struct fog_error err;
     return !fog_matrix_load(&err) || cmocka_run_group_tests(tests, NULL, NULL);

@@ -78,6 +78,17 @@ TEST(knn_agrees_with_trying_every_row)
     fog_buffer_free(&csv);
 }
 
+/* Another category adds 2 to a squared distance, whatever its code. */
+TEST(knn_takes_any_two_values_of_a_category_as_equally_far)
+{
+    struct fog_model *model = model_of("v,w,label\n0,p,a\n0,q,a\n0,r,a\n1,s,b\n", "minmax | knn(1)");
+    float p = fog_model_code(&model->inputs[1], "p");
+    assert_float_equal(probability_of(model, "a", (float[]){1.4F, p}), 1, 0); /* 1.96 against 2.16 */
+    assert_float_equal(probability_of(model, "b", (float[]){1.6F, p}), 1, 0); /* 2.56 against 2.36 */
+    assert_float_equal(probability_of(model, "b", (float[]){0.6F, NAN}), 1, 0);
+    fog_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +97,7 @@ int main(void)
         cmocka_unit_test(an_svm_finds_the_margins),
         cmocka_unit_test(an_mlp_learns_exclusive_or),
         cmocka_unit_test(knn_agrees_with_trying_every_row),
+        cmocka_unit_test(knn_takes_any_two_values_of_a_category_as_equally_far),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

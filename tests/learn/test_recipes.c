@@ -70,6 +70,7 @@ TEST(spellings_of_a_category_are_one_unless_its_letters_are_codes)
     assert_int_equal(model->columns[0].n_categories, 2);
     assert_true(fog_model_code(&model->columns[0], "TCP") == fog_model_code(&model->columns[0], "tcp"));
     assert_int_equal(model->columns[1].n_categories, 3);
+    assert_true(isnan(fog_model_code(&model->columns[1], "sr")));
     fog_model_free(model);
 }
 
@@ -225,6 +226,95 @@ TEST(test_rows_have_no_part_in_a_model)
     fog_buffer_free(&files[1]);
 }
 
+/* Two first cells whose hashes agree in their high halves can be evened out by the second cells. */
+TEST(a_row_with_the_hash_of_another_is_not_its_copy)
+{
+    enum { TRIED = 300000 };
+    struct fog_arena arena = {0};
+    float *tried = fog_arena_take(&arena, TRIED, sizeof *tried);
+    for (size_t i = 0; i < TRIED; i++) {
+        tried[i] = (float)i;
+    }
+    const uint64_t *hashes = fog_frame_hashes((struct fog_frame){(const float *[]){tried}, TRIED}, 1, &arena);
+    uint64_t *halves = fog_arena_take(&arena, TRIED, sizeof *halves);
+    for (size_t i = 0; i < TRIED; i++) {
+        halves[i] = hashes[i] >> 32;
+    }
+    const uint32_t *firsts = fog_first_copies(halves, TRIED, &arena);
+    size_t twin = 0;
+    while (firsts[twin] == twin) {
+        assert_true(++twin < TRIED);
+    }
+    float a = tried[firsts[twin]], b = tried[twin], mend = fog_float_from_bits(hashes[twin] ^ hashes[firsts[twin]]);
+    struct fog_frame rows = {(const float *[]){(float[]){a, a, b}, (float[]){0, 0, mend}}, 3};
+    hashes = fog_frame_hashes(rows, 2, &arena);
+    assert_true(hashes[0] == hashes[2]);
+    assert_memory_equal(fog_frame_first_copies(rows, 2, &arena), ((uint32_t[]){0, 0, 2}), 3 * sizeof(uint32_t));
+    fog_arena_free(&arena);
+}
+
+TEST(copies_among_the_rows_score_as_they_do_alone)
+{
+    enum { ROWS = 3000 };
+    struct fog_model *model = model_of(mixed_table(500), "keep(x, y) | forest(5)");
+    struct fog_arena arena = {0};
+    float x[ROWS], y[ROWS], alone[3 * ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+        x[row] = (float)(fog_hash_number(row) % 80);
+        y[row] = row % 50 ? 2 * (float)(row % 40) : NAN;
+    }
+    struct fog_frame inputs = {(const float *[]){x, y}, ROWS};
+    fog_model_score(model, inputs.columns, ROWS, &arena, alone);
+    assert_memory_equal(fog_model_predict(model, inputs, &arena), alone, sizeof alone);
+    fog_arena_free(&arena);
+    fog_model_free(model);
+}
+
+TEST(a_loaded_model_takes_more_amendments)
+{
+    struct fog_model *model = model_of("v,label\n1,benign\n2,scan\n", "tree");
+    for (int v = 10; v < 19; v++) {
+        struct fog_condition only = {0, (float)v, (float)v, false};
+        fog_amendments_add(model, &(struct fog_amendment){model->classes.benign, true, &only, 1});
+        struct fog_buffer file = {0};
+        struct fog_error err;
+        fog_model_to_bytes(model, &file);
+        fog_model_free(model);
+        model = fog_model_from_bytes(file.bytes, file.size, "m", &err);
+        fog_buffer_free(&file);
+    }
+    for (int v = 9; v < 20; v++) {
+        assert_float_equal(probability_of(model, "benign", (float[]){(float)v}), v >= 10 && v < 19, 0);
+    }
+    fog_model_free(model);
+}
+
+/* Of 50 benign rows 10 are held out, so one more row above the threshold would double the rate. */
+TEST(a_threshold_from_few_rows_keeps_to_the_rate)
+{
+    enum { SEEDS = 60, TRIED = 50 };
+    struct fog_buffer csv = {0};
+    fog_buffer_add_text(&csv, "v,label\n");
+    for (int v = 0; v < 2 * TRIED; v++) {
+        fog_buffer_printf(&csv, "%d,%s\n", v, v < TRIED ? "benign" : "scan");
+    }
+    struct fog_task task = task_of(fog_buffer_text(&csv));
+    struct fog_error err;
+    struct fog_training training = {
+        fog_recipe_parse("logistic(epochs=1)", FOG_ENDS_IN_LEARNER, &task.table.arena, &err), .false_alarms = 0.1};
+    double flagged = 0;
+    for (; training.seed < SEEDS; training.seed++) {
+        struct fog_model *model = fog_train(&task, fog_table_all(&task.table), &training, &err);
+        for (int v = 0; v < TRIED; v++) {
+            flagged += probability_of(model, "scan", (float[]){(float)v}) > model->threshold;
+        }
+        fog_model_free(model);
+    }
+    assert_float_equal(flagged / SEEDS / TRIED, 0.08, 0.04);
+    fog_task_free(&task);
+    fog_buffer_free(&csv);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +327,10 @@ int main(void)
         cmocka_unit_test(every_recipe_learns_saves_and_loads_the_same_on_any_threads),
         cmocka_unit_test(a_damaged_model_is_refused_or_harmless),
         cmocka_unit_test(test_rows_have_no_part_in_a_model),
+        cmocka_unit_test(a_row_with_the_hash_of_another_is_not_its_copy),
+        cmocka_unit_test(copies_among_the_rows_score_as_they_do_alone),
+        cmocka_unit_test(a_loaded_model_takes_more_amendments),
+        cmocka_unit_test(a_threshold_from_few_rows_keeps_to_the_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -41,13 +41,13 @@ static struct fog_rows thin_copies(const struct fog_rows *rows, struct fog_arena
     return thinned;
 }
 
-bool fog_deep_fit(const struct fog_design *design, struct fog_stage *stage, const struct fog_recipe *recipe,
-                  const struct fog_rows *rows, const struct fog_fitting *fitting)
+bool fog_deep_fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
+                  const struct fog_fitting *fitting)
 {
     struct fog_deep *deep = stage->state;
+    const struct fog_design *design = stage->method->design;
     const double *options = recipe->options;
     struct fog_rows thinned = thin_copies(rows, fitting->scratch);
-    deep->design = design;
     for (size_t i = 0; i < FOG_DEEP_SIZES; i++) {
         deep->sizes[i] = (size_t)options[i];
     }
@@ -69,10 +69,10 @@ bool fog_deep_fit(const struct fog_design *design, struct fog_stage *stage, cons
     return fog_net_train(&deep->net, &schedule, places, &thinned, fitting);
 }
 
-void fog_deep_pass(const struct fog_design *design, struct fog_stage *stage, struct fog_archive *archive)
+void fog_deep_pass(struct fog_stage *stage, struct fog_archive *archive)
 {
     struct fog_deep *deep = stage->state;
-    deep->design = design;
+    const struct fog_design *design = stage->method->design;
     for (size_t i = 0; i < FOG_DEEP_SIZES; i++) {
         const struct fog_option *option = &stage->method->options[i];
         fog_archive_count(archive, &deep->sizes[i], (size_t)option->most);
@@ -88,7 +88,8 @@ void fog_deep_pass(const struct fog_design *design, struct fog_stage *stage, str
 void fog_deep_score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
 {
     const struct fog_deep *deep = stage->state;
-    fog_net_score(&deep->net, fog_knots_places(&deep->knots, in, scratch), in.n_rows, deep->design->tile_rows, scratch,
-                  probs);
+    const struct fog_design *design = stage->method->design;
+    size_t tile_rows = FOG_MAX(design->tile_positions / deep->net.layers[0].out.length, 1);
+    fog_net_score(&deep->net, fog_knots_places(&deep->knots, in, scratch), in.n_rows, tile_rows, scratch, probs);
     fog_softmax(probs, in.n_rows, stage->n_classes);
 }

@@ -27,18 +27,19 @@ enum {
 /* clang-format on */
 
 struct fog_deep {
-    const struct fog_design *design;
     size_t sizes[FOG_DEEP_SIZES];
     float dropout; /* Only while training. */
     struct fog_knots knots;
     struct fog_net net;
 };
 
+/* A deep method's 'design'. */
 struct fog_design {
     /* Adds the layers to 'deep->net'. */
     void (*build)(struct fog_deep *deep, size_t n_classes, struct fog_arena *arena);
     fog_loss *loss;
-    size_t shard_rows, tile_rows; /* That go through the net together in training, and in scoring. */
+    size_t shard_rows;     /* That go through the net together in training. */
+    size_t tile_positions; /* Likewise in scoring: rows, times the embedding's length. */
 };
 
 /* Adds the first layer, which shares out the columns among 'length' positions. */
@@ -46,7 +47,7 @@ void fog_deep_embed(struct fog_deep *deep, size_t length, struct fog_arena *aren
 void fog_deep_drop_out(struct fog_deep *deep, struct fog_arena *arena);
 
 /* For a stage whose state begins with a struct fog_deep.  fog_deep_score() is for a net that ends in logits. */
-bool fog_deep_fit(const struct fog_design *design, struct fog_stage *stage, const struct fog_recipe *recipe,
-                  const struct fog_rows *rows, const struct fog_fitting *fitting);
-void fog_deep_pass(const struct fog_design *design, struct fog_stage *stage, struct fog_archive *archive);
+bool fog_deep_fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
+                  const struct fog_fitting *fitting);
+void fog_deep_pass(struct fog_stage *stage, struct fog_archive *archive);
 void fog_deep_score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs);

@@ -56,14 +56,28 @@ void fog_knots_pass(struct fog_knots *knots, struct fog_shape shape, struct fog_
     }
 }
 
-static float place_of(const float *knots, size_t count, float value)
+static void place_numbers(const float *knots, size_t n_knots, const float *cells, size_t count, float *places)
 {
-    value = FOG_MIN(value, knots[count - 1]);
-    size_t below = fog_count_below(knots, count, value);
-    if (below == 0 || below == count) {
-        return 1;
+    float logs[TILE_ROWS];
+    fog_signed_log(cells, count, logs);
+    for (size_t i = 0; i < count; i++) {
+        logs[i] = FOG_MIN(logs[i], knots[n_knots - 1]);
     }
-    return (float)below + fog_clamp((value - knots[below - 1]) / (knots[below] - knots[below - 1]), 0, 1);
+    fog_count_below(knots, n_knots, logs, count, places);
+    for (size_t i = 0; i < count; i++) {
+        size_t below = (size_t)(int)places[i];
+        bool is_between = below > 0 && below < n_knots;
+        places[i] = is_between
+                        ? places[i] + fog_clamp((logs[i] - knots[below - 1]) / (knots[below] - knots[below - 1]), 0, 1)
+                        : 1;
+    }
+}
+
+static void place_categories(size_t n_knots, const float *codes, size_t count, float *places)
+{
+    for (size_t i = 0; i < count; i++) {
+        places[i] = fog_clamp(codes[i] + 1, 0, (float)n_knots);
+    }
 }
 
 float *fog_knots_places(const struct fog_knots *knots, struct fog_frame in, struct fog_arena *arena)
@@ -75,13 +89,14 @@ float *fog_knots_places(const struct fog_knots *knots, struct fog_frame in, stru
         size_t count = FOG_MIN(TILE_ROWS, in.n_rows - first);
         for (size_t c = 0; c < width; c++) {
             const float *cells = in.columns[c] + first;
-            float logs[TILE_ROWS];
-            fog_signed_log(cells, count, logs);
+            float own[TILE_ROWS];
+            if (knots->shape.fields[c].levels) {
+                place_categories(n_knots, cells, count, own);
+            } else {
+                place_numbers(knots->values + c * n_knots, n_knots, cells, count, own);
+            }
             for (size_t i = 0; i < count; i++) {
-                places[(first + i) * width + c] = isnan(cells[i]) ? 0
-                                                  : knots->shape.fields[c].levels
-                                                      ? fog_clamp(cells[i] + 1, 0, (float)n_knots)
-                                                      : place_of(knots->values + c * n_knots, n_knots, logs[i]);
+                places[(first + i) * width + c] = isnan(cells[i]) ? 0 : own[i];
             }
         }
     }

@@ -1,8 +1,7 @@
 #include "learn/deep/markov.h"
 
-#include "learn/layers/layer.h"
 #include "learn/nets/encoder.h"
-#include "learn/nets/matrix.h"
+#include "learn/nets/product.h"
 
 enum { MOST_PROTOTYPES = 1024 };
 
@@ -48,8 +47,8 @@ void fog_markov_apply(const struct fog_markov *markov, const float *points, size
     float *closeness = fog_arena_take(scratch, FOG_TILE_ROWS * across, sizeof *closeness);
     for (size_t first = 0; across && first < n_rows; first += FOG_TILE_ROWS) {
         size_t count = FOG_MIN(FOG_TILE_ROWS, n_rows - first);
-        fog_repeat_row(markov->prototypes + width * across, count, across, closeness);
-        fog_matrix_apply(count, across, width, points + first * width, markov->prototypes, true, closeness);
+        fog_product(count, across, width, points + first * width, markov->prototypes,
+                    (struct fog_finish){.shifts = markov->prototypes + width * across}, closeness);
         for (size_t i = 0; i < count; i++) {
             reward_agreement(markov, closeness + i * across, probs + (first + i) * n_classes);
         }

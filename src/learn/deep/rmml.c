@@ -30,7 +30,7 @@ static void build(struct fog_deep *deep, size_t n_classes, struct fog_arena *are
     fog_net_add(net, fog_layer_lengths(capsules.out), arena);
 }
 
-static const struct fog_design design = {build, fog_loss_margin, .shard_rows = 128, .tile_rows = FOG_TILE_ROWS};
+static const struct fog_design design = {build, fog_loss_margin, .shard_rows = 128, .tile_positions = FOG_TILE_ROWS};
 
 /* Writes the probabilities before the Markov step, and returns the rows' class capsules. */
 static const float *run_net(const struct rmml *rmml, struct fog_frame in, struct fog_arena *scratch, float *probs)
@@ -38,8 +38,7 @@ static const float *run_net(const struct rmml *rmml, struct fog_frame in, struct
     struct fog_net body = rmml->deep.net;
     struct fog_layer lengths = body.layers[--body.n_layers];
     float *capsules = fog_arena_take(scratch, in.n_rows * rmml->markov.width, sizeof *capsules);
-    fog_net_score(&body, fog_knots_places(&rmml->deep.knots, in, scratch), in.n_rows, design.tile_rows, scratch,
-                  capsules);
+    fog_net_score(&body, fog_knots_places(&rmml->deep.knots, in, scratch), in.n_rows, FOG_TILE_ROWS, scratch, capsules);
     lengths.type->forward(&(struct fog_layer_run){&lengths, .n_rows = in.n_rows, .in = capsules, .out = probs});
     fog_margin_probabilities(probs, in.n_rows, rmml->markov.n_classes);
     return capsules;
@@ -56,7 +55,7 @@ static struct rmml *sized_state(struct fog_stage *stage)
 static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
                 const struct fog_fitting *fitting)
 {
-    if (!fog_deep_fit(&design, stage, recipe, rows, fitting)) {
+    if (!fog_deep_fit(stage, recipe, rows, fitting)) {
         return false;
     }
     struct rmml *rmml = sized_state(stage);
@@ -72,7 +71,7 @@ static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const 
 
 static void pass(struct fog_stage *stage, struct fog_archive *archive)
 {
-    fog_deep_pass(&design, stage, archive);
+    fog_deep_pass(stage, archive);
     fog_markov_pass(&sized_state(stage)->markov, archive);
 }
 
@@ -90,6 +89,8 @@ const struct fog_method fog_method_rmml = {
                 FOG_DEEP_OPTION_LIST(10, 0.005, 0.08, 48), FOG_REAL("tau", 0.05, 0, 1),
                 FOG_WHOLE("neighbours", 8, 1, FOG_MOST_NEIGHBOURS), FOG_WHOLE("prior_rounds", 3, 0, 100)},
     .state_size = sizeof(struct rmml),
+    .is_slow = true,
+    .design = &design,
     .fit = fit,
     .pass = pass,
     .score = score,

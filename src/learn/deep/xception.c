@@ -67,18 +67,7 @@ static void build(struct fog_deep *deep, size_t n_classes, struct fog_arena *are
     fog_net_add(net, fog_layer_dense(fog_net_output(net), n_classes), arena);
 }
 
-static const struct fog_design design = {build, fog_loss_cross_entropy, .shard_rows = 32, .tile_rows = 24};
-
-static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
-                const struct fog_fitting *fitting)
-{
-    return fog_deep_fit(&design, stage, recipe, rows, fitting);
-}
-
-static void pass(struct fog_stage *stage, struct fog_archive *archive)
-{
-    fog_deep_pass(&design, stage, archive);
-}
+static const struct fog_design design = {build, fog_loss_cross_entropy, .shard_rows = 32, .tile_positions = 960};
 
 const struct fog_method fog_method_xception = {
     .name = "xception",
@@ -87,7 +76,9 @@ const struct fog_method fog_method_xception = {
     .options = {FOG_WHOLE("middle", 2, 0, 16), FOG_WHOLE("width", 128, 4, 1024), FOG_WHOLE("stride", 2, 1, 3),
                 FOG_DEEP_OPTION_LIST(4, 0.005, 0.04, 127)},
     .state_size = sizeof(struct fog_deep),
-    .fit = fit,
-    .pass = pass,
+    .is_slow = true,
+    .design = &design,
+    .fit = fog_deep_fit,
+    .pass = fog_deep_pass,
     .score = fog_deep_score,
 };

@@ -171,8 +171,7 @@ struct fog_drivers *fog_explain_all(const struct fog_explainer *explainer, struc
                                     struct fog_arena *arena)
 {
     struct fog_drivers *drivers = fog_arena_take(arena, inputs.n_rows, sizeof *drivers);
-    const uint64_t *hashes = fog_frame_hashes(inputs, explainer->model->n_inputs, arena);
-    const uint32_t *firsts = fog_first_copies(hashes, inputs.n_rows, arena);
+    const uint32_t *firsts = fog_frame_first_copies(inputs, explainer->model->n_inputs, arena);
     size_t n_batches;
     const struct batch *batches = make_batches(explainer, probs, firsts, inputs.n_rows, arena, &n_batches);
 #pragma omp parallel

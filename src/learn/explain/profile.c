@@ -61,13 +61,18 @@ static struct picks pick_rows(const struct fog_rows *rows, struct fog_arena *scr
 {
     struct strata strata = strata_of(rows, scratch);
     size_t n_classes = rows->classes->count, first_other = rows->classes->benign != FOG_NONE;
-    size_t n_benign = first_other * FOG_REFERENCES / 2, n_others = FOG_REFERENCES - n_benign;
+    size_t others[FOG_MOST_CLASSES], n_present = 0; /* One machine's share of a table may lack any class. */
+    for (size_t k = first_other; k < n_classes; k++) {
+        others[n_present] = k;
+        n_present += strata.start[k + 1] > strata.start[k];
+    }
+    size_t n_benign = !n_present ? FOG_REFERENCES : strata.start[first_other] ? FOG_REFERENCES / 2 : 0;
     uint32_t *references = fog_arena_take(scratch, FOG_REFERENCES, sizeof *references);
     for (size_t i = 0; i < n_benign; i++) {
         references[i] = draw(&strata, 0, 1, i, n_benign);
     }
-    for (size_t i = 0; i < n_others; i++) { /* Each class gets as many. */
-        size_t place = i * (n_classes - first_other), class = first_other + place / n_others;
+    for (size_t i = 0, n_others = FOG_REFERENCES - n_benign; i < n_others; i++) { /* Each class gets as many. */
+        size_t place = i * n_present, class = others[place / n_others];
         references[n_benign + i] = draw(&strata, class, class + 1, place % n_others, n_others);
     }
     uint32_t *all = fog_arena_take(scratch, 2 * MOST_SAMPLED, sizeof *all);
@@ -177,7 +182,7 @@ struct fog_model_profile fog_model_profile_of(const struct fog_rows *rows, const
     struct picks picks = pick_rows(rows, &shared);
     double benign = picks.benign_share;
     double variance = benign * benign / (double)FOG_MAX(picks.n_benign, 1) +
-                      (1 - benign) * (1 - benign) / (double)(picks.all.count - picks.n_benign);
+                      (1 - benign) * (1 - benign) / (double)FOG_MAX(picks.all.count - picks.n_benign, 1);
     struct fog_model_profile profile = {fog_arena_alloc(arena, n_inputs, sizeof *profile.columns), (float)benign,
                                         (size_t)lround(1 / variance),
                                         fog_arena_take(arena, FOG_REFERENCES, sizeof(uint32_t))};

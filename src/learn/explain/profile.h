@@ -36,8 +36,3 @@ void fog_model_profile_pass(struct fog_model_profile *profile, struct fog_shape 
                             size_t n_inputs, struct fog_archive *archive);
 
 size_t fog_model_profile_band(const struct fog_column_profile *column, float value);
-
-static inline bool fog_same_value(float a, float b)
-{
-    return a == b || (isnan(a) && isnan(b));
-}

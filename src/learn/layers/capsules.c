@@ -225,7 +225,7 @@ FOG_VECTORISED static void backward(const struct fog_layer_run *run, const float
 
 struct fog_layer fog_layer_capsules(size_t n_classes, size_t routings)
 {
-    static const struct fog_layer_type type = {start, forward, backward};
+    static const struct fog_layer_type type = {.start = start, .forward = forward, .backward = backward};
     size_t count = n_classes * SIZE, n_weights = count * SIZE * LANES;
     return (struct fog_layer){&type,
                               .in = {SIZE, LANES},
@@ -256,6 +256,6 @@ static void lengths_backward(const struct fog_layer_run *run, const float *by_ou
 
 struct fog_layer fog_layer_lengths(struct fog_extent in)
 {
-    static const struct fog_layer_type type = {NULL, lengths_forward, lengths_backward};
+    static const struct fog_layer_type type = {.forward = lengths_forward, .backward = lengths_backward};
     return (struct fog_layer){&type, in, .out = {1, in.length}};
 }

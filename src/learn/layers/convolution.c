@@ -46,7 +46,7 @@ static void window_backward(const struct fog_layer_run *run, const float *by_out
 
 struct fog_layer fog_layer_window(struct fog_extent in, size_t width, size_t stride)
 {
-    static const struct fog_layer_type type = {NULL, window_forward, window_backward};
+    static const struct fog_layer_type type = {.forward = window_forward, .backward = window_backward};
     return (struct fog_layer){&type, in, .out = {(in.length + stride - 1) / stride, width * in.channels},
                               .stride = stride};
 }
@@ -99,7 +99,8 @@ FOG_VECTORISED static void depthwise_backward(const struct fog_layer_run *run, c
 
 struct fog_layer fog_layer_depthwise(struct fog_extent in, bool rectify)
 {
-    static const struct fog_layer_type type = {depthwise_start, depthwise_forward, depthwise_backward};
+    static const struct fog_layer_type type = {
+        .start = depthwise_start, .forward = depthwise_forward, .backward = depthwise_backward};
     return (struct fog_layer){&type,
                               in,
                               .out = in,

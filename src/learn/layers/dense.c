@@ -15,14 +15,17 @@ static bool has_bias(const struct fog_layer *layer)
     return layer->n_parameters > layer->n_penalised;
 }
 
+static bool fold(const struct fog_layer_run *run, struct fog_finish *finish)
+{
+    finish->shifts = has_bias(run->layer) ? run->parameters + run->layer->n_penalised : NULL;
+    return true;
+}
+
 static void forward(struct fog_layer_run *run)
 {
-    size_t n_in = run->layer->in.channels, n_out = run->layer->out.channels;
-    size_t count = run->n_rows * run->layer->in.length;
-    if (has_bias(run->layer)) {
-        fog_repeat_row(run->parameters + n_in * n_out, count, n_out, run->out);
-    }
-    fog_layer_multiply(run, count, n_out, n_in, run->in, run->parameters, has_bias(run->layer), run->out);
+    const struct fog_layer *layer = run->layer;
+    fog_layer_multiply(run, run->n_rows * layer->in.length, layer->out.channels, layer->in.channels, run->in,
+                       run->parameters, run->finish, run->out);
 }
 
 static void backward(const struct fog_layer_run *run, const float *by_out, float *by_parameters, float *by_in)
@@ -40,7 +43,8 @@ static void backward(const struct fog_layer_run *run, const float *by_out, float
 
 struct fog_layer fog_layer_dense(struct fog_extent in, size_t channels)
 {
-    static const struct fog_layer_type type = {start, forward, backward};
+    static const struct fog_layer_type type = {
+        .start = start, .forward = forward, .backward = backward, .fold = fold, .is_product = true};
     return (struct fog_layer){&type, in, .out = {in.length, channels}, .n_parameters = (in.channels + 1) * channels,
                               .n_penalised = in.channels * channels};
 }

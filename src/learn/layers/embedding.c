@@ -67,7 +67,7 @@ FOG_VECTORISED static void backward(const struct fog_layer_run *run, const float
 
 struct fog_layer fog_layer_embedding(size_t n_inputs, size_t slots, size_t channels, size_t length)
 {
-    static const struct fog_layer_type type = {start, forward, backward};
+    static const struct fog_layer_type type = {.start = start, .forward = forward, .backward = backward};
     return (struct fog_layer){&type,
                               .in = {1, n_inputs},
                               .out = {length, (n_inputs + length - 1) / length * channels},

@@ -26,9 +26,16 @@ static void relu_backward(const struct fog_layer_run *run, const float *by_out, 
     gate(run->in, by_out, 1, count_of(run), by_in);
 }
 
+static bool relu_fold(const struct fog_layer_run *run, struct fog_finish *finish)
+{
+    (void)run;
+    finish->rectify = true;
+    return true;
+}
+
 struct fog_layer fog_layer_relu(struct fog_extent in)
 {
-    static const struct fog_layer_type type = {NULL, relu_forward, relu_backward};
+    static const struct fog_layer_type type = {.forward = relu_forward, .backward = relu_backward, .fold = relu_fold};
     return (struct fog_layer){&type, in, .out = in};
 }
 
@@ -54,6 +61,6 @@ static void dropout_backward(const struct fog_layer_run *run, const float *by_ou
 
 struct fog_layer fog_layer_dropout(struct fog_extent in, float share)
 {
-    static const struct fog_layer_type type = {NULL, dropout_forward, dropout_backward};
+    static const struct fog_layer_type type = {.forward = dropout_forward, .backward = dropout_backward};
     return (struct fog_layer){&type, in, .out = in, .share = share};
 }

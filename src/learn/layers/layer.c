@@ -34,11 +34,14 @@ void fog_repeat_row(const float *row, size_t n_rows, size_t width, float *rows)
 }
 
 void fog_layer_multiply(const struct fog_layer_run *run, size_t m, size_t n, size_t k, const float *a, const float *b,
-                        bool keep, float *c)
+                        struct fog_finish finish, float *c)
 {
-    if (run->training) {
-        fog_matrix_multiply(FOG_AS_IS, m, n, k, a, b, keep, c);
-    } else {
-        fog_matrix_apply(m, n, k, a, b, keep, c);
+    if (!run->training) {
+        fog_product(m, n, k, a, b, finish, c);
+        return;
     }
+    if (finish.shifts) {
+        fog_repeat_row(finish.shifts, m, n, c);
+    }
+    fog_matrix_multiply(FOG_AS_IS, m, n, k, a, b, finish.shifts || finish.added, c);
 }

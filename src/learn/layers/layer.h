@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/random.h"
 #include "base/simd.h"
+#include "learn/nets/product.h"
 
 struct fog_extent {
     size_t length, channels;
@@ -26,7 +27,8 @@ struct fog_layer_run {
     struct fog_arena *scratch;
     const float *in;
     float *out;
-    void *kept; /* What 'forward' leaves in 'scratch' for 'backward'. */
+    void *kept;               /* What 'forward' leaves in 'scratch' for 'backward'. */
+    struct fog_finish finish; /* Of a product. */
 };
 
 struct fog_layer_type {
@@ -36,6 +38,10 @@ struct fog_layer_type {
     /* From the loss's gradient by 'out', writes those by the parameters and by 'in'.  It must not read 'out'.  A net
      * begins with a dense layer or an embedding, and there 'by_in' is NULL. */
     void (*backward)(const struct fog_layer_run *run, const float *by_out, float *by_parameters, float *by_in);
+    /* Optional.  When scoring, a product does the work of the layers after it that only change each value, which saves
+     * their passes through memory.  This adds the layer's part to the product's finish, or returns false. */
+    bool (*fold)(const struct fog_layer_run *run, struct fog_finish *finish);
+    bool is_product; /* Its 'fold' begins a finish, which its 'forward' applies. */
 };
 
 struct fog_layer {
@@ -97,6 +103,6 @@ void fog_start_uniform(float *parameters, size_t count, double bound, struct fog
 void fog_add_scaled(float *restrict sum, const float *restrict more, float times, size_t count);
 void fog_sum_rows(const float *restrict rows, size_t n_rows, size_t width, float *restrict sums);
 void fog_repeat_row(const float *row, size_t n_rows, size_t width, float *rows);
-/* c = a b + keep c, where c is m by n: by BLAS while training, and else the same for a row wherever it stands. */
+/* As fog_product(), but by BLAS while training, when the finish may only shift, or add what is in c. */
 void fog_layer_multiply(const struct fog_layer_run *run, size_t m, size_t n, size_t k, const float *a, const float *b,
-                        bool keep, float *c);
+                        struct fog_finish finish, float *c);

@@ -115,12 +115,13 @@ static void forward(struct fog_layer_run *run)
         way->cells = fog_arena_take(run->scratch, (count + n_rows) * hidden, sizeof(float));
         memset(way->cells, 0, n_rows * hidden * sizeof(float));
         way->states = fog_arena_take(run->scratch, count * hidden, sizeof(float));
-        fog_repeat_row(run->parameters + way->bias, count, width, way->gates);
-        fog_layer_multiply(run, count, width, way->n_in, way->in, run->parameters + way->from_input, true, way->gates);
+        fog_layer_multiply(run, count, width, way->n_in, way->in, run->parameters + way->from_input,
+                           (struct fog_finish){.shifts = run->parameters + way->bias}, way->gates);
         for (size_t step = 0; step < way->steps; step++) {
+            float *gates = way->gates + step * n_rows * width;
             if (step) {
                 fog_layer_multiply(run, n_rows, width, hidden, way->states + (step - 1) * n_rows * hidden,
-                                   run->parameters + way->from_state, true, way->gates + step * n_rows * width);
+                                   run->parameters + way->from_state, (struct fog_finish){.added = gates}, gates);
             }
             step_forward(way, step);
         }
@@ -178,7 +179,7 @@ static void backward(const struct fog_layer_run *run, const float *by_out, float
 
 struct fog_layer fog_layer_bilstm(struct fog_extent in, size_t hidden)
 {
-    static const struct fog_layer_type type = {start, forward, backward};
+    static const struct fog_layer_type type = {.start = start, .forward = forward, .backward = backward};
     size_t n_weights = 2 * (in.channels + hidden) * GATES * hidden;
     return (struct fog_layer){&type, in, .out = {in.length, 2 * hidden}, .n_parameters = n_weights + 2 * hidden * GATES,
                               .n_penalised = n_weights};
@@ -208,6 +209,6 @@ static void final_backward(const struct fog_layer_run *run, const float *by_out,
 
 struct fog_layer fog_layer_final_states(struct fog_extent in)
 {
-    static const struct fog_layer_type type = {NULL, final_forward, final_backward};
+    static const struct fog_layer_type type = {.forward = final_forward, .backward = final_backward};
     return (struct fog_layer){&type, in, .out = {1, in.channels}};
 }

@@ -37,6 +37,27 @@ FOG_VECTORISED static void measure(const float *restrict in, size_t count, size_
     }
 }
 
+/* The layer as a factor and a shift for each channel.  'mean' is followed by the variance. */
+FOG_INLINE struct fog_finish scaling_of(const struct fog_layer_run *run, const float *mean)
+{
+    size_t width = run->layer->in.channels;
+    float *factors = fog_arena_take(run->scratch, 2 * width, sizeof *factors), *shifts = factors + width;
+    for (size_t c = 0; c < width; c++) {
+        factors[c] = run->parameters[GAIN * width + c] * inverse_deviation(mean[width + c]);
+        shifts[c] = run->parameters[BIAS * width + c] - mean[c] * factors[c];
+    }
+    return (struct fog_finish){.factors = factors, .shifts = shifts};
+}
+
+FOG_VECTORISED static bool fold(const struct fog_layer_run *run, struct fog_finish *finish)
+{
+    if (finish->shifts || finish->rectify) {
+        return false;
+    }
+    *finish = scaling_of(run, run->parameters + MEAN * run->layer->in.channels);
+    return true;
+}
+
 FOG_VECTORISED static void forward(struct fog_layer_run *run)
 {
     size_t width = run->layer->in.channels, count = run->n_rows * run->layer->in.length;
@@ -46,15 +67,11 @@ FOG_VECTORISED static void forward(struct fog_layer_run *run)
         measure(run->in, count, width, measured, measured + width);
         mean = measured;
     }
-    float *factor = fog_arena_take(run->scratch, 2 * width, sizeof *factor), *shift = factor + width;
-    for (size_t c = 0; c < width; c++) {
-        factor[c] = run->parameters[GAIN * width + c] * inverse_deviation(mean[width + c]);
-        shift[c] = run->parameters[BIAS * width + c] - mean[c] * factor[c];
-    }
+    struct fog_finish scaling = scaling_of(run, mean);
     for (size_t i = 0; i < count; i++) {
 #pragma omp simd
         for (size_t c = 0; c < width; c++) {
-            run->out[i * width + c] = run->in[i * width + c] * factor[c] + shift[c];
+            run->out[i * width + c] = run->in[i * width + c] * scaling.factors[c] + scaling.shifts[c];
         }
     }
 }
@@ -93,6 +110,6 @@ FOG_VECTORISED static void backward(const struct fog_layer_run *run, const float
 
 struct fog_layer fog_layer_normalise(struct fog_extent in)
 {
-    static const struct fog_layer_type type = {start, forward, backward};
+    static const struct fog_layer_type type = {.start = start, .forward = forward, .backward = backward, .fold = fold};
     return (struct fog_layer){&type, in, .out = in, .n_parameters = PARTS * in.channels, .n_tracked = 2 * in.channels};
 }

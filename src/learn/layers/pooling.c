@@ -43,7 +43,7 @@ FOG_VECTORISED static void max_backward(const struct fog_layer_run *run, const f
 
 struct fog_layer fog_layer_max_pool(struct fog_extent in)
 {
-    static const struct fog_layer_type type = {NULL, max_forward, max_backward};
+    static const struct fog_layer_type type = {.forward = max_forward, .backward = max_backward};
     return (struct fog_layer){&type, in, .out = {(in.length + 1) / 2, in.channels}};
 }
 
@@ -69,6 +69,6 @@ static void mean_backward(const struct fog_layer_run *run, const float *by_out, 
 
 struct fog_layer fog_layer_mean_pool(struct fog_extent in)
 {
-    static const struct fog_layer_type type = {NULL, mean_forward, mean_backward};
+    static const struct fog_layer_type type = {.forward = mean_forward, .backward = mean_backward};
     return (struct fog_layer){&type, in, .out = {1, in.channels}};
 }

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "learn/nets/encoder.h"
 #include "learn/nets/matrix.h"
+#include "learn/nets/product.h"
 #include "learn/sums.h"
 
 enum { HIDDEN, C, UNITS };
@@ -33,14 +34,13 @@ FOG_INLINE float sine(float x)
 FOG_VECTORISED static void activate(const struct elm *elm, const float *input, float *restrict sums)
 {
     size_t width = elm->encoder.width, hidden = elm->hidden, units = elm->units;
-    const float *biases = elm->weights + width * hidden;
     float square = 0;
     for (size_t i = 0; units == RBF && i < width; i++) {
         square += input[i] * input[i] / (float)width;
     }
 #define EACH_UNIT(formula)                                                                                             \
     for (size_t j = 0; j < hidden; j++) {                                                                              \
-        float x = sums[j] + biases[j];                                                                                 \
+        float x = sums[j];                                                                                             \
         sums[j] = formula;                                                                                             \
     }
     if (units == SIGMOID) {
@@ -58,8 +58,8 @@ FOG_VECTORISED static void activate(const struct elm *elm, const float *input, f
 
 static void hidden_tile(const struct elm *elm, const float *inputs, size_t count, float *tile)
 {
-    memset(tile, 0, count * elm->hidden * sizeof *tile);
-    fog_matrix_apply(count, elm->hidden, elm->encoder.width, inputs, elm->weights, true, tile);
+    struct fog_finish biased = {.shifts = elm->weights + elm->encoder.width * elm->hidden};
+    fog_product(count, elm->hidden, elm->encoder.width, inputs, elm->weights, biased, tile);
     for (size_t row = 0; row < count; row++) {
         activate(elm, inputs + row * elm->encoder.width, tile + row * elm->hidden);
     }
@@ -193,12 +193,11 @@ static void score_each(const struct fog_stage *stage, struct fog_frame in, struc
     const struct elm *elm = stage->state;
     const float *inputs = fog_encode(&elm->encoder, in, scratch);
     float *tile = fog_arena_take(scratch, FOG_TILE_ROWS * elm->hidden, sizeof *tile);
-    memset(probs, 0, in.n_rows * stage->n_classes * sizeof *probs);
     for (size_t row = 0; row < in.n_rows; row += FOG_TILE_ROWS) {
         size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - row);
         hidden_tile(elm, inputs + row * elm->encoder.width, count, tile);
-        fog_matrix_apply(count, stage->n_classes, elm->hidden, tile, elm->outputs, true,
-                         probs + row * stage->n_classes);
+        fog_product(count, stage->n_classes, elm->hidden, tile, elm->outputs, (struct fog_finish){0},
+                    probs + row * stage->n_classes);
     }
     for (size_t i = 0; i < in.n_rows * stage->n_classes; i++) {
         probs[i] = probability(probs[i]);
@@ -223,6 +222,7 @@ const struct fog_method fog_method_elm = {
         },
     .state_size = sizeof(struct elm),
     .is_summed = true,
+    .is_slow = true,
     .fit = fit,
     .pass = pass,
     .score = score,

@@ -27,7 +27,7 @@ static size_t width_of(struct fog_shape shape)
 bool fog_encoder_fit_summed(struct fog_encoder *encoder, const struct fog_rows *rows, struct fog_sums *sums,
                             struct fog_arena *arena)
 {
-    struct fog_moments *moments = fog_resize(NULL, rows->shape.count, sizeof *moments);
+    struct fog_moments *moments = fog_alloc(rows->shape.count, sizeof *moments);
     size_t n_rows = rows->frame.n_rows;
 #pragma omp parallel if (n_rows > 5000)
     {
@@ -35,6 +35,9 @@ bool fog_encoder_fit_summed(struct fog_encoder *encoder, const struct fog_rows *
 #pragma omp for schedule(dynamic)
         for (size_t c = 0; c < rows->shape.count; c++) {
             const float *values = rows->frame.columns[c];
+            if (rows->shape.fields[c].levels) {
+                continue;
+            }
             if (!rows->shape.fields[c].scaled) {
                 fog_signed_log(values, n_rows, logs);
                 values = logs;
@@ -67,7 +70,20 @@ void fog_encoder_pass(struct fog_encoder *encoder, struct fog_shape shape, struc
     *encoder = (struct fog_encoder){shape, (struct fog_scale *)scales, width_of(shape)};
 }
 
-FOG_VECTORISED static void encode_tile(const struct fog_encoder *encoder, struct fog_frame in, size_t first, float *out)
+FOG_VECTORISED void fog_encode_numbers(const struct fog_encoder *encoder, size_t column, const float *cells,
+                                       size_t count, float *out)
+{
+    if (!encoder->shape.fields[column].scaled) {
+        fog_signed_log(cells, count, out);
+        cells = out;
+    }
+    fog_scale_apply(encoder->scales[column], cells, count, out);
+    for (size_t i = 0; i < count; i++) {
+        out[i] = isnan(out[i]) ? 0 : fog_clamp(out[i], -farthest, farthest);
+    }
+}
+
+static void encode_tile(const struct fog_encoder *encoder, struct fog_frame in, size_t first, float *out)
 {
     size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - first), width = encoder->width;
     memset(out, 0, count * width * sizeof *out);
@@ -84,14 +100,7 @@ FOG_VECTORISED static void encode_tile(const struct fog_encoder *encoder, struct
             continue;
         }
         float numbers[FOG_TILE_ROWS];
-        if (!encoder->shape.fields[c].scaled) {
-            fog_signed_log(values, count, numbers);
-            values = numbers;
-        }
-        fog_scale_apply(encoder->scales[c], values, count, numbers);
-        for (size_t i = 0; i < count; i++) {
-            numbers[i] = isnan(numbers[i]) ? 0 : fog_clamp(numbers[i], -farthest, farthest);
-        }
+        fog_encode_numbers(encoder, c, values, count, numbers);
         for (size_t i = 0; i < count; i++) {
             out[i * width] = numbers[i];
         }
@@ -99,18 +108,13 @@ FOG_VECTORISED static void encode_tile(const struct fog_encoder *encoder, struct
     }
 }
 
-void fog_encode_into(const struct fog_encoder *encoder, struct fog_frame in, float *matrix)
+float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct fog_arena *arena)
 {
+    float *matrix = fog_arena_take(arena, in.n_rows * encoder->width, sizeof *matrix);
 #pragma omp parallel for if (in.n_rows > FOG_BATCH_ROWS)
     for (size_t row = 0; row < in.n_rows; row += FOG_TILE_ROWS) {
         encode_tile(encoder, in, row, matrix + row * encoder->width);
     }
-}
-
-float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct fog_arena *arena)
-{
-    float *matrix = fog_arena_take(arena, in.n_rows * encoder->width, sizeof *matrix);
-    fog_encode_into(encoder, in, matrix);
     return matrix;
 }
 

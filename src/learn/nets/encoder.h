@@ -22,7 +22,8 @@ bool fog_encoder_fit_summed(struct fog_encoder *encoder, const struct fog_rows *
 void fog_encoder_pass(struct fog_encoder *encoder, struct fog_shape shape, struct fog_archive *archive);
 /* Returns the rows one after another.  Many rows take all threads. */
 float *fog_encode(const struct fog_encoder *encoder, struct fog_frame in, struct fog_arena *arena);
-void fog_encode_into(const struct fog_encoder *encoder, struct fog_frame in, float *matrix);
-/* How many cells of such a row a column takes, and the value that they come closest to standing for. */
+/* Some cells of a column that is a number.  'out' may be 'cells'. */
+void fog_encode_numbers(const struct fog_encoder *encoder, size_t column, const float *cells, size_t count, float *out);
+/* How many cells of an encoded row a column takes, and the value that they come closest to standing for. */
 size_t fog_encoded_width(const struct fog_field *field);
 float fog_decode(const struct fog_encoder *encoder, size_t column, const float *cells);

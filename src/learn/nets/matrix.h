@@ -1,13 +1,9 @@
-/* Matrix products for nets, by oneDNN and OpenBLAS.  They are loaded on first use, so that only their training pays for
- * it.  Each call runs on the calling thread: callers share out fixed blocks and add them in order, so results do not
- * depend on threads. Matrices are row-major. */
+/* Matrix products for training, by oneDNN and OpenBLAS, which are loaded on first use.  Each call runs on the calling
+ * thread: callers share out fixed blocks and add them in order, so results do not depend on threads.  Matrices are
+ * row-major. */
 #pragma once
 
 #include "base/error.h"
-
-/* c = a b + keep c, where c is m by n, for scoring.  It is not BLAS, whose rounding depends on a row's place among the
- * others and on the processor; so it needs no loading. */
-void fog_matrix_apply(size_t m, size_t n, size_t k, const float *a, const float *b, bool keep, float *c);
 
 /* Call this before any of the following. */
 bool fog_matrix_load(struct fog_error *err);

@@ -58,29 +58,54 @@ static void release_input(struct spares *spares, const struct fog_layer_run *run
     }
 }
 
+/* Whether the layer after the 'i'th alone reads its output, and so may be folded into it. */
+static bool feeds_only_next(const struct fog_net *net, size_t i)
+{
+    const struct fog_layer *layer = &net->layers[i], *next = layer + 1;
+    return i + 1 < net->n_layers && !layer->link && layer->last_reader == i + 1 && next->source == i + 1 &&
+           next->link != i + 1;
+}
+
+/* Folds what it can into the product that is the 'first' layer, and returns the last of those layers. */
+static size_t fold_layers(const struct fog_net *net, struct fog_layer_run *runs, size_t first)
+{
+    struct fog_finish *finish = &runs[first].finish;
+    size_t last = first;
+    runs[first].layer->type->fold(&runs[first], finish);
+    while (!runs->training && feeds_only_next(net, last)) {
+        const struct fog_layer_type *next = net->layers[last + 1].type;
+        if (next->is_product || !next->fold || !next->fold(&runs[last + 1], finish)) {
+            break;
+        }
+        last++;
+    }
+    return last;
+}
+
 struct fog_layer_run *fog_net_forward(const struct fog_net *net, const float *in, size_t n_rows,
                                       struct fog_random *training, struct fog_arena *scratch)
 {
     struct fog_layer_run *runs = fog_arena_take(scratch, net->n_layers, sizeof *runs);
-    struct spares spares = new_spares(net, n_rows, scratch);
     for (size_t i = 0; i < net->n_layers; i++) {
-        const struct fog_layer *layer = &net->layers[i];
-        size_t count = n_rows * fog_extent_size(layer->out);
-        runs[i] =
-            (struct fog_layer_run){layer,
-                                   net->parameters + layer->offset,
-                                   n_rows,
-                                   training,
-                                   scratch,
-                                   .in = layer->source ? runs[layer->source - 1].out : in,
-                                   .out = training ? fog_arena_take(scratch, count, sizeof(float)) : take(&spares)};
-        layer->type->forward(&runs[i]);
-        if (layer->link) {
-            fog_add_scaled(runs[i].out, runs[layer->link - 1].out, 1, count);
+        runs[i] = (struct fog_layer_run){&net->layers[i], net->parameters + net->layers[i].offset, n_rows, training,
+                                         .scratch = scratch};
+    }
+    struct spares spares = new_spares(net, n_rows, scratch);
+    for (size_t first = 0, last; first < net->n_layers; first = last + 1) {
+        struct fog_layer_run *run = &runs[first];
+        const struct fog_layer *layer = run->layer;
+        last = layer->type->is_product ? fold_layers(net, runs, first) : first;
+        size_t count = n_rows * fog_extent_size(layer->out), link = net->layers[last].link;
+        run->in = layer->source ? runs[layer->source - 1].out : in;
+        run->out = runs[last].out = training ? fog_arena_take(scratch, count, sizeof(float)) : take(&spares);
+        run->finish.added = link && layer->type->is_product && !training ? runs[link - 1].out : NULL;
+        layer->type->forward(run);
+        if (link && !run->finish.added) {
+            fog_add_scaled(run->out, runs[link - 1].out, 1, count);
         }
         if (!training) {
-            release_input(&spares, runs, layer->link == layer->source ? 0 : layer->link, i);
-            release_input(&spares, runs, layer->source, i);
+            release_input(&spares, runs, link == layer->source && first == last ? 0 : link, last);
+            release_input(&spares, runs, layer->source, first);
         }
     }
     return runs;

@@ -1,16 +1,12 @@
-/* Steps that change each number on its own.  Categories pass through. */
 #include "learn/steps/scale.h"
 
 #include <float.h>
+#include <math.h>
 
-#include "base/sort.h"
-#include "learn/sums.h"
+#include "base/memory.h"
+#include "base/simd.h"
 
-struct scaling {
-    float *numbers; /* For each column: a struct fog_scale, or rising quantiles. */
-};
-
-static struct fog_scale scale_by(double centre, double spread)
+struct fog_scale fog_scale_by(double centre, double spread)
 {
     return (struct fog_scale){isfinite(centre) ? (float)centre : 0, spread > 1e-30 ? (float)(1 / spread) : 0};
 }
@@ -60,7 +56,7 @@ void fog_moments_join(double *into, const double *from, size_t count)
 
 struct fog_scale fog_scale_standard(struct fog_moments moments)
 {
-    return scale_by(moments.mean, sqrt(moments.variance));
+    return fog_scale_by(moments.mean, sqrt(moments.variance));
 }
 
 FOG_VECTORISED void fog_scale_apply(struct fog_scale scale, const float *values, size_t count, float *out)
@@ -80,135 +76,21 @@ FOG_VECTORISED void fog_signed_log(const float *values, size_t count, float *out
     }
 }
 
-static void find_range(const float *values, size_t count, double range[2])
+/* The binary searches go side by side, so that none waits for its own loads. */
+FOG_VECTORISED void fog_count_below(const float *restrict rising, size_t n_rising, const float *restrict values,
+                                    size_t count, float *restrict out)
 {
-    float least = INFINITY, most = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        least = values[i] < least ? values[i] : least;
-        most = values[i] > most ? values[i] : most;
-    }
-    range[0] = least;
-    range[1] = most;
-}
-
-static void join_ranges(double *into, const double *from, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        into[i] = i % 2 ? fmax(into[i], from[i]) : fmin(into[i], from[i]);
-    }
-}
-
-static void find_quantiles(const float *values, size_t count, float *quantiles, size_t n_quantiles)
-{
-    struct fog_arena scratch = {0};
-    const struct fog_ranked *sorted = fog_sort_floats(values, count, &scratch, &count);
-    for (size_t q = 0; count && q < n_quantiles; q++) {
-        quantiles[q] = sorted[q * (count - 1) / (n_quantiles - 1)].value;
-    }
-    fog_arena_free(&scratch);
-}
-
-/* Linear between quantiles.  A value that several of them share gets the middle of their ranks. */
-static float rank_of(const float *quantiles, size_t count, float value)
-{
-    size_t below = fog_count_below(quantiles, count, value);
-    if (below == count || (below == 0 && quantiles[0] != value)) {
-        return below ? 1 : 0;
-    }
-    double low = below ? quantiles[below - 1] : 0;
-    double rank = quantiles[below] == value
-                      ? (double)(below + fog_count_below(quantiles, count, nextafterf(value, INFINITY)) - 1) / 2
-                      : (double)below - 1 + (value - low) / (quantiles[below] - low);
-    return (float)(rank / (double)(count - 1));
-}
-
-static void mark_scaled(struct fog_stage *stage, struct fog_arena *arena)
-{
-    struct fog_field *fields = fog_arena_copy(arena, stage->in.fields, stage->in.count, sizeof *fields);
-    for (size_t c = 0; c < stage->in.count; c++) {
-        fields[c].scaled = stage->method != &fog_method_log;
-    }
-    stage->out.fields = fields;
-}
-
-static size_t numbers_per_column(const struct fog_method *method)
-{
-    return method == &fog_method_log ? 0 : method == &fog_method_quantile ? 256 : 2;
-}
-
-static bool fit(struct fog_stage *stage, const struct fog_recipe *recipe, const struct fog_rows *rows,
-                const struct fog_fitting *fitting)
-{
-    struct scaling *scaling = stage->state;
-    size_t each = numbers_per_column(recipe->method), n_rows = rows->frame.n_rows;
-    scaling->numbers = fog_arena_alloc(fitting->arena, each * stage->in.count, sizeof(float));
-    bool standard = stage->method == &fog_method_zscore, scales = standard || stage->method == &fog_method_minmax;
-    size_t width = standard ? FOG_MOMENTS : 2;
-    double *sums = fog_arena_take(fitting->scratch, stage->in.count * width, sizeof *sums);
-#pragma omp parallel for schedule(dynamic) if (n_rows > 5000)
-    for (size_t c = 0; c < stage->in.count; c++) {
-        const float *values = rows->frame.columns[c];
-        if (stage->method == &fog_method_quantile) {
-            find_quantiles(values, n_rows, scaling->numbers + c * each, each);
-        } else if (standard) {
-            ((struct fog_moments *)sums)[c] = fog_moments_of(values, rows->weights, n_rows);
-        } else if (scales) {
-            find_range(values, n_rows, sums + 2 * c);
-        }
-    }
-    if (scales &&
-        !fog_sums_total(fitting->sums, sums, stage->in.count * width, standard ? fog_moments_join : join_ranges)) {
-        return false;
-    }
-    for (size_t c = 0; scales && c < stage->in.count; c++) {
-        ((struct fog_scale *)scaling->numbers)[c] = standard ? fog_scale_standard(((struct fog_moments *)sums)[c])
-                                                             : scale_by(sums[2 * c], sums[2 * c + 1] - sums[2 * c]);
-    }
-    mark_scaled(stage, fitting->arena);
-    return true;
-}
-
-static void pass(struct fog_stage *stage, struct fog_archive *archive)
-{
-    struct scaling *scaling = stage->state;
-    scaling->numbers =
-        fog_archive_floats(archive, scaling->numbers, numbers_per_column(stage->method) * stage->in.count);
-    if (fog_archive_loading(archive)) {
-        mark_scaled(stage, archive->arena);
-    }
-}
-
-static void apply(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, const float **out)
-{
-    const struct scaling *scaling = stage->state;
-    size_t each = numbers_per_column(stage->method);
-    for (size_t c = 0; c < stage->in.count; c++) {
-        const float *values = out[c] = in.columns[c];
-        if (!values || stage->in.fields[c].levels) {
-            continue;
-        }
-        float *changed = fog_arena_take(scratch, in.n_rows, sizeof *changed);
-        out[c] = changed;
-        if (stage->method == &fog_method_log) {
-            fog_signed_log(values, in.n_rows, changed);
-        } else if (stage->method != &fog_method_quantile) {
-            fog_scale_apply(((const struct fog_scale *)scaling->numbers)[c], values, in.n_rows, changed);
-        } else {
-            for (size_t i = 0; i < in.n_rows; i++) {
-                changed[i] = isnan(values[i])                  ? NAN
-                             : i && values[i] == values[i - 1] ? changed[i - 1]
-                                                               : rank_of(scaling->numbers + c * each, each, values[i]);
+    enum { ABREAST = 64 };
+    for (size_t first = 0; first < count; first += ABREAST) {
+        size_t n = FOG_MIN(ABREAST, count - first);
+        int below[ABREAST] = {0};
+        for (int left = (int)n_rising; left > 1; left -= left / 2) {
+            for (size_t i = 0; i < n; i++) {
+                below[i] += (rising[below[i] + left / 2 - 1] < values[first + i]) * (left / 2);
             }
         }
+        for (size_t i = 0; i < n; i++) {
+            out[first + i] = (float)(below[i] + (rising[below[i]] < values[first + i]));
+        }
     }
 }
-
-#define SCALING .kind = FOG_STEP, .state_size = sizeof(struct scaling), .fit = fit, .pass = pass, .apply = apply
-
-const struct fog_method fog_method_minmax = {"minmax", .summary = "each number's training range to 0..1",
-                                             .is_summed = true, SCALING};
-const struct fog_method fog_method_zscore = {"zscore", .summary = "each number to mean 0 and deviation 1",
-                                             .is_summed = true, SCALING};
-const struct fog_method fog_method_log = {"log", .summary = "ln(1 + |x|), keeping the sign", .is_summed = true,
-                                          SCALING};
-const struct fog_method fog_method_quantile = {"quantile", .summary = "each number to its rank, 0..1", SCALING};

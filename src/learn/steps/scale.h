@@ -17,18 +17,13 @@ struct fog_moments {
 struct fog_moments fog_moments_of(const float *values, const float *weights, size_t count);
 /* For fog_sums_total(): 'count' is of their numbers. */
 void fog_moments_join(double *into, const double *from, size_t count);
-/* To a mean of 0 and a deviation of 1.  A column that never varies becomes 0. */
+/* A spread of 0 turns every value into 0. */
+struct fog_scale fog_scale_by(double centre, double spread);
+/* To a mean of 0 and a deviation of 1. */
 struct fog_scale fog_scale_standard(struct fog_moments moments);
 void fog_scale_apply(struct fog_scale scale, const float *values, size_t count, float *out);
 /* ln(1 + |x|), with the sign of x. */
 void fog_signed_log(const float *values, size_t count, float *out);
 
-/* How many of one or more rising values are below 'value'. */
-static inline size_t fog_count_below(const float *rising, size_t count, float value)
-{
-    size_t below = 0;
-    for (; count > 1; count -= count / 2) {
-        below += rising[below + count / 2 - 1] < value ? count / 2 : 0;
-    }
-    return below + (rising[below] < value);
-}
+/* Writes how many of one or more 'rising' numbers are below each value: 0 for NaN. */
+void fog_count_below(const float *rising, size_t n_rising, const float *values, size_t count, float *out);

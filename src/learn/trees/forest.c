@@ -171,7 +171,9 @@ static bool fit_forest(struct fog_stage *stage, const struct fog_recipe *recipe,
 static void score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
 {
     fog_ensemble_sum(stage, in, scratch, probs);
-    fog_normalise(probs, in.n_rows, stage->n_classes);
+    if (((const struct fog_ensemble *)stage->state)->n_trees != 1) {
+        fog_normalise(probs, in.n_rows, stage->n_classes);
+    }
 }
 
 #define LEARNER                                                                                                        \
@@ -201,6 +203,7 @@ const struct fog_method fog_method_forest = {
     .summary = "a random forest; columns=0 tries the square root of their number",
     .options = {FOG_WHOLE("trees", 100, 1, 100000), DEPTH_OPTION, FOG_REAL("min_leaf", 1, 0, 1e9),
                 FOG_REAL("columns", 0, 0, 1), BINS_OPTION},
+    .is_slow = true,
     .fit = fit_forest,
     LEARNER,
 };

@@ -97,23 +97,45 @@ struct asked {
     struct fog_node *nodes;
     size_t count;
     uint32_t *slots; /* A hash table of their numbers, plus 1. */
-    size_t n_slots;
+    size_t n_slots;  /* A power of two. */
 };
 
-static uint32_t number_question(struct asked *asked, struct fog_node node)
+FOG_INLINE uint32_t *slot_of(const struct asked *asked, struct fog_node node)
 {
     uint64_t hash =
         ((uint64_t)(node.mask + node.view * 0x9e3779b9U) << 32 | (uint32_t)node.limit) * 0xd1342543de82ef95U;
-    for (size_t at = (hash >> 32) * asked->n_slots >> 32;; at = at + 1 < asked->n_slots ? at + 1 : 0) {
-        if (!asked->slots[at]) {
-            asked->nodes[asked->count++] = node;
-            asked->slots[at] = asked->count;
-        }
-        const struct fog_node *known = &asked->nodes[asked->slots[at] - 1];
-        if (known->limit == node.limit && known->view == node.view && known->mask == node.mask) {
-            return asked->slots[at] - 1;
+    for (size_t at = (hash >> 32) * asked->n_slots >> 32;; at = (at + 1) & (asked->n_slots - 1)) {
+        if (!asked->slots[at] ||
+            memcmp(&asked->nodes[asked->slots[at] - 1], &node, offsetof(struct fog_node, left)) == 0) {
+            return &asked->slots[at];
         }
     }
+}
+
+static void make_room(struct asked *asked, size_t more)
+{
+    if (asked->n_slots > 2 * (asked->count + more)) {
+        return;
+    }
+    while (asked->n_slots <= 2 * (asked->count + more)) {
+        asked->n_slots *= 4;
+    }
+    free(asked->slots);
+    asked->slots = fog_alloc(asked->n_slots, sizeof *asked->slots);
+    asked->nodes = fog_resize(asked->nodes, asked->n_slots / 2, sizeof *asked->nodes);
+    for (size_t q = 0; q < asked->count; q++) {
+        *slot_of(asked, asked->nodes[q]) = q + 1;
+    }
+}
+
+static uint32_t number_question(struct asked *asked, struct fog_node node)
+{
+    uint32_t *slot = slot_of(asked, node);
+    if (!*slot) {
+        asked->nodes[asked->count++] = node;
+        *slot = asked->count;
+    }
+    return *slot - 1;
 }
 
 /* What lies under a node. */
@@ -121,25 +143,34 @@ struct branch {
     uint16_t first_rank, n_leaves, low, high;
 };
 
+/* 'order' is room for the nodes.  Splits and leaves are taken apart first, since no branch could predict which is
+ * next.  The children of the s'th split are nodes 2 s + 1 and 2 s + 2. */
 static void plan_tree(const struct fog_tree *tree, size_t n_classes, struct asked *asked, struct branch *branches,
-                      struct split *splits, uint16_t *borders, uint32_t *offsets)
+                      uint32_t *order, struct split *splits, uint16_t *borders, uint32_t *offsets)
 {
-    for (size_t n = tree->n_nodes; n-- > 0;) {
-        size_t left = tree->nodes[n].left;
-        branches[n].n_leaves = left == n ? 1 : branches[left].n_leaves + branches[left + 1].n_leaves;
+    size_t n_splits = tree->n_nodes / 2;
+    for (size_t n = 0, splits_before = 0; n < tree->n_nodes; n++) {
+        bool is_leaf = tree->nodes[n].left == n;
+        size_t as_leaf = n_splits + n - splits_before;
+        order[splits_before + is_leaf * (as_leaf - splits_before)] = n;
+        splits_before += !is_leaf;
+        branches[n].n_leaves = 1;
+    }
+    for (size_t s = n_splits; s-- > 0;) {
+        branches[order[s]].n_leaves = branches[2 * s + 1].n_leaves + branches[2 * s + 2].n_leaves;
     }
     branches[0] = (struct branch){0, branches[0].n_leaves, EVERY_ROW, NO_ROW};
-    for (size_t n = 0, set = FIRST_SPLIT; n < tree->n_nodes; n++) {
-        struct fog_node node = tree->nodes[n];
-        struct branch own = branches[n], *left = &branches[node.left], *right = left + 1;
-        if (node.left == n) {
-            borders[own.first_rank] = own.low;
-            offsets[own.first_rank] = node.mask * n_classes;
-            continue;
-        }
-        *left = (struct branch){own.first_rank, left->n_leaves, own.low, set};
-        *right = (struct branch){own.first_rank + left->n_leaves, right->n_leaves, set++, own.high};
-        *splits++ = (struct split){number_question(asked, node), own.low, own.high};
+    make_room(asked, n_splits);
+    for (size_t s = 0; s < n_splits; s++) {
+        struct branch own = branches[order[s]], *left = &branches[2 * s + 1], *right = left + 1;
+        *left = (struct branch){own.first_rank, left->n_leaves, own.low, FIRST_SPLIT + s};
+        *right = (struct branch){own.first_rank + left->n_leaves, right->n_leaves, FIRST_SPLIT + s, own.high};
+        splits[s] = (struct split){number_question(asked, tree->nodes[order[s]]), own.low, own.high};
+    }
+    for (size_t i = n_splits; i < tree->n_nodes; i++) {
+        struct branch leaf = branches[order[i]];
+        borders[leaf.first_rank] = leaf.low;
+        offsets[leaf.first_rank] = tree->nodes[order[i]].mask * n_classes;
     }
 }
 
@@ -190,16 +221,17 @@ static void list_questions(struct fog_sieve *sieve, const struct asked *asked, s
 
 static void plan(struct fog_sieve *sieve, const struct fog_ensemble *ensemble, size_t n_classes)
 {
-    struct asked asked = {.nodes = fog_resize(NULL, sieve->n_splits, sizeof *asked.nodes),
-                          .slots = fog_alloc(sieve->n_splits + 1, sizeof *asked.slots),
-                          .n_slots = sieve->n_splits + 1};
+    struct asked asked = {.n_slots = 1};
+    make_room(&asked, 1);
+    uint32_t *order = fog_alloc(2 * sieve->most_leaves, sizeof *order);
     struct branch *branches = fog_alloc(2 * sieve->most_leaves, sizeof *branches);
     for (size_t t = 0, n_splits = 0; t < ensemble->n_trees; n_splits += ensemble->trees[t++].n_nodes / 2) {
-        plan_tree(&ensemble->trees[t], n_classes, &asked, branches, sieve->splits + n_splits,
+        plan_tree(&ensemble->trees[t], n_classes, &asked, branches, order, sieve->splits + n_splits,
                   sieve->borders + n_splits + t, sieve->offsets + n_splits + t);
     }
     list_questions(sieve, &asked, ensemble->n_views);
     free(branches);
+    free(order);
     free(asked.nodes);
     free(asked.slots);
 }

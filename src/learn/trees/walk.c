@@ -29,6 +29,8 @@ void fog_view_fill(const struct fog_stage *stage, size_t view, struct fog_frame 
                    int32_t *keys)
 {
     struct fog_view which = ((const struct fog_ensemble *)stage->state)->views[view];
+    /* The processor cannot follow so many columns by itself. */
+    fog_prefetch(in.columns[which.column] + first + count, FOG_MIN(TILE, in.n_rows - first - count) * sizeof(float));
     fill_view(which, stage->in.fields[which.column].levels, in.columns[which.column] + first, count, keys);
 }
 
