@@ -17,9 +17,9 @@ void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
     *pool = (struct fog_pool){
         .index_mask = index_size - 1, .slot_size = slot_size, .hot_size = slot_size, .capacity = capacity};
 
-    size_t index_bytes = index_size * sizeof *pool->index;
-    size_t alignment = index_bytes >= LARGE_PAGE ? LARGE_PAGE : PAGE;
+    size_t index_bytes = (index_size + FOG_POOL_NEAR) * sizeof *pool->index; /* So that a look ahead need not wrap. */
     size_t size = FOG_CACHE_LINES(index_bytes) + (capacity + 1) * slot_size;
+    size_t alignment = index_bytes >= LARGE_PAGE ? LARGE_PAGE : PAGE;
     pool->memory = fog_alloc(alignment + size, 1);
     char *start = pool->memory + -(uintptr_t)pool->memory % alignment;
     /* Lookups jump all over it, so large pages save both faults and address translations.  It is only advice. */
@@ -72,7 +72,7 @@ void *fog_pool_add(struct fog_pool *pool, uint32_t hash, unsigned queue)
     while (pool->index[at].slot) {
         at = (at + 1) & pool->index_mask;
     }
-    pool->index[at] = (struct fog_pool_entry){hash, number};
+    pool->index[at] = (struct fog_pool_entry){number, hash};
     return slot;
 }
 

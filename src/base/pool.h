@@ -13,6 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/branches.h"
 #include "base/memory.h"
 
 enum {
@@ -30,7 +31,7 @@ struct fog_slot {
 
 struct fog_pool {
     struct fog_pool_entry {
-        uint32_t hash, slot;
+        uint32_t slot, hash;
     } * index;
     uint32_t index_mask;
     char *memory, *slots;
@@ -80,12 +81,12 @@ static inline void *fog_pool_oldest(const struct fog_pool *pool, unsigned queue)
 /* The slot that most likely has 'hash', or 0.  It takes no branch, since no processor could foresee one here. */
 static inline uint32_t fog_pool_likely_slot(const struct fog_pool *pool, uint32_t hash)
 {
-    uint32_t number = 0;
-    for (uint32_t step = FOG_POOL_NEAR; step-- > 0;) {
-        struct fog_pool_entry entry = pool->index[(hash + step) & pool->index_mask];
-        number ^= (number ^ entry.slot) & -(uint32_t)(entry.hash == hash);
+    const struct fog_pool_entry *near = &pool->index[hash & pool->index_mask];
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < FOG_POOL_NEAR; i++) {
+        least = FOG_MIN(least, ((uint64_t)near[i].hash << 32 | near[i].slot) ^ (uint64_t)hash << 32);
     }
-    return number;
+    return fog_choose(least >> 32, 0, (uint32_t)least);
 }
 
 /* The slot with 'hash' for which 'matches' holds, or NULL. */
@@ -108,8 +109,9 @@ static inline void *fog_pool_find(const struct fog_pool *pool, uint32_t hash,
 /* A lookup misses the cache twice.  Callers that know their hashes early hide that, first one miss, then the other. */
 FOG_PREFETCHER fog_pool_prefetch_index(const struct fog_pool *pool, uint32_t hash)
 {
-    fog_prefetch(&pool->index[hash & pool->index_mask], 1);
-    fog_prefetch(&pool->index[(hash + FOG_POOL_NEAR - 1) & pool->index_mask], 1);
+    const struct fog_pool_entry *near = &pool->index[hash & pool->index_mask];
+    fog_prefetch(near, 1);
+    fog_prefetch(near + FOG_POOL_NEAR - 1, 1);
 }
 
 FOG_PREFETCHER fog_pool_prefetch_slot(const struct fog_pool *pool, uint32_t number)

@@ -97,7 +97,7 @@ static void give_verdict(struct fog_activity_judge *judge, const struct fog_acti
         .proof = row->subject->proof,
         .tally = row->tally,
         .reasons = fog_buffer_text(&judge->reasons),
-        .told_seconds = row->story.span,
+        .told_rank = row->story.span,
         .told_size = peak > 0 ? peak : row->story_packets,
         .domain = scope->topic ? scope->topic(&row->story) : NULL,
         .samples = samples,

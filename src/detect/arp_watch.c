@@ -68,7 +68,7 @@ static void blame(struct fog_arp_watch *watch, struct fog_neighbour *claimed, st
         .network = claimed->key.network,
         .tally = claim->unreported,
         .reasons = fog_buffer_text(&reasons),
-        .told_seconds = claim->blamed ? -1 : 0, /* The first reasons stand. */
+        .told_rank = claim->blamed ? -1 : 0, /* The first reasons stand. */
     };
     fog_party_add(&verdict.attackers, own ? &own->address : address, own ? 2 : 1);
     fog_party_add(&verdict.victims, address, 1);
@@ -209,7 +209,7 @@ static void add_ip(struct fog_arp_watch *watch, const struct fog_packet *packet,
         return; /* It was passed on by a router, or by the forger. */
     }
     claim->last = claim->by_arp && fog_neighbour_rival(sender, claim)->last ? claim->last : FOG_MAX(packet->time, 1);
-    if (fog_home_is_local(watch->home, &address[FOG_DESTINATION]) || fog_mac_is_group(to) || !fog_mac_is_known(to)) {
+    if (fog_home_is_local(watch->home, &address[FOG_DESTINATION]) || !fog_mac_is_of_one_host(to)) {
         return;
     }
     bool diverted = fog_mac_is_known(&sender->router) && !fog_mac_equal(&sender->router, to) &&

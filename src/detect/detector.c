@@ -21,7 +21,6 @@ struct fog_detector {
     struct fog_incidents *incidents;
     struct fog_arp_watch *arp;
     struct fog_device_watch *devices;
-    bool keeps_profiles;
     struct fog_activity *activity; /* NULL when no model reads it. */
     struct fog_flow_reader to_activity;
     struct fog_judges *judges;
@@ -58,7 +57,7 @@ static void restart(void *context)
 static bool concerns_arp_rule(const struct fog_detector *detector, const struct fog_flow *flow,
                               const struct fog_packet *packet, unsigned side)
 {
-    bool is_first = flow->news.packets[side] == 1 && !flow->facts && !(flow->signs & FOG_SIGN_CROWDED);
+    bool is_first = fog_flow_has_first_packet(flow, side) && !flow->facts;
     return packet->kind == FOG_PACKET_ARP ||
            (is_first && (side == FOG_CLIENT || fog_home_is_local(&detector->home, &packet->tuple.address[FOG_SOURCE])));
 }
@@ -128,44 +127,15 @@ static struct fog_device_label tell_confirmed(void *context, const struct fog_in
     return fog_device_watch_label(devices, incident);
 }
 
-static bool is_one(const struct fog_party *party)
-{
-    return party->busiest.count == 1 && !party->busiest.worn;
-}
-
-/* A victim's ordinary clients are counted among its attackers, and must not make one flooder look like a crowd. */
-static bool is_mostly_one(const struct fog_party *party)
-{
-    const struct fog_peers *peers = &party->busiest;
-    uint64_t others = (uint64_t)peers->worn * FOG_PEERS;
-    for (size_t i = 1; i < peers->count; i++) {
-        others += peers->weight[i];
-    }
-    return peers->count && peers->weight[0] >= 4 * others;
-}
-
 static void tell_offence(void *context, const struct fog_incident *incident, const struct fog_verdict *verdict)
 {
     struct fog_detector *detector = context;
-    bool is_of_one = verdict->witness >= FOG_N_SCOPES || !fog_scopes[verdict->witness]->any_actor;
-    struct fog_offence offence = {
-        .incident = incident,
-        .has_attacker = is_mostly_one(&verdict->attackers),
-        .has_victim = is_one(&verdict->victims),
-        .attacker = verdict->attackers.busiest.address[0],
-        .victim = verdict->victims.busiest.address[0],
-        .destination = verdict->destination,
-        /* Most of the flows, or a forger could hide behind the real host's one connection. */
-        .is_proven = is_of_one && 2 * (uint64_t)verdict->proof.verified > verdict->proof.flows,
-        .is_by_flow_model = verdict->witness == FOG_WITNESS_FLOW,
-    };
-    offence.vertical = fog_vertical_of(detector->judges->verticals, offence.has_attacker ? &offence.attacker : NULL,
-                                       &offence.victim, verdict->network);
+    struct fog_offence offence = fog_offence_of(incident, verdict, detector->judges->verticals);
     if (offence.has_attacker) {
         fog_standing_judge(detector->standing, &offence);
         fog_arp_watch_judge(detector->arp, verdict, &offence);
     }
-    offence.is_proven &= is_one(&verdict->attackers);
+    offence.is_proven &= fog_party_is_one(&verdict->attackers);
     detector->listener.offence(detector->listener.context, &offence);
 }
 
@@ -208,7 +178,8 @@ static void make_tables(struct fog_detector *detector, bool for_activity, bool f
     fog_flow_table_free(detector->flows);
     fog_activity_free(detector->activity);
     /* Half of what the devices may take is for their profiles. */
-    size_t budget = detector->budget - budget_for_devices(detector) / (detector->keeps_profiles ? 1 : 2);
+    size_t budget =
+        detector->budget - budget_for_devices(detector) / (fog_device_watch_keeps_profiles(detector->devices) ? 1 : 2);
     size_t flow_budget = (uint64_t)budget * FOG_FLOW_TABLE_BUDGET / FOG_DETECTOR_BUDGET;
     detector->activity = for_activity ? fog_activity_new(budget - flow_budget, judge_rows, detector) : NULL;
     if (for_activity) {
@@ -244,7 +215,6 @@ bool fog_detector_learn(struct fog_detector *detector, const struct fog_learning
                                                    : fog_baseline_new(most, &detector->home);
     if (baseline) {
         fog_device_watch_learn(detector->devices, baseline, learning->time);
-        detector->keeps_profiles = true;
         make_tables(detector, detector->activity, detector->reads_flows);
     }
     return baseline;

@@ -2,6 +2,8 @@
 
 #include "detect/ties.h"
 
+#define AT_ONCE INT64_MIN /* A time to close that comes before all others. */
+
 enum { MOST_OPEN = 1024 };
 
 struct fog_incidents {
@@ -94,9 +96,8 @@ static void close_lead(const struct fog_incidents *incidents, struct fog_lead *l
     }
 }
 
-void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
+static void close_due(struct fog_incidents *incidents, int64_t now)
 {
-    incidents->now = now == INT64_MIN ? incidents->now : now;
     if (now < incidents->next_close) {
         return;
     }
@@ -117,15 +118,21 @@ void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
     incidents->count = kept;
 }
 
+void fog_incidents_advance(struct fog_incidents *incidents, int64_t now)
+{
+    incidents->now = now;
+    close_due(incidents, now);
+}
+
 void fog_incidents_close(struct fog_incidents *incidents, fog_incident_test *test, void *context)
 {
     for (size_t i = 0; i < incidents->count; i++) {
         struct fog_incident incident = fog_lead_incident(&incidents->leads[i]);
         if (incident.is_open && test(context, &incident)) {
-            incidents->leads[i].closes = incidents->next_close = INT64_MIN;
+            incidents->leads[i].closes = incidents->next_close = AT_ONCE;
         }
     }
-    fog_incidents_advance(incidents, INT64_MIN);
+    close_due(incidents, AT_ONCE);
 }
 
 static int least_needed_first(const void *a, const void *b)
@@ -148,9 +155,9 @@ static void make_room(struct fog_incidents *incidents)
     }
     qsort(order, MOST_OPEN, sizeof(struct fog_lead *), least_needed_first);
     for (size_t i = 0; i < MOST_OPEN / 4; i++) {
-        order[i]->closes = incidents->next_close = INT64_MIN;
+        order[i]->closes = incidents->next_close = AT_ONCE;
     }
-    fog_incidents_advance(incidents, INT64_MIN);
+    close_due(incidents, AT_ONCE);
 }
 
 static struct fog_lead *open_lead(struct fog_incidents *incidents, const struct fog_verdict *verdict)

@@ -66,13 +66,13 @@ struct fog_incident fog_lead_incident(const struct fog_lead *lead)
 }
 
 /* The reasons are those that tell of most.  Failing that they come from the witness that has seen most, and from its
- * verdict that covers the longest time. */
+ * verdict of the highest rank. */
 static void update_reasons(struct fog_lead *lead, const struct fog_verdict *verdict)
 {
-    float *longest = &lead->told_seconds[verdict->witness];
-    bool tells_more = verdict->told_seconds >= *longest &&
+    float *highest = &lead->told_rank[verdict->witness];
+    bool tells_more = verdict->told_rank >= *highest &&
                       lead->seen[verdict->witness].packets >= lead->seen[lead->reasons_witness].packets;
-    *longest = FOG_MAX(*longest, verdict->told_seconds);
+    *highest = FOG_MAX(*highest, verdict->told_rank);
     if (verdict->told_size == lead->told_size ? !tells_more : verdict->told_size < lead->told_size) {
         return;
     }
@@ -153,7 +153,7 @@ void fog_lead_join(struct fog_lead *lead, const struct fog_verdict *verdict, str
 {
     struct fog_incident *incident = &lead->incident;
     const struct fog_tally *tally = &verdict->tally;
-    bool names_attacker = verdict->witness >= FOG_N_SCOPES || !fog_scopes[verdict->witness]->any_actor;
+    bool names_attacker = fog_verdict_names_attacker(verdict);
     const struct fog_vertical *vertical =
         fog_vertical_of(verticals, names_attacker ? verdict->attackers.busiest.address : NULL,
                         verdict->victims.busiest.address, verdict->network);

@@ -18,7 +18,7 @@ struct fog_lead {
     bool is_large_enough;   /* For its vertical. */
     uint32_t topic;
     unsigned reasons_witness;
-    float told_seconds[FOG_N_WITNESSES]; /* The most so far. */
+    float told_rank[FOG_N_WITNESSES]; /* The most so far. */
     float told_size;
     /* The model's strongest verdict. */
     struct fog_strongest {

@@ -1,6 +1,6 @@
 #include "detect/neighbours.h"
 
-#include "base/hash.h"
+#include "traffic/keyed_hash.h"
 
 void fog_neighbours_init(struct fog_neighbours *neighbours, size_t budget)
 {
@@ -13,15 +13,10 @@ static bool has_key(const void *slot, const void *key)
     return fog_address_equal(&a->address, &b->address) && a->network == b->network;
 }
 
-static uint32_t hash_of(const struct fog_neighbours *neighbours, const struct fog_address *address, uint32_t network)
-{
-    return (uint32_t)fog_hash(address, sizeof *address, neighbours->pool.secret + network);
-}
-
 void fog_neighbours_expect(const struct fog_neighbours *neighbours, const struct fog_address *address, uint32_t network,
                            enum fog_notice notice)
 {
-    fog_pool_prefetch(&neighbours->pool, hash_of(neighbours, address, network), notice);
+    fog_pool_prefetch(&neighbours->pool, (uint32_t)fog_address_hash(address, network), notice);
 }
 
 struct fog_neighbour *fog_neighbours_find(struct fog_neighbours *neighbours, const struct fog_address *address,
@@ -29,7 +24,7 @@ struct fog_neighbour *fog_neighbours_find(struct fog_neighbours *neighbours, con
 {
     struct fog_pool *pool = &neighbours->pool;
     struct fog_neighbour_key key = {*address, network};
-    uint32_t hash = hash_of(neighbours, address, network);
+    uint32_t hash = (uint32_t)fog_address_hash(address, network);
     if (!create) {
         return fog_pool_find(pool, hash, has_key, &key);
     }

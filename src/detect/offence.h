@@ -20,3 +20,7 @@ struct fog_offence {
     bool is_router;   /* Its MAC address forwards for others. */
     bool is_resolver; /* It has answered DNS queries. */
 };
+
+/* As far as the verdict itself shows.  The tables of standing and of neighbours add the rest. */
+struct fog_offence fog_offence_of(const struct fog_incident *incident, const struct fog_verdict *verdict,
+                                  struct fog_verticals verticals);

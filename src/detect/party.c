@@ -1,5 +1,6 @@
-#include "base/hash.h"
-#include "detect/verdict.h"
+#include "detect/party.h"
+
+#include "base/memory.h"
 
 void fog_party_add(struct fog_party *party, const struct fog_address *address, uint32_t weight)
 {

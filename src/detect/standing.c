@@ -1,7 +1,7 @@
 #include "detect/standing.h"
 
-#include "base/hash.h"
 #include "traffic/flow/outcome.h"
+#include "traffic/keyed_hash.h"
 #include "traffic/service.h"
 
 /* These are low, because the sensor may have only just started, and to cut off a working master is the worse mistake.
@@ -46,8 +46,7 @@ static bool has_address(const void *slot, const void *address)
 
 static struct host *host_at(struct fog_standing_table *table, const struct fog_address *address, int64_t now)
 {
-    uint32_t hash = (uint32_t)fog_hash(address, sizeof *address, table->hosts.secret);
-    struct host *host = fog_pool_recall(&table->hosts, hash, has_address, address);
+    struct host *host = fog_pool_recall(&table->hosts, (uint32_t)fog_address_hash(address, 0), has_address, address);
     if (now - host->last > FORGOTTEN) {
         *host = (struct host){host->slot, *address, .first = now};
     }

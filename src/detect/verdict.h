@@ -2,13 +2,8 @@
 #pragma once
 
 #include "detect/classifier.h"
+#include "detect/party.h"
 #include "traffic/activity/subject.h"
-
-/* The attackers, or the victims. */
-struct fog_party {
-    struct fog_peers busiest;
-    struct fog_sketch all;
-};
 
 struct fog_verdict {
     const char *kind;
@@ -25,8 +20,8 @@ struct fog_verdict {
     struct fog_proof proof;
     struct fog_tally tally;
     const char *reasons; /* Lines of plain words. */
-    float told_seconds;  /* How much of the attack they cover... */
-    float told_size;     /* ...and its packets, or the peak that they quote; or 0. */
+    float told_size;     /* The packets that they tell of, or the peak that they quote; or 0. */
+    float told_rank;     /* Of one witness's reasons with the same size, the highest stand, and of equals the latest. */
     const char *domain;  /* That all of its packets look up, or NULL. */
     const struct fog_flow_sample *samples;
     size_t n_samples;
@@ -37,7 +32,8 @@ struct fog_verdict {
     const float *spared_features; /* Of a longer window, which it spares the model; or NULL. */
 };
 
-void fog_party_add(struct fog_party *party, const struct fog_address *address, uint32_t weight);
-void fog_party_merge(struct fog_party *into, const struct fog_party *from);
-/* Exact up to FOG_PEERS, and an estimate beyond.  It is 'flows' where each flow seems to have had its own address. */
-size_t fog_party_count(const struct fog_party *party, uint64_t flows);
+/* Otherwise it is about all who came to one victim. */
+static inline bool fog_verdict_names_attacker(const struct fog_verdict *verdict)
+{
+    return verdict->witness >= FOG_N_SCOPES || !fog_scopes[verdict->witness]->any_actor;
+}

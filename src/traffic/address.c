@@ -13,16 +13,6 @@ uint64_t fog_address_prefix_hash(const struct fog_address *address, int v4_bits,
                                                       : be64toh(fog_address_half(address, 0)) >> (64 - v6_bits));
 }
 
-bool fog_address_is_private(const struct fog_address *address)
-{
-    if (!fog_address_is_v4(address)) {
-        return (address->bytes[0] & 0xfe) == 0xfc || (address->bytes[0] == 0xfe && (address->bytes[1] & 0xc0) == 0x80);
-    }
-    uint32_t number = fog_address_low(address);
-    return number >> 24 == 10 || number >> 20 == 0xac1 /* 172.16/12 */ || number >> 16 == 0xc0a8 /* 192.168/16 */ ||
-           number >> 22 == 0x191 /* 100.64/10 */ || number >> 16 == 0xa9fe /* 169.254/16 */;
-}
-
 struct fog_address fog_address_of_socket(const struct sockaddr *socket_address)
 {
     struct fog_address address;
@@ -87,12 +77,6 @@ static struct fog_address masked(struct fog_address address, uint32_t bits)
         address.bytes[i] &= i == bits / 8 ? 0xff00 >> bits % 8 : 0;
     }
     return address;
-}
-
-bool fog_prefix_holds(const struct fog_prefix *prefix, const struct fog_address *address)
-{
-    struct fog_address own = masked(prefix->address, prefix->bits), other = masked(*address, prefix->bits);
-    return fog_address_equal(&own, &other);
 }
 
 bool fog_prefix_parse(const char *text, struct fog_prefix *out)

@@ -87,6 +87,11 @@ static inline bool fog_mac_is_known(const struct fog_mac *mac)
     return !fog_mac_equal(mac, &(struct fog_mac){0});
 }
 
+static inline bool fog_mac_is_of_one_host(const struct fog_mac *mac)
+{
+    return fog_mac_is_known(mac) && !fog_mac_is_group(mac);
+}
+
 /* Of its first bits, up to 64, by family. */
 uint64_t fog_address_prefix_hash(const struct fog_address *address, int v4_bits, int v6_bits);
 
@@ -97,7 +102,15 @@ static inline uint32_t fog_network_digest(const struct fog_address *address)
 }
 
 /* In a private, shared or link-local range. */
-bool fog_address_is_private(const struct fog_address *address);
+static inline bool fog_address_is_private(const struct fog_address *address)
+{
+    if (!fog_address_is_v4(address)) {
+        return (address->bytes[0] & 0xfe) == 0xfc || (address->bytes[0] == 0xfe && (address->bytes[1] & 0xc0) == 0x80);
+    }
+    uint32_t number = fog_address_low(address);
+    return (number >> 24 == 10) | (number >> 20 == 0xac1) /* 172.16/12 */ | (number >> 16 == 0xc0a8) /* 192.168/16 */ |
+           (number >> 22 == 0x191) /* 100.64/10 */ | (number >> 16 == 0xa9fe) /* 169.254/16 */;
+}
 
 /* The network of 'bits' bits that holds 'address'. */
 struct fog_prefix fog_prefix_of(const struct fog_address *address, uint32_t bits);
@@ -106,7 +119,13 @@ struct fog_address fog_address_of_socket(const struct sockaddr *socket_address);
 /* Whether a listener takes input from it: it is on loopback, or the operator has named it. */
 bool fog_address_is_admitted(const struct fog_address *address, const struct fog_prefix *named, size_t n_named);
 
-bool fog_prefix_holds(const struct fog_prefix *prefix, const struct fog_address *address);
+static inline bool fog_prefix_holds(const struct fog_prefix *prefix, const struct fog_address *address)
+{
+    uint64_t high = be64toh(fog_address_half(&prefix->address, 0) ^ fog_address_half(address, 0));
+    uint64_t low = be64toh(fog_address_half(&prefix->address, 1) ^ fog_address_half(address, 1));
+    uint32_t shared_bits = high ? __builtin_clzll(high) : low ? 64 + __builtin_clzll(low) : 128;
+    return shared_bits >= prefix->bits;
+}
 
 static inline bool fog_prefix_covers(const struct fog_prefix *outer, const struct fog_prefix *inner)
 {

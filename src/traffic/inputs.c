@@ -3,8 +3,6 @@
 #include "traffic/flow/relay.h"
 #include "traffic/logs/files.h"
 
-enum { BATCH_SLICES = 1024 };
-
 struct fog_inputs {
     size_t count;
     struct fog_log_files *logs;
@@ -41,6 +39,22 @@ void fog_inputs_close(struct fog_inputs *inputs)
     }
 }
 
+static bool pass_slices(struct fog_inputs *inputs, const struct fog_traffic_sink *sink, int64_t until,
+                        struct fog_error *err)
+{
+    struct fog_record slices[FOG_RECORD_BATCH];
+    size_t count = 0;
+    bool ok = true;
+    while (ok && count < FOG_RECORD_BATCH && fog_log_files_time(inputs->logs) < until) {
+        ok = fog_log_files_next(inputs->logs, &slices[count], err);
+        count += ok;
+    }
+    if (count) {
+        sink->records(sink->context, slices, count);
+    }
+    return ok;
+}
+
 bool fog_inputs_pass(struct fog_inputs *inputs, const struct fog_traffic_sink *sink, bool *has_more,
                      struct fog_error *err)
 {
@@ -58,14 +72,7 @@ bool fog_inputs_pass(struct fog_inputs *inputs, const struct fog_traffic_sink *s
         inputs->packets += count;
         inputs->n_packets -= count;
     }
-    for (size_t i = 0; i < BATCH_SLICES && fog_log_files_time(inputs->logs) < until; i++) {
-        struct fog_record slice;
-        if (!fog_log_files_next(inputs->logs, &slice, err)) {
-            return false;
-        }
-        sink->records(sink->context, &slice, 1);
-    }
-    return true;
+    return pass_slices(inputs, sink, until, err);
 }
 
 static void add_packets(void *table, const struct fog_packet *packets, size_t count)

@@ -91,7 +91,6 @@ struct fog_packet {
     uint8_t interface;     /* Which of several live interfaces it came from. */
     bool is_tunnelled;     /* Then whoever sent the outer packet may have made up all of this one. */
     struct fog_content content;
-    uint32_t hash; /* fog_tuple_hash(), where the thread that read it had the time; or 0. */
     union {
         struct {
             uint32_t sequence, acknowledged;

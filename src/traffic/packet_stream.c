@@ -2,7 +2,6 @@
 
 #include "base/conveyor.h"
 #include "base/memory.h"
-#include "traffic/tuple_hash.h"
 
 enum {
     BATCH_PACKETS = 256,
@@ -50,9 +49,6 @@ static void fill(struct fog_packet_stream *stream, struct batch *batch)
         } else if (read != FOG_READ_LATER) {
             count += fog_decoder_flush(stream->decoder, batch->packets + count);
         }
-    }
-    for (size_t i = 0; i < count; i++) {
-        batch->packets[i].hash = fog_tuple_hash(&batch->packets[i].tuple);
     }
     batch->ending = read;
     batch->count = count;

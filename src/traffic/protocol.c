@@ -30,6 +30,11 @@ unsigned fog_protocol_code(uint32_t protocol)
     return 0;
 }
 
+unsigned fog_protocol_plain_code(uint32_t protocol)
+{
+    return fog_protocol_code(protocol == IPPROTO_ICMPV6 ? IPPROTO_ICMP : protocol);
+}
+
 const char *fog_protocol_text(uint32_t protocol, char text[FOG_PROTOCOL_TEXT])
 {
     unsigned code = fog_protocol_code(protocol);

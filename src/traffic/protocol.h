@@ -11,6 +11,8 @@ extern const char *const fog_protocol_names[];
 
 /* 'protocol' is that of a tuple. */
 unsigned fog_protocol_code(uint32_t protocol);
+/* The same, but ICMP is one protocol over either version of IP. */
+unsigned fog_protocol_plain_code(uint32_t protocol);
 /* Its name or, written to 'text', its number. */
 const char *fog_protocol_text(uint32_t protocol, char text[FOG_PROTOCOL_TEXT]);
 /* Takes a name in either case, or one of /etc/protocols. */

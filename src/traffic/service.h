@@ -61,3 +61,9 @@ static inline bool fog_service_has_logins(enum fog_service service)
 {
     return service >= FOG_SERVICE_SSH && service <= FOG_SERVICE_DATABASE;
 }
+
+/* What every device does now and then, with whichever server it is given. */
+static inline bool fog_service_is_housekeeping(enum fog_service service)
+{
+    return service == FOG_SERVICE_DNS || service == FOG_SERVICE_NTP || service == FOG_SERVICE_DISCOVERY;
+}

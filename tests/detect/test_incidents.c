@@ -113,7 +113,7 @@ TEST(the_reasons_quote_the_peak_and_not_a_later_longer_window)
         struct fog_verdict one = verdict("slow-dos", 1, 2, minute);
         one.reasons = reasons[minute];
         one.told_size = held[minute];
-        one.told_seconds = (float)(20 * minute);
+        one.told_rank = (float)(20 * minute);
         add(one);
     }
     assert_int_equal(finish(), 1);

@@ -27,8 +27,7 @@ static bool is_proxy_port(uint16_t port)
 
 bool fog_beacon_may_be(const struct fog_flow *flow, const struct fog_home *home)
 {
-    return flow->service != FOG_SERVICE_DNS && flow->service != FOG_SERVICE_NTP &&
-           flow->service != FOG_SERVICE_DISCOVERY &&
+    return !fog_service_is_housekeeping(flow->service) &&
            (is_proxy_port(flow->tuple.port[FOG_SERVER]) || !fog_home_is_local(home, &flow->tuple.address[FOG_SERVER]));
 }
 

@@ -1,9 +1,9 @@
 #include "detect/devices/calls.h"
 
-#include "base/hash.h"
 #include "detect/devices/suspicion.h"
 #include "traffic/activity/subject.h"
 #include "traffic/flow/outcome.h"
+#include "traffic/keyed_hash.h"
 
 #define TOGETHER FOG_SECOND
 #define PAUSE (4500 * FOG_MILLISECOND) /* Longer than from one report of a busy flow to the next. */
@@ -65,20 +65,19 @@ static void start_call(struct fog_calls *calls, const struct fog_flow *flow, int
         (uint16_t)(calls->connected << 1 | (!flow->previous && fog_flow_shows(flow, FOG_SIGN_SYN, FOG_CLIENT)));
 }
 
-static uint64_t key_of(const struct fog_pool *pool, const struct fog_tuple *tuple)
+static uint64_t key_of(const struct fog_tuple *tuple)
 {
-    return fog_hash(tuple->address, sizeof tuple->address,
-                    pool->secret + (tuple->protocol << 16 | tuple->port[FOG_SERVER]));
+    return fog_pair_hash(tuple->address, tuple->protocol << 16 | tuple->port[FOG_SERVER]);
 }
 
 void fog_calls_expect(const struct fog_pool *pool, const struct fog_flow *flow, enum fog_notice notice)
 {
-    fog_pool_prefetch(pool, (uint32_t)key_of(pool, &flow->tuple), notice);
+    fog_pool_prefetch(pool, (uint32_t)key_of(&flow->tuple), notice);
 }
 
 struct fog_calls *fog_calls_add(struct fog_pool *pool, const struct fog_flow *flow, bool *is_new_call)
 {
-    uint64_t key = key_of(pool, &flow->tuple);
+    uint64_t key = key_of(&flow->tuple);
     int64_t time = flow->previous ? flow->news.first : flow->first;
     struct fog_calls *calls = fog_pool_find(pool, (uint32_t)key, has_key, &key);
     if (calls && llabs(flow->last - calls->heard) > FORGOTTEN) {

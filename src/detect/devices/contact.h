@@ -41,11 +41,9 @@ static inline enum fog_service fog_use_service(uint32_t use)
     return fog_service_of_port[(uint16_t)use];
 }
 
-/* What every device does now and then, with whichever server it is given. */
 static inline bool fog_use_is_housekeeping(uint32_t use)
 {
-    enum fog_service service = fog_use_service(use);
-    return service == FOG_SERVICE_DNS || service == FOG_SERVICE_NTP || service == FOG_SERVICE_DISCOVERY;
+    return fog_service_is_housekeeping(fog_use_service(use));
 }
 
 /* Calls and live video go straight to whoever is watching, on ports that the two ends agree on. */

@@ -59,7 +59,7 @@ static void give_verdict(struct fog_held *held, const struct waiting *waiting)
         .reasons = waiting->reasons,
         .samples = &sample,
         .n_samples = 1,
-        .told_seconds = waiting->evidence, /* So the strongest reasons stand, and of equal ones the latest. */
+        .told_rank = waiting->evidence,
     };
     uint32_t weight = FOG_MAX(waiting->tally.packets, 1);
     fog_party_add(&verdict.attackers, &flow->tuple.address[FOG_CLIENT], weight);

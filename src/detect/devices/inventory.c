@@ -1,8 +1,8 @@
 #include "detect/devices/inventory.h"
 
 #include "base/clock.h"
-#include "base/hash.h"
 #include "detect/devices/profile.h"
+#include "traffic/keyed_hash.h"
 
 /* A MAC address that changes its IPv4 address this often, each within that time of the last, speaks for others. */
 enum { MOST_MOVES = 3 };
@@ -88,14 +88,14 @@ static bool has_key(const void *slot, const void *key)
     return fog_address_equal(&((const struct binding *)slot)->key, key);
 }
 
-static uint32_t hash_of(const struct fog_inventory *inventory, const struct fog_address *key)
+static uint32_t hash_of(const struct fog_address *key)
 {
-    return (uint32_t)fog_hash(key, sizeof *key, inventory->bindings.secret);
+    return (uint32_t)fog_address_hash(key, 0);
 }
 
 static struct binding *binding_of(const struct fog_inventory *inventory, struct fog_address key)
 {
-    return fog_pool_find(&inventory->bindings, hash_of(inventory, &key), has_key, &key);
+    return fog_pool_find(&inventory->bindings, hash_of(&key), has_key, &key);
 }
 
 struct fog_device *fog_inventory_at(const struct fog_inventory *inventory, const struct fog_address *address)
@@ -107,7 +107,7 @@ struct fog_device *fog_inventory_at(const struct fog_inventory *inventory, const
 void fog_inventory_expect(const struct fog_inventory *inventory, const struct fog_address *address,
                           enum fog_notice notice)
 {
-    fog_pool_prefetch(&inventory->bindings, hash_of(inventory, address), notice);
+    fog_pool_prefetch(&inventory->bindings, hash_of(address), notice);
 }
 
 struct fog_device *fog_inventory_with_mac(const struct fog_inventory *inventory, const struct fog_mac *mac)
@@ -118,7 +118,7 @@ struct fog_device *fog_inventory_with_mac(const struct fog_inventory *inventory,
 
 static void add_binding(struct fog_inventory *inventory, struct fog_address key, struct fog_device *device)
 {
-    struct binding *binding = fog_pool_add(&inventory->bindings, hash_of(inventory, &key), 0);
+    struct binding *binding = fog_pool_add(&inventory->bindings, hash_of(&key), 0);
     binding->key = key;
     binding->device = device;
 }
@@ -243,7 +243,7 @@ static bool forwards(struct fog_inventory *inventory, const struct fog_mac *mac)
 /* A device that was taken to have this MAC address was only behind it, unless it said so. */
 static void note_forwarder(struct fog_inventory *inventory, const struct fog_mac *mac)
 {
-    if (forwards(inventory, mac) || !fog_mac_is_known(mac) || fog_mac_is_group(mac)) {
+    if (forwards(inventory, mac) || !fog_mac_is_of_one_host(mac)) {
         return;
     }
     *forwarder_place(inventory, mac) = *mac;
@@ -309,18 +309,13 @@ static struct fog_device *add_pair(struct fog_inventory *inventory, const struct
     return fog_inventory_see(inventory, device, time);
 }
 
-static bool is_own_mac(const struct fog_mac *mac)
-{
-    return fog_mac_is_known(mac) && !fog_mac_is_group(mac);
-}
-
 /* DHCP's name is the one that its owner knows it by, so mDNS only fills a gap. */
 static void add_naming(struct fog_inventory *inventory, const struct fog_packet *packet)
 {
     const struct fog_mac *mac = &packet->naming.mac;
     const struct fog_address *address = &packet->naming.address;
     struct fog_device *device = NULL;
-    if (!is_own_mac(mac)) {
+    if (!fog_mac_is_of_one_host(mac)) {
         device = fog_inventory_at(inventory, address);
     } else if (can_be_a_host(address)) {
         device = add_pair(inventory, address, mac, true, packet->time);
@@ -328,7 +323,7 @@ static void add_naming(struct fog_inventory *inventory, const struct fog_packet 
         device = fog_inventory_see(inventory, add_device(inventory, key_of(mac), packet->time), packet->time);
         give_mac(inventory, device, mac);
     }
-    if (device && packet->naming.name[0] && (is_own_mac(mac) || !device->name[0])) {
+    if (device && packet->naming.name[0] && (fog_mac_is_of_one_host(mac) || !device->name[0])) {
         memcpy(device->name, packet->naming.name, sizeof device->name);
     }
 }
@@ -340,7 +335,7 @@ static struct fog_device *add_sender(struct fog_inventory *inventory, const stru
     if (!can_be_a_host(from)) {
         return NULL;
     }
-    if (!is_own_mac(mac)) {
+    if (!fog_mac_is_of_one_host(mac)) {
         return fog_inventory_add_address(inventory, from, packet->time);
     }
     if (packet->kind == FOG_PACKET_ARP) {
@@ -378,7 +373,7 @@ void fog_inventory_restore(struct fog_inventory *inventory, const struct fog_dev
     device->slot = slot;
     device->mac = (struct fog_mac){0};
     device->n_addresses = 0;
-    if (is_own_mac(&stored->mac) && !fog_inventory_with_mac(inventory, &stored->mac)) {
+    if (fog_mac_is_of_one_host(&stored->mac) && !fog_inventory_with_mac(inventory, &stored->mac)) {
         give_mac(inventory, device, &stored->mac);
     }
     for (size_t i = stored->n_addresses; i-- > 0;) {

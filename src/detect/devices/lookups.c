@@ -26,6 +26,11 @@ uint32_t fog_lookups_domain(const struct fog_lookups *lookups, uint32_t network)
     return lookup->network == network ? lookup->domain : 0;
 }
 
+void fog_lookups_expect(const struct fog_lookups *lookups, uint32_t network)
+{
+    fog_prefetch(&lookups->networks[network % FOG_COUNT(lookups->networks)], 1);
+}
+
 const char *fog_lookups_text(const struct fog_lookups *lookups, uint32_t domain)
 {
     const struct fog_domain *entry = &lookups->domains[domain % FOG_COUNT(lookups->domains)];

@@ -19,5 +19,7 @@ void fog_lookups_add_domain(struct fog_lookups *lookups, uint32_t digest, const 
 
 /* From a fog_network_digest() to the digest of a domain, or 0. */
 uint32_t fog_lookups_domain(const struct fog_lookups *lookups, uint32_t network);
+/* Prefetches for that. */
+void fog_lookups_expect(const struct fog_lookups *lookups, uint32_t network);
 /* NULL if it is no longer known. */
 const char *fog_lookups_text(const struct fog_lookups *lookups, uint32_t domain);

@@ -86,8 +86,8 @@ static float evidence_of_new_neighbour(const struct fog_contact *contact)
 static float evidence_locally(const struct fog_contact *contact)
 {
     const struct fog_profile *profile = contact->device->profile;
-    bool has_called = fog_known_find(FOG_KNOWN(profile->neighbours), fog_neighbour_key(contact->peer, FOG_CLIENT));
-    bool was_called = fog_known_find(FOG_KNOWN(profile->neighbours), fog_neighbour_key(contact->peer, FOG_SERVER));
+    bool has_called = fog_known_find(FOG_KNOWN(profile->neighbours), fog_known_neighbour(contact->peer, FOG_CLIENT));
+    bool was_called = fog_known_find(FOG_KNOWN(profile->neighbours), fog_known_neighbour(contact->peer, FOG_SERVER));
     float evidence = 0;
     if (!fog_profile_has_use(profile, contact->use)) {
         evidence = evidence_of_new_service(contact, repertoire_of(profile, FOG_USE_LOCAL));

@@ -69,7 +69,7 @@ static bool has_long_known(const struct fog_known *known, size_t count, uint32_t
 bool fog_profile_is_familiar(const struct fog_profile *profile, const struct fog_contact *contact)
 {
     if (contact->use & FOG_USE_LOCAL) {
-        return has_long_known(FOG_KNOWN(profile->neighbours), fog_neighbour_key(contact->peer, contact->side),
+        return has_long_known(FOG_KNOWN(profile->neighbours), fog_known_neighbour(contact->peer, contact->side),
                               contact->minute);
     }
     return has_long_known(FOG_KNOWN(profile->domains), contact->domain, contact->minute) ||
@@ -145,7 +145,7 @@ void fog_profile_learn(struct fog_profile *profile, const struct fog_contact *co
         return; /* Pools of time servers would crowd out its real peers. */
     }
     if (contact->use & FOG_USE_LOCAL) {
-        uint32_t key = fog_neighbour_key(contact->peer, contact->side);
+        uint32_t key = fog_known_neighbour(contact->peer, contact->side);
         bool is_new = learn(FOG_KNOWN(profile->neighbours), key, contact->minute);
         profile->neighbours_met += is_new && contact->side == FOG_CLIENT && !profile->is_learned;
         return;
@@ -169,7 +169,7 @@ static void forget_habits(struct fog_profile *profile, uint32_t since, uint32_t 
 void fog_profile_forget(struct fog_profile *profile, const struct fog_contact *contact, uint32_t since)
 {
     forget(FOG_KNOWN(profile->uses), since, UINT32_MAX, contact->use);
-    forget(FOG_KNOWN(profile->neighbours), 1, UINT32_MAX, fog_neighbour_key(contact->peer, contact->side));
+    forget(FOG_KNOWN(profile->neighbours), 1, UINT32_MAX, fog_known_neighbour(contact->peer, contact->side));
     forget(FOG_KNOWN(profile->networks), 1, UINT32_MAX, contact->peer);
     forget(FOG_KNOWN(profile->domains), since, UINT32_MAX, contact->domain);
     forget_habits(profile, since, contact->use);

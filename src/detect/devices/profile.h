@@ -59,7 +59,7 @@ static inline bool fog_is_old(uint32_t since, uint32_t minute)
 }
 
 /* The key in 'neighbours', which also says who calls whom. */
-static inline uint32_t fog_neighbour_key(uint32_t peer, unsigned side)
+static inline uint32_t fog_known_neighbour(uint32_t peer, unsigned side)
 {
     return (peer & ~1U) | side;
 }

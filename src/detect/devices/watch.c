@@ -59,6 +59,11 @@ void fog_device_watch_learn(struct fog_device_watch *watch, struct fog_baseline 
     watch->learning_minutes = (uint32_t)FOG_MIN(learning_time / FOG_MINUTE, UINT32_MAX);
 }
 
+bool fog_device_watch_keeps_profiles(const struct fog_device_watch *watch)
+{
+    return watch->keeps_profiles;
+}
+
 struct fog_baseline *fog_device_watch_baseline(const struct fog_device_watch *watch)
 {
     return watch->baseline;
@@ -82,8 +87,7 @@ void fog_device_watch_packet(struct fog_device_watch *watch, const struct fog_fl
             asker->first_lookup = packet->time;
         }
     }
-    bool is_first = flow->packets[side] + flow->news.packets[side] == 1 && !(flow->signs & FOG_SIGN_CROWDED);
-    if (is_first || packet->kind == FOG_PACKET_NAMING) {
+    if (fog_flow_has_first_packet(flow, side) || packet->kind == FOG_PACKET_NAMING) {
         struct fog_device *sender = fog_inventory_add_packet(inventory, packet);
         if (sender && side == FOG_SERVER) {
             note_answer(sender, flow);
@@ -103,22 +107,34 @@ static void note_ends_of_record(struct fog_inventory *inventory, const struct fo
     }
 }
 
-static struct fog_contact contact_of(struct fog_device_watch *watch, const struct fog_flow *flow,
-                                     struct fog_device *const *ends, unsigned side)
+struct ends {
+    struct fog_device *device[2]; /* The client and the server; NULL for one that is no known device. */
+};
+
+static struct ends ends_of(const struct fog_device_watch *watch, const struct fog_flow *flow)
 {
+    const struct fog_inventory *inventory = watch->baseline->inventory;
+    return (struct ends){{fog_inventory_at(inventory, &flow->tuple.address[FOG_CLIENT]),
+                          fog_inventory_at(inventory, &flow->tuple.address[FOG_SERVER])}};
+}
+
+static struct fog_contact contact_of(struct fog_device_watch *watch, const struct fog_flow *flow, struct ends ends,
+                                     unsigned side)
+{
+    struct fog_device *neighbour = ends.device[!side];
     const struct fog_address *other = &flow->tuple.address[!side];
-    bool is_local = ends[!side] || fog_home_is_local(watch->home, other);
+    bool is_local = neighbour || fog_home_is_local(watch->home, other);
     struct fog_contact contact = {
         .flow = flow,
         .side = side,
-        .device = ends[side],
-        .neighbour = ends[!side],
+        .device = ends.device[side],
+        .neighbour = neighbour,
         .use = fog_use_of(flow, side, is_local),
         .began = flow->first,
         .minute = fog_minute_of(flow->last),
     };
     if (is_local) {
-        uint64_t id = ends[!side] ? ends[!side]->id : fog_hash(other, sizeof *other, 0);
+        uint64_t id = neighbour ? neighbour->id : fog_hash(other, sizeof *other, 0);
         contact.peer = (uint32_t)id | 1U << 31;
     } else {
         contact.peer = fog_network_digest(other);
@@ -141,9 +157,7 @@ static bool follow_calls(struct fog_device_watch *watch, const struct fog_flow *
     }
     struct fog_rhythm rhythm = fog_calls_rhythm(calls);
     if (rhythm.is_regular || calls->signs) {
-        struct fog_device *ends[] = {fog_inventory_at(baseline->inventory, &flow->tuple.address[FOG_CLIENT]),
-                                     fog_inventory_at(baseline->inventory, &flow->tuple.address[FOG_SERVER])};
-        struct fog_contact contact = contact_of(watch, flow, ends, FOG_CLIENT);
+        struct fog_contact contact = contact_of(watch, flow, ends_of(watch, flow), FOG_CLIENT);
         watch->suspicion.reasons.size = 0;
         if (fog_beacon_judge(baseline, &watch->callers, contact, calls, &rhythm, &watch->suspicion)) {
             fog_held_add(watch->held, "beacon", flow, &watch->suspicion);
@@ -195,10 +209,9 @@ static void follow_contact(struct fog_device_watch *watch, const struct fog_cont
 static void follow_ends(struct fog_device_watch *watch, const struct fog_flow *flow)
 {
     struct fog_inventory *inventory = watch->baseline->inventory;
-    struct fog_device *ends[] = {fog_inventory_at(inventory, &flow->tuple.address[FOG_CLIENT]),
-                                 fog_inventory_at(inventory, &flow->tuple.address[FOG_SERVER])};
+    struct ends ends = ends_of(watch, flow);
     for (unsigned side = FOG_CLIENT; side <= FOG_SERVER; side++) {
-        struct fog_device *device = ends[side];
+        struct fog_device *device = ends.device[side];
         if (device && takes_part(flow, side)) {
             fog_inventory_see(inventory, device, flow->last);
             device->profile = device->profile ? device->profile : fog_alloc(1, sizeof *device->profile);
@@ -235,11 +248,21 @@ void fog_device_watch_expect(const struct fog_device_watch *watch, const struct 
                              const struct fog_packet *packet, enum fog_notice notice)
 {
     const struct fog_inventory *inventory = watch->baseline->inventory;
+    const struct fog_address *address = flow->tuple.address;
     if (packet) {
         fog_inventory_expect(inventory, &packet->tuple.address[FOG_SOURCE], notice);
-    } else if (is_worth_following(watch, flow) && fog_beacon_may_be(flow, watch->home)) {
-        fog_inventory_expect(inventory, &flow->tuple.address[FOG_CLIENT], notice);
+        return;
+    }
+    if (!is_worth_following(watch, flow)) {
+        return;
+    }
+    fog_inventory_expect(inventory, &address[FOG_CLIENT], notice);
+    if (watch->keeps_profiles || flow->lacks) {
+        fog_inventory_expect(inventory, &address[FOG_SERVER], notice);
+    }
+    if (fog_beacon_may_be(flow, watch->home)) {
         fog_calls_expect(&watch->calls, flow, notice);
+        fog_lookups_expect(&watch->baseline->lookups, fog_network_digest(&address[FOG_SERVER]));
     }
 }
 

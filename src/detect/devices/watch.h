@@ -22,15 +22,17 @@ void fog_device_watch_free(struct fog_device_watch *watch);
 size_t fog_device_watch_capacity(size_t budget);
 /* Takes over 'baseline', and keeps profiles from now on.  A device is judged once it has been watched for that long. */
 void fog_device_watch_learn(struct fog_device_watch *watch, struct fog_baseline *baseline, int64_t learning_time);
+bool fog_device_watch_keeps_profiles(const struct fog_device_watch *watch);
 struct fog_baseline *fog_device_watch_baseline(const struct fog_device_watch *watch);
 
 /* Takes each side's first packet, and those that say more than their size. */
 void fog_device_watch_packet(struct fog_device_watch *watch, const struct fog_flow *flow,
                              const struct fog_packet *packet, unsigned side);
 void fog_device_watch_report(struct fog_device_watch *watch, const struct fog_flow *flow);
-/* INT64_MAX gives the verdicts that are held back. */
+/* Prefetches for either. */
 void fog_device_watch_expect(const struct fog_device_watch *watch, const struct fog_flow *flow,
                              const struct fog_packet *packet, enum fog_notice notice);
+/* INT64_MAX gives the verdicts that are held back. */
 void fog_device_watch_advance(struct fog_device_watch *watch, int64_t now);
 
 /* Keeps the traffic of a confirmed incident out of the profiles. */

@@ -152,7 +152,7 @@ void fog_quantities_derive(const struct fog_flow *flow, double values[FOG_N_QUAN
 {
     const struct fog_tuple *tuple = &flow->tuple;
     values[FOG_PROTOCOL_NUMBER] = tuple->protocol;
-    values[FOG_PLAIN_PROTOCOL] = fog_protocol_code(tuple->protocol == IPPROTO_ICMPV6 ? IPPROTO_ICMP : tuple->protocol);
+    values[FOG_PLAIN_PROTOCOL] = fog_protocol_plain_code(tuple->protocol);
     values[FOG_IS_LAND] = fog_address_equal(&tuple->address[0], &tuple->address[1]) && tuple->port[0] == tuple->port[1];
     values[FOG_ALL_PACKETS] = values[FOG_FEATURE_PACKETS] + values[FOG_FEATURE_PACKETS + 1];
     values[FOG_ALL_BYTES] = values[FOG_FEATURE_BYTES] + values[FOG_FEATURE_BYTES + 1];

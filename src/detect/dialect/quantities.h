@@ -6,8 +6,8 @@
 
 enum fog_quantity {
     FOG_PROTOCOL_NUMBER = FOG_FLOW_FEATURES,
-    FOG_PLAIN_PROTOCOL, /* ICMP is the same over either version of IP. */
-    FOG_IS_LAND,        /* From an address and port to the same. */
+    FOG_PLAIN_PROTOCOL,
+    FOG_IS_LAND, /* From an address and port to the same. */
     FOG_ALL_PACKETS,
     FOG_ALL_BYTES,
     FOG_IP_BYTES,

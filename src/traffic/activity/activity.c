@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "traffic/activity/subjects.h"
+#include "traffic/keyed_hash.h"
 
 enum { PENDING = 8 };
 
@@ -148,9 +149,10 @@ static void add_event(struct fog_activity *activity, const struct fog_event *eve
     pending->pair = is_news ? hash_client_and_service(&flow->tuple) : 0;
     fog_history_prefetch(&activity->served, pending->pair);
     for (struct fog_visit *visit = pending->visits; visit < pending->visits + pending->n_visits; visit++) {
-        const struct fog_pool *pool = &activity->subjects[visit->scope].pool;
-        visit->hash = (uint32_t)fog_hash(&visit->key, sizeof visit->key, pool->secret);
-        fog_pool_prefetch_index(pool, visit->hash);
+        const struct fog_subject_key *key = &visit->key;
+        visit->hash =
+            (uint32_t)fog_pair_hash(key->address, ((uint64_t)key->network << 32 | key->detail) * 511 + key->protocol);
+        fog_pool_prefetch_index(&activity->subjects[visit->scope].pool, visit->hash);
     }
 }
 

@@ -107,11 +107,9 @@ size_t fog_scope_number(const struct fog_scope *scope);
 /* Fills 'columns' with the features of 'scope' and returns their number. */
 size_t fog_scope_columns(const struct fog_scope *scope, struct fog_feature_column columns[FOG_MOST_FEATURES]);
 
-/* ICMP is the same to a model over either version of IP. */
 static inline void fog_feature_protocol(struct fog_features *row, uint32_t protocol)
 {
-    fog_feature_category(row, "proto", fog_protocol_names,
-                         fog_protocol_code(protocol == IPPROTO_ICMPV6 ? IPPROTO_ICMP : protocol));
+    fog_feature_category(row, "proto", fog_protocol_names, fog_protocol_plain_code(protocol));
 }
 
 /* 'value', or a missing one if the window's source has any of 'lacks'. */

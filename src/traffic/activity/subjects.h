@@ -23,7 +23,7 @@ struct fog_subjects {
 /* The subject that an event concerns. */
 struct fog_visit {
     struct fog_subject_key key;
-    uint32_t hash; /* Of the key, with the pool's secret. */
+    uint32_t hash; /* Of the key. */
     uint8_t scope;
     bool creates;
 };

@@ -1,4 +1,5 @@
 /* pcap: a file header, then a header and the bytes of each frame. */
+#include "base/branches.h"
 #include "base/memory.h"
 #include "traffic/capture/format.h"
 
@@ -38,46 +39,64 @@ static bool at_file_header(const struct fog_capture_file *file)
     return fog_pcap_matches(magic) && (version == 0x00040002 || version == 0x04000200);
 }
 
-static enum fog_read next_frame(struct fog_capture_file *file, struct fog_link_frame *frame, struct fog_error *err)
-{
-    for (;;) {
-        enum fog_read read = fog_capture_need(file, RECORD_HEADER, err);
-        if (read != FOG_READ_FRAME) {
-            return read;
-        }
-        struct fog_cursor header = fog_cursor_over(file->window.next, RECORD_HEADER);
-        int64_t seconds = fog_capture_u32(file, &header), ticks = fog_capture_u32(file, &header);
-        uint32_t captured = fog_capture_u32(file, &header), on_wire = fog_capture_u32(file, &header);
+struct record {
+    uint32_t seconds, ticks, captured, on_wire;
+};
 
-        if (captured == 0 || captured > FOG_LARGEST_RECORD) {
-            if (at_file_header(file)) {
-                read = fog_pcap_start(file, err);
-                if (read != FOG_READ_FRAME) {
-                    return read;
-                }
-                continue;
-            }
-            if (captured) {
-                return fog_capture_damaged(file, err, "a packet claims %u bytes, and the limit is %d", captured,
+/* The window must hold its header. */
+static inline struct record peek_record(const struct fog_capture_file *file)
+{
+    struct record record;
+    memcpy(&record, file->window.next, RECORD_HEADER);
+    if (file->big_endian) {
+        record = (struct record){be32toh(record.seconds), be32toh(record.ticks), be32toh(record.captured),
+                                 be32toh(record.on_wire)};
+    }
+    return record;
+}
+
+/* Reads on, and past the headers of other files, until the window starts with a whole record. */
+FOG_RARE static enum fog_read find_record(struct fog_capture_file *file, struct fog_error *err)
+{
+    enum fog_read read;
+    while ((read = fog_capture_need(file, RECORD_HEADER, err)) == FOG_READ_FRAME) {
+        struct record record = peek_record(file);
+        if ((record.captured && record.captured <= FOG_LARGEST_RECORD) || !at_file_header(file)) {
+            if (record.captured > FOG_LARGEST_RECORD) {
+                return fog_capture_damaged(file, err, "a packet claims %u bytes, and the limit is %d", record.captured,
                                            FOG_LARGEST_RECORD);
             }
-            if (!seconds && !ticks && !on_wire) {
-                return fog_capture_end_at_zeros(file);
-            }
+            bool is_blank = !(record.seconds | record.ticks | record.captured | record.on_wire);
+            return is_blank ? fog_capture_end_at_zeros(file)
+                            : fog_capture_need(file, file->record_header + record.captured, err);
         }
-        read = fog_capture_need(file, file->record_header + captured, err);
-        if (read == FOG_READ_FRAME) {
-            fog_cursor_take(&file->window, file->record_header);
-            *frame = (struct fog_link_frame){
-                .time = seconds * FOG_SECOND + ticks * file->interfaces->tick,
-                .bytes = fog_cursor_take(&file->window, captured),
-                .captured = captured,
-                .on_wire = on_wire,
-                .link_type = file->interfaces->link_type,
-            };
+        if ((read = fog_pcap_start(file, err)) != FOG_READ_FRAME) {
+            break;
         }
-        return read;
     }
+    return read;
+}
+
+static bool has_plain_record(const struct fog_capture_file *file)
+{
+    uint32_t captured = file->window.left >= RECORD_HEADER ? peek_record(file).captured : 0;
+    return captured && captured <= FOG_LARGEST_RECORD && file->window.left >= file->record_header + captured;
+}
+
+static enum fog_read next_frame(struct fog_capture_file *file, struct fog_link_frame *frame, struct fog_error *err)
+{
+    enum fog_read read = has_plain_record(file) ? FOG_READ_FRAME : find_record(file, err);
+    if (read == FOG_READ_FRAME) {
+        struct record record = peek_record(file);
+        *frame = (struct fog_link_frame){
+            .time = record.seconds * FOG_SECOND + record.ticks * file->interfaces->tick,
+            .bytes = fog_cursor_take(&file->window, file->record_header + record.captured) + file->record_header,
+            .captured = record.captured,
+            .on_wire = record.on_wire,
+            .link_type = file->interfaces->link_type,
+        };
+    }
+    return read;
 }
 
 enum fog_read fog_pcap_start(struct fog_capture_file *file, struct fog_error *err)

@@ -1,5 +1,6 @@
 #include "traffic/capture/strays.h"
 
+#include "base/branches.h"
 #include "base/clock.h"
 
 #define JUMP (10 * FOG_MINUTE)
@@ -21,7 +22,7 @@ static struct fog_link_frame *queued(struct fog_strays *strays, size_t index)
     return &strays->queue[(strays->first + index) % FOG_COUNT(strays->queue)];
 }
 
-static void enqueue(struct fog_strays *strays, const struct fog_link_frame *frame)
+FOG_RARE static void enqueue(struct fog_strays *strays, const struct fog_link_frame *frame)
 {
     struct fog_link_frame *slot = queued(strays, strays->count++);
     struct fog_buffer *copy = &strays->copies[slot - strays->queue];
@@ -56,7 +57,7 @@ static int64_t true_time(struct fog_strays *strays, size_t ahead)
     return at_end && !is_plausible(time) && is_plausible(before) && llabs(time - before) > YEAR ? before : time;
 }
 
-static enum fog_read next_queued(struct fog_strays *strays, int patience, struct fog_link_frame *frame)
+FOG_RARE static enum fog_read next_queued(struct fog_strays *strays, int patience, struct fog_link_frame *frame)
 {
     struct fog_link_frame *head = queued(strays, 0);
     if (is_suspect(strays, head->time)) {

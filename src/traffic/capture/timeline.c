@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/branches.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "traffic/capture/file.h"
@@ -33,7 +34,7 @@ static void close_source(struct source *source)
     }
 }
 
-static void end_source(struct fog_timeline *timeline, struct source *source)
+FOG_RARE static void end_source(struct fog_timeline *timeline, struct source *source)
 {
     fog_capture_warn_if_cut(source->reader->file);
     timeline->restamped += source->reader->restamped;
@@ -59,8 +60,8 @@ static enum fog_read offer(const struct fog_other_reader *other, struct fog_inpu
 }
 
 /* Reads as far as the first frame. */
-static enum fog_read open_source(struct fog_timeline *timeline, struct source *source,
-                                 const struct fog_other_reader *other, struct fog_error *err)
+FOG_RARE static enum fog_read open_source(struct fog_timeline *timeline, struct source *source,
+                                          const struct fog_other_reader *other, struct fog_error *err)
 {
     struct fog_input *input = fog_input_open(source->path, err);
     if (!input) {

@@ -26,10 +26,29 @@ static bool is_tls_handshake(struct fog_cursor payload)
     return payload.left > 5 && payload.next[0] == 0x16 && payload.next[1] == 3 && payload.next[2] <= 4;
 }
 
-void fog_content_read(struct fog_packet *packet, struct fog_cursor payload)
+/* Of the first bytes.  A short payload's last word is read again and again, where xxHash would branch on its size. */
+static uint32_t digest_start(const uint8_t *bytes, size_t size)
 {
+    uint64_t words[DIGESTED_BYTES / sizeof(uint64_t)];
+    if (size < sizeof *words) {
+        return fog_digest(bytes, size, 0);
+    }
+    size = FOG_MIN(size, DIGESTED_BYTES);
+    uint64_t digest = size;
+    for (size_t i = 0; i < FOG_COUNT(words); i++) {
+        memcpy(&words[i], bytes + FOG_MIN(i * sizeof *words, size - sizeof *words), sizeof *words);
+    }
+    for (size_t i = 0; i < FOG_COUNT(words); i += 2) {
+        digest += fog_hash_mix(words[i] ^ XXH_PRIME64_1 * (i + 1), words[i + 1] ^ XXH_PRIME64_2 * (i + 1));
+    }
+    return (uint32_t)(digest ^ digest >> 32) | 1U << 31;
+}
+
+void fog_content_read(struct fog_packet *packet, const uint8_t *bytes, size_t size)
+{
+    struct fog_cursor payload = fog_cursor_over(bytes, size);
     struct fog_content *content = &packet->content;
-    content->digest = fog_digest(payload.next, FOG_MIN(payload.left, DIGESTED_BYTES), 0);
+    content->digest = digest_start(bytes, size);
     content->lead = payload.next[0];
 
     if (packet->kind == FOG_PACKET_ECHO) {

@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/hash.h"
+#include "base/simd.h"
 #include "traffic/packet.h"
 
 enum fog_mark {
@@ -12,8 +13,8 @@ enum fog_mark {
 };
 
 /* Fills 'content' and, for DNS, 'dns' and 'role'; for DHCP and mDNS, 'kind' and 'naming'.  The rest of 'packet' is
- * already decoded and those are zero. 'payload' is the captured part of its payload, and is not empty. */
-void fog_content_read(struct fog_packet *packet, struct fog_cursor payload);
+ * already decoded and those are zero. 'bytes' are the captured part of its payload, and are not none. */
+void fog_content_read(struct fog_packet *packet, const uint8_t *bytes, size_t size);
 
 /* The readers behind it.  Each returns whether the payload was its to read. */
 bool fog_content_read_dns(struct fog_packet *packet, struct fog_cursor payload);
@@ -30,7 +31,8 @@ static inline uint32_t fog_digest(const void *bytes, size_t size, uint32_t earli
     return (uint32_t)fog_hash(bytes, size, earlier) | 1U << 31;
 }
 
-static inline bool fog_starts_with(struct fog_cursor payload, const char *text)
+/* Inlined, so that the comparison with a literal is too. */
+FOG_INLINE bool fog_starts_with(struct fog_cursor payload, const char *text)
 {
     return payload.left >= strlen(text) && memcmp(payload.next, text, strlen(text)) == 0;
 }

@@ -10,7 +10,7 @@ static bool contains(struct fog_cursor payload, const char *text)
     return memmem(payload.next, payload.left, text, strlen(text)) != NULL;
 }
 
-static bool has_at(struct fog_cursor payload, size_t offset, const char *text)
+FOG_INLINE bool has_at(struct fog_cursor payload, size_t offset, const char *text)
 {
     fog_cursor_take(&payload, offset);
     return fog_starts_with(payload, text);

@@ -7,6 +7,11 @@
 
 enum { LONGEST_FORM = 512 };
 
+static bool is_letter(uint8_t byte)
+{
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
 static struct fog_cursor take_part(struct fog_cursor *text, size_t size)
 {
     struct fog_cursor part = fog_cursor_over(text->next, size);
@@ -44,7 +49,7 @@ static uint32_t digest_fields(struct fog_cursor text)
     bool has_password = false;
     fog_cursor_limit(&text, LONGEST_FORM);
     for (uint8_t before = '&'; text.left; before = fog_cursor_u8(&text)) {
-        if ((before | 0x20) >= 'a' && (before | 0x20) <= 'z') {
+        if (is_letter(before)) {
             continue; /* A field's name does not start inside a word. */
         }
         bool is_password = starts_in_any_case(text, "pass") || starts_in_any_case(text, "pwd");
@@ -104,9 +109,6 @@ static uint8_t service_of_request(struct fog_cursor payload)
 bool fog_content_read_web(struct fog_packet *packet, struct fog_cursor payload)
 {
     struct fog_content *content = &packet->content;
-    if ((content->lead | 0x20) < 'a' || (content->lead | 0x20) > '{') {
-        return false;
-    }
     if ((packet->kind == FOG_PACKET_TCP && fog_starts_with(payload, "HTTP/1.")) ||
         fog_starts_with(payload, "RTSP/1.") || fog_starts_with(payload, "SIP/2.0")) {
         content->marks = marks_of_status(payload);
@@ -118,7 +120,8 @@ bool fog_content_read_web(struct fog_packet *packet, struct fog_cursor payload)
         return true;
     }
     /* Many clients send the body of a request in a packet of its own. */
-    if (fog_service_of_port[packet->tuple.port[FOG_DESTINATION]] == FOG_SERVICE_HTTP && payload.left <= LONGEST_FORM) {
+    if (fog_service_of_port[packet->tuple.port[FOG_DESTINATION]] == FOG_SERVICE_HTTP && payload.left <= LONGEST_FORM &&
+        (is_letter(content->lead) || content->lead == '{' || content->lead == '[')) {
         content->password = digest_fields(payload);
     }
     return content->password != 0;

@@ -21,7 +21,7 @@ void fog_walk_payload(struct fog_walk *walk, uint32_t header_left)
 void fog_walk_content(struct fog_walk *walk)
 {
     if (walk->cur.left && !walk->quoted) {
-        fog_content_read(walk->packet, walk->cur);
+        fog_content_read(walk->packet, walk->cur.next, walk->cur.left);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "traffic/flow/flow.h"
 
+#include "base/branches.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "traffic/content/content.h"
@@ -13,9 +14,14 @@
 /* Real TCP numbers move on by less than this from packet to packet, and random ones almost never do. */
 enum { PLAUSIBLE_STEP = 1 << 17 };
 
+static uint8_t tcp_flags_of(const struct fog_packet *packet)
+{
+    return fog_choose(packet->kind == FOG_PACKET_TCP, packet->tcp.flags, 0);
+}
+
 static bool is_opening_syn(const struct fog_packet *packet)
 {
-    return packet->kind == FOG_PACKET_TCP && (packet->tcp.flags & (FOG_SYN | FOG_ACK | FOG_RST)) == FOG_SYN;
+    return (tcp_flags_of(packet) & (FOG_SYN | FOG_ACK | FOG_RST)) == FOG_SYN;
 }
 
 static bool is_to_group(const struct fog_packet *packet)
@@ -55,7 +61,7 @@ static bool sender_is_server(const struct fog_packet *packet)
            fog_port_is_service(port[FOG_SOURCE]) && !fog_port_is_service(port[FOG_DESTINATION]);
 }
 
-static void name_service(struct fog_flow *flow)
+void fog_flow_name_service(struct fog_flow *flow)
 {
     if (fog_protocol_has_ports(flow->tuple.protocol) && !(flow->signs & FOG_SIGN_RECOGNISED)) {
         flow->service = fog_service_of_port[flow->tuple.port[FOG_SERVER]];
@@ -78,7 +84,7 @@ void fog_flow_swap_sides(struct fog_flow *flow)
     flow->signs = (flow->signs & ~(clients * 3)) | (flow->signs & clients) << 1 | (flow->signs >> 1 & clients);
     flow->opener = !flow->opener;
     flow->last_speaker = 0;
-    name_service(flow);
+    fog_flow_name_service(flow);
 }
 
 void fog_flow_begin(struct fog_flow *flow, const struct fog_packet *packet)
@@ -90,7 +96,7 @@ void fog_flow_begin(struct fog_flow *flow, const struct fog_packet *packet)
     if (sender_is_server(packet)) {
         fog_flow_swap_sides(flow);
     }
-    name_service(flow);
+    fog_flow_name_service(flow);
     if (packet->kind != FOG_PACKET_ARP) {
         flow->signs |= is_to_group(packet) ? FOG_SIGN_TO_GROUP : 0;
     } else if (fog_mac_is_known(&packet->mac[FOG_DESTINATION]) && !is_to_group(packet)) {
@@ -118,8 +124,8 @@ bool fog_flow_is_replaced_by(const struct fog_flow *flow, const struct fog_packe
 
 bool fog_flow_is_backwards(const struct fog_flow *flow, const struct fog_packet *packet)
 {
-    if (flow->facts || packet->kind != FOG_PACKET_TCP || flow->signs & FOG_SIGN_SYN * 3) {
-        return false; /* Already reported, or no guess. */
+    if (!(tcp_flags_of(packet) & (FOG_SYN | FOG_RST)) || flow->facts || flow->signs & FOG_SIGN_SYN * 3) {
+        return false; /* It shows nothing, the flow is already reported, or there was no guess. */
     }
     if (fog_flow_side(flow, &packet->tuple) == FOG_SERVER) {
         return is_opening_syn(packet);
@@ -133,14 +139,35 @@ static void note_speaker(struct fog_flow *flow, unsigned side, uint32_t size)
 {
     flow->signs |= FOG_SIGN_DATA << side;
     bool new_turn = flow->last_speaker != side + 1;
+    bool asks = new_turn & (side == FOG_CLIENT), answers = new_turn & (side == FOG_SERVER);
+    size = FOG_MIN(size, UINT16_MAX);
     flow->last_speaker = side + 1;
-    if (side == FOG_CLIENT) {
-        flow->news.requests += new_turn;
-        flow->turns += new_turn && flow->turns < UINT16_MAX;
-    } else if (new_turn) {
-        size = FOG_MIN(size, UINT16_MAX);
-        flow->same_replies += size == flow->last_reply && flow->same_replies < UINT16_MAX;
-        flow->last_reply = size;
+    flow->news.requests += asks;
+    flow->turns += asks & (flow->turns < UINT16_MAX);
+    flow->same_replies += answers & (size == flow->last_reply) & (flow->same_replies < UINT16_MAX);
+    flow->last_reply = fog_choose(answers, size, flow->last_reply);
+}
+
+/* Whether a handshake shows that the client has its address. */
+static void follow_handshake(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
+{
+    uint8_t flags = packet->tcp.flags;
+    /* A server's answer does not come from where the question came. */
+    if (flags & FOG_SYN && (packet->is_tunnelled || (side != flow->opener && fog_mac_is_known(&flow->mac) &&
+                                                     fog_mac_equal(&flow->mac, &packet->mac[FOG_SOURCE])))) {
+        flow->signs |= FOG_SIGN_FORGEABLE;
+    }
+    if (side != FOG_CLIENT) {
+        return;
+    }
+    /* One guess only: the client's first acknowledgement has to name the server's next number. */
+    if (flags & ~flow->tcp_flags[FOG_CLIENT] & FOG_ACK && (flow->signs & FOG_SIGN_SYN * 3) == FOG_SIGN_SYN * 3 &&
+        packet->tcp.acknowledged == flow->sequence[FOG_SERVER]) {
+        flow->signs |= flow->signs & FOG_SIGN_FORGEABLE ? 0 : FOG_SIGN_VERIFIED;
+    }
+    if (flags & FOG_SYN) {
+        flow->initial_sequence = packet->tcp.sequence;
+        flow->signs |= packet->tcp.has_options ? 0 : FOG_SIGN_BARE;
     }
 }
 
@@ -148,72 +175,64 @@ static void note_speaker(struct fog_flow *flow, unsigned side, uint32_t size)
 static void follow_numbers(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
 {
     uint8_t flags = packet->tcp.flags, seen = flow->tcp_flags[side];
-    /* A server's answer does not come from where the question came. */
-    if (flags & FOG_SYN && (packet->is_tunnelled || (side != flow->opener && fog_mac_is_known(&flow->mac) &&
-                                                     fog_mac_equal(&flow->mac, &packet->mac[FOG_SOURCE])))) {
-        flow->signs |= FOG_SIGN_FORGEABLE;
-    }
-    /* One guess only: the client's first acknowledgement has to name the server's next number. */
-    if (side == FOG_CLIENT && !(seen & FOG_ACK) && flags & FOG_ACK &&
-        (flow->signs & FOG_SIGN_SYN * 3) == FOG_SIGN_SYN * 3 &&
-        packet->tcp.acknowledged == flow->sequence[FOG_SERVER]) {
-        flow->signs |= flow->signs & FOG_SIGN_FORGEABLE ? 0 : FOG_SIGN_VERIFIED;
-    }
-    if (seen && !(flags & FOG_SYN)) {
-        uint32_t skipped = packet->tcp.sequence - flow->sequence[side];
-        uint32_t received = seen & flags & FOG_ACK ? packet->tcp.acknowledged - flow->acknowledged[side] : 0;
+    uint32_t skipped = packet->tcp.sequence - flow->sequence[side];
+    uint32_t received = seen & flags & FOG_ACK ? packet->tcp.acknowledged - flow->acknowledged[side] : 0;
+    if (!fog_flow_shows(flow, FOG_SIGN_PROGRESS, side)) {
         bool moved_on = fog_flow_shows(flow, FOG_SIGN_DATA, side) || received;
         bool after_syn = seen & FOG_SYN && flags & FOG_ACK;
         if (after_syn || (moved_on && skipped < PLAUSIBLE_STEP && received < PLAUSIBLE_STEP)) {
             flow->signs |= FOG_SIGN_PROGRESS << side;
         }
-        /* A FIN takes up one number, so one alone shows no data. */
-        if (!flow->tcp_flags[!side] && received > 1 && received < PLAUSIBLE_STEP) {
-            note_speaker(flow, !side, received);
-        }
     }
-    flow->sequence[side] = packet->tcp.sequence + packet->payload + !!(flags & (FOG_SYN | FOG_FIN));
-    flow->acknowledged[side] = packet->tcp.acknowledged;
+    /* A FIN takes up one number, so one alone shows no data. */
+    if (!flow->tcp_flags[!side] && received > 1 && received < PLAUSIBLE_STEP) {
+        note_speaker(flow, !side, received);
+    }
 }
 
 static void add_tcp(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
 {
-    uint8_t flags = packet->tcp.flags;
+    uint8_t flags = packet->tcp.flags, seen = flow->tcp_flags[side];
     if (flags & FOG_RST) {
         flow->tcp_flags[side] |= flags & ~FOG_ACK;
         return;
     }
-    follow_numbers(flow, packet, side);
+    if ((flags & FOG_SYN) | (~seen & FOG_ACK)) {
+        follow_handshake(flow, packet, side);
+    }
+    if (seen && !(flags & FOG_SYN)) {
+        follow_numbers(flow, packet, side);
+    }
+    flow->sequence[side] = packet->tcp.sequence + packet->payload + !!(flags & (FOG_SYN | FOG_FIN));
+    flow->acknowledged[side] = packet->tcp.acknowledged;
     flow->tcp_flags[side] |= flags;
     flow->signs |= (flags & FOG_SYN ? FOG_SIGN_SENT | FOG_SIGN_SYN : FOG_SIGN_SENT) << side;
-    if (side == FOG_CLIENT) {
-        if (flags & FOG_SYN) {
-            flow->initial_sequence = packet->tcp.sequence;
-            flow->signs |= packet->tcp.has_options ? 0 : FOG_SIGN_BARE;
-        }
-        flow->signs = (flow->signs & ~FOG_SIGN_STALLED) | (packet->tcp.window ? 0 : FOG_SIGN_STALLED);
-    }
+    uint32_t stalled = fog_choose(side == FOG_CLIENT, FOG_SIGN_STALLED, 0);
+    flow->signs = (flow->signs & ~stalled) | fog_choose(packet->tcp.window, 0, stalled);
+}
+
+void fog_flow_recognise(struct fog_flow *flow, uint8_t service)
+{
+    /* MQTT inside TLS is still MQTT. */
+    flow->service = service == FOG_SERVICE_TLS && flow->service ? flow->service : service;
 }
 
 static void add_content(struct fog_flow *flow, const struct fog_content *content, unsigned side)
 {
-    if (content->service && !(flow->signs & FOG_SIGN_RECOGNISED)) {
+    if (fog_choose(flow->signs & FOG_SIGN_RECOGNISED, 0, content->service)) {
         flow->signs |= FOG_SIGN_RECOGNISED;
-        /* MQTT inside TLS is still MQTT. */
-        flow->service = content->service == FOG_SERVICE_TLS && flow->service ? flow->service : content->service;
+        fog_flow_recognise(flow, content->service);
     }
-    if (content->password || content->marks & FOG_MARK_REFUSAL) {
+    if (content->password | (content->marks & FOG_MARK_REFUSAL)) {
         flow->signs |= FOG_SIGN_LOGIN;
     }
-    if (side == flow->opener) {
-        if (flow->digest) {
-            flow->news.inspected++;
-            flow->news.repeated += content->digest == flow->digest;
-            flow->news.same_lead += content->digest != flow->digest && content->lead == flow->lead;
-        }
-        flow->digest = content->digest;
-        flow->lead = content->lead;
-    }
+    bool is_opener = side == flow->opener, is_compared = is_opener & (flow->digest != 0);
+    bool is_repeated = content->digest == flow->digest;
+    flow->news.inspected += is_compared;
+    flow->news.repeated += is_compared & is_repeated;
+    flow->news.same_lead += is_compared & !is_repeated & (content->lead == flow->lead);
+    flow->digest = fog_choose(is_opener, content->digest, flow->digest);
+    flow->lead = fog_choose(is_opener, content->lead, flow->lead);
 }
 
 bool fog_flow_add(struct fog_flow *flow, const struct fog_packet *packet, unsigned side)
@@ -239,7 +258,7 @@ bool fog_flow_add(struct fog_flow *flow, const struct fog_packet *packet, unsign
     } else {
         flow->signs |= FOG_SIGN_SENT << side;
     }
-    if (packet->payload && !(packet->kind == FOG_PACKET_TCP && packet->tcp.flags & (FOG_SYN | FOG_RST))) {
+    if (packet->payload && !(tcp_flags_of(packet) & (FOG_SYN | FOG_RST))) {
         note_speaker(flow, side, packet->payload);
     }
     if (packet->content.digest) {

@@ -102,6 +102,9 @@ bool fog_flow_is_replaced_by(const struct fog_flow *flow, const struct fog_packe
 /* Whether 'packet' shows that the guess at the client was wrong.  fog_flow_swap_sides() then mends it. */
 bool fog_flow_is_backwards(const struct fog_flow *flow, const struct fog_packet *packet);
 void fog_flow_swap_sides(struct fog_flow *flow);
+/* The first goes by the server's port, and the second by what the content shows. */
+void fog_flow_name_service(struct fog_flow *flow);
+void fog_flow_recognise(struct fog_flow *flow, uint8_t service);
 /* Counts a packet that 'side' sent.  Returns false for a mirror port's copy, which says nothing new. */
 bool fog_flow_add(struct fog_flow *flow, const struct fog_packet *packet, unsigned side);
 
@@ -111,6 +114,12 @@ static inline unsigned fog_flow_side(const struct fog_flow *flow, const struct f
     /* No processor can foresee the side, so it is found without a branch. */
     return (flow->tuple.port[FOG_CLIENT] != tuple->port[FOG_SOURCE]) |
            !fog_address_equal(&flow->tuple.address[FOG_CLIENT], &tuple->address[FOG_SOURCE]);
+}
+
+/* Whether the packet that was just counted is its side's first, outside a crowd. */
+static inline bool fog_flow_has_first_packet(const struct fog_flow *flow, unsigned side)
+{
+    return (flow->packets[side] + flow->news.packets[side] == 1) & !(flow->signs & FOG_SIGN_CROWDED);
 }
 
 /* Who an ended flow is blamed on: its client, unless that sent nothing. */
@@ -159,9 +168,9 @@ static inline bool fog_tuple_is_solicitation(const struct fog_tuple *tuple)
 /* Whether a packet says more than its size and flags. */
 static inline bool fog_packet_is_notable(const struct fog_packet *packet)
 {
-    return packet->content.password || packet->content.marks || packet->kind == FOG_PACKET_ARP ||
-           packet->kind == FOG_PACKET_ECHO || packet->kind == FOG_PACKET_NAMING ||
-           (packet->kind == FOG_PACKET_PLAIN && packet->dns.type);
+    unsigned kinds = 1U << FOG_PACKET_ARP | 1U << FOG_PACKET_ECHO | 1U << FOG_PACKET_NAMING;
+    return packet->content.password | packet->content.marks | (kinds >> packet->kind & 1) |
+           fog_choose(packet->kind == FOG_PACKET_PLAIN, packet->dns.type, 0);
 }
 
 /* A digest of the VLANs and the virtual network. */

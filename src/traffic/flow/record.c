@@ -28,11 +28,9 @@ void fog_flow_begin_record(struct fog_flow *flow, const struct fog_record *recor
     if (fog_record_is_from_server(record)) {
         fog_flow_swap_sides(flow);
     }
-    if (fog_protocol_has_ports(tuple->protocol)) {
-        flow->service = fog_service_of_port[flow->tuple.port[FOG_SERVER]];
-    }
-    if (record->service && !(record->service == FOG_SERVICE_TLS && flow->service)) {
-        flow->service = record->service;
+    fog_flow_name_service(flow);
+    if (record->service) {
+        fog_flow_recognise(flow, record->service);
     }
     /* A record does not say which flow an ICMP error is about, so each is taken to have a cause. */
     bool is_error = fog_protocol_is_icmp(tuple->protocol) &&

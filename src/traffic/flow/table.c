@@ -1,9 +1,10 @@
 #include "traffic/flow/table.h"
 
+#include "base/simd.h"
 #include "traffic/flow/lifetime.h"
 #include "traffic/flow/outcome.h"
 #include "traffic/flow/record.h"
-#include "traffic/tuple_hash.h"
+#include "traffic/keyed_hash.h"
 
 /* Packets older than this are not out of order: the clock was set back, or another capture begins. */
 #define CLOCK_STEP FOG_MINUTE
@@ -124,8 +125,9 @@ static struct fog_flow *flow_for(struct fog_flow_table *table, const struct fog_
     return flow;
 }
 
-static void add_packet(struct fog_flow_table *table, const struct fog_packet *packet, uint32_t hash)
+static void add_packet(struct fog_flow_table *table, const void *item, uint32_t hash)
 {
+    const struct fog_packet *packet = item;
     if (packet->time < table->now - CLOCK_STEP) {
         fog_flow_table_finish(table);
     }
@@ -134,11 +136,11 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
     struct fog_flow *flow = flow_for(table, packet, hash);
     unsigned side = fog_flow_side(flow, &packet->tuple);
     bool was_proven = fog_flow_is_proven(flow);
-    bool is_first = !(flow->packets[side] | flow->news.packets[side] | (flow->signs & FOG_SIGN_CROWDED));
     if (table->details) {
         fog_flow_detail_add(&table->details[flow->slot.number], flow, packet, side);
     }
-    if (fog_flow_add(flow, packet, side) && table->reader.packet && (is_first || fog_packet_is_notable(packet))) {
+    if (fog_flow_add(flow, packet, side) && table->reader.packet &&
+        (fog_flow_has_first_packet(flow, side) | fog_packet_is_notable(packet))) {
         table->reader.packet(table->reader.context, flow, packet, side);
     }
     if (packet->kind == FOG_PACKET_ERROR) {
@@ -146,7 +148,7 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
     } else if (packet->tuple.protocol == IPPROTO_ICMPV6 && packet->tuple.port[FOG_SOURCE] == FOG_ADVERTISEMENT) {
         apply_advertisement(table, packet);
     }
-    if (!was_proven && fog_flow_is_proven(flow)) {
+    if (fog_flow_is_proven(flow) > was_proven) {
         fog_lifetime_prove(table, flow);
         if (flow->slot.queue == FOG_QUEUE_NEW_CROWD) {
             fog_lifetime_move(table, flow, FOG_QUEUE_NEW);
@@ -158,31 +160,9 @@ static void add_packet(struct fog_flow_table *table, const struct fog_packet *pa
     }
 }
 
-/* Each packet is hashed some way ahead, and its flow fetched halfway, so that memory works while the processor does. */
-void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count)
+static void add_record(struct fog_flow_table *table, const void *item, uint32_t hash)
 {
-    uint32_t hashes[LOOKAHEAD] = {0};
-    table->totals.packets += count;
-    for (size_t ahead = 0; ahead < count + LOOKAHEAD; ahead++) {
-        if (ahead >= LOOKAHEAD) {
-            add_packet(table, &packets[ahead - LOOKAHEAD], hashes[ahead % LOOKAHEAD]);
-        }
-        if (ahead - LOOKAHEAD / 2 < count) {
-            fog_lifetime_prefetch(table,
-                                  fog_pool_likely_slot(&table->pool, hashes[(ahead - LOOKAHEAD / 2) % LOOKAHEAD]));
-        }
-        if (ahead < count) {
-            fog_prefetch(&packets[FOG_MIN(ahead + LOOKAHEAD, count - 1)], sizeof *packets);
-            const struct fog_packet *packet = &packets[ahead];
-            hashes[ahead % LOOKAHEAD] = packet->hash ? packet->hash : fog_tuple_hash(&packet->tuple);
-            fog_pool_prefetch_index(&table->pool, hashes[ahead % LOOKAHEAD]);
-        }
-    }
-}
-
-void fog_flow_table_add_record(struct fog_flow_table *table, const struct fog_record *record)
-{
-    uint32_t hash = fog_tuple_hash(&record->tuple);
+    const struct fog_record *record = item;
     struct fog_flow *flow = fog_pool_find(&table->pool, hash, has_tuple, &record->tuple);
     if (flow && fog_flow_is_replaced_by_record(flow, record)) {
         fog_lifetime_end(table, flow);
@@ -195,7 +175,7 @@ void fog_flow_table_add_record(struct fog_flow_table *table, const struct fog_re
     }
     bool was_proven = fog_flow_is_proven(flow);
     unsigned facts = fog_flow_add_record(flow, record);
-    if (!was_proven && fog_flow_is_proven(flow)) {
+    if (fog_flow_is_proven(flow) > was_proven) {
         fog_lifetime_prove(table, flow);
     }
     fog_lifetime_report(table, flow, facts);
@@ -206,10 +186,45 @@ void fog_flow_table_add_record(struct fog_flow_table *table, const struct fog_re
     }
 }
 
+static void add_slice(struct fog_flow_table *table, const void *item, uint32_t hash)
+{
+    fog_flow_table_advance(table, ((const struct fog_record *)item)->first);
+    add_record(table, item, hash);
+}
+
+/* Each item's tuple is hashed some way ahead, and its flow fetched halfway, so that memory works while the processor
+ * does. */
+FOG_INLINE void add_each(struct fog_flow_table *table, const void *items, size_t count, size_t item_size,
+                         size_t tuple_offset, void (*add)(struct fog_flow_table *, const void *item, uint32_t hash))
+{
+    const char *bytes = items;
+    uint32_t hashes[LOOKAHEAD] = {0};
+    for (size_t ahead = 0; ahead < count + LOOKAHEAD; ahead++) {
+        uint32_t *hash = &hashes[ahead % LOOKAHEAD], own = *hash, halfway = hashes[(ahead + LOOKAHEAD / 2) % LOOKAHEAD];
+        if (ahead < count) {
+            fog_prefetch(bytes + FOG_MIN(ahead + LOOKAHEAD, count - 1) * item_size, item_size);
+            *hash = fog_tuple_hash((const struct fog_tuple *)(bytes + ahead * item_size + tuple_offset));
+            fog_pool_prefetch_index(&table->pool, *hash);
+        }
+        fog_lifetime_prefetch(table, fog_pool_likely_slot(&table->pool, halfway));
+        if (ahead >= LOOKAHEAD) {
+            add(table, bytes + (ahead - LOOKAHEAD) * item_size, own);
+        }
+    }
+}
+
+void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count)
+{
+    table->totals.packets += count;
+    add_each(table, packets, count, sizeof *packets, offsetof(struct fog_packet, tuple), add_packet);
+}
+
+void fog_flow_table_add_records(struct fog_flow_table *table, const struct fog_record *records, size_t count)
+{
+    add_each(table, records, count, sizeof *records, offsetof(struct fog_record, tuple), add_record);
+}
+
 void fog_flow_table_add_slices(struct fog_flow_table *table, const struct fog_record *slices, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        fog_flow_table_advance(table, slices[i].first);
-        fog_flow_table_add_record(table, &slices[i]);
-    }
+    add_each(table, slices, count, sizeof *slices, offsetof(struct fog_record, tuple), add_slice);
 }

@@ -16,7 +16,10 @@
 #include "traffic/flow/detail.h"
 #include "traffic/record.h"
 
-enum { FOG_FLOW_TABLE_BUDGET = 23 << 20 };
+enum {
+    FOG_FLOW_TABLE_BUDGET = 23 << 20,
+    FOG_RECORD_BATCH = 256, /* Enough at once for the table to look ahead. */
+};
 
 /* Of an open TCP connection.  Devices send keep-alives as seldom as every 20 minutes. */
 #define FOG_LONGEST_IDLE (30 * FOG_MINUTE)
@@ -55,8 +58,8 @@ struct fog_flow_reader fog_flow_table_reader(const struct fog_flow_table *table)
 void fog_flow_table_set_reader(struct fog_flow_table *table, const struct fog_flow_reader *reader);
 
 void fog_flow_table_add(struct fog_flow_table *table, const struct fog_packet *packets, size_t count);
-/* Reports a complete record at once, however old it is, and leaves the clock alone.  See traffic/records. */
-void fog_flow_table_add_record(struct fog_flow_table *table, const struct fog_record *record);
+/* Reports complete records at once, however old they are, and leaves the clock alone.  See traffic/records. */
+void fog_flow_table_add_records(struct fog_flow_table *table, const struct fog_record *records, size_t count);
 /* The same for records in order of time, which do move the clock. */
 void fog_flow_table_add_slices(struct fog_flow_table *table, const struct fog_record *slices, size_t count);
 /* Moves the clock on where no packet does. */

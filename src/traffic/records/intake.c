@@ -1,10 +1,10 @@
 #include "traffic/records/intake.h"
 
 #include "base/memory.h"
+#include "traffic/keyed_hash.h"
 #include "traffic/records/order.h"
 #include "traffic/records/slicer.h"
 #include "traffic/service.h"
-#include "traffic/tuple_hash.h"
 
 enum { MOST_WAITING = 1 << 15 };
 
@@ -110,9 +110,12 @@ static void pass_on(struct fog_waiting_record *leaving, size_t count, struct fog
     fog_sort_by_start(leaving, count, sizeof *leaving);
     struct fog_slicer slicer = {0};
     for (size_t next = 0; next < count || slicer.count;) {
-        struct fog_record slice;
-        next += fog_slicer_next(&slicer, next < count ? &leaving[next].record : NULL, &slice);
-        fog_flow_table_add_record(table, &slice);
+        struct fog_record slices[FOG_RECORD_BATCH];
+        size_t n_slices = 0;
+        while (n_slices < FOG_RECORD_BATCH && (next < count || slicer.count)) {
+            next += fog_slicer_next(&slicer, next < count ? &leaving[next].record : NULL, &slices[n_slices++]);
+        }
+        fog_flow_table_add_records(table, slices, n_slices);
     }
     fog_slicer_free(&slicer);
 }
