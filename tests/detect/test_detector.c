@@ -124,6 +124,20 @@ TEST(a_flood_from_forged_addresses_is_named_within_a_second_and_proves_nothing)
     assert_int_equal(heard.offence.destination.port, 80);
 }
 
+TEST(a_client_is_not_named_among_forged_addresses)
+{
+    for (int i = 0; i < 5000; i++) {
+        syn(wan_host(&scene), server, 80, i / 1000.0);
+    }
+    for (int i = 0; i < 200; i++) {
+        struct talk visit = talk_new(&scene, IPPROTO_TCP, device, server, 80, 4 + i / 40.0);
+        web_fetch(&visit, 0, 200, 300);
+    }
+    watch(NULL);
+    expect_one("flood", 0.8);
+    assert_int_equal(fog_peers_find(&heard.last.attackers.busiest, &device.address), -1);
+}
+
 TEST(a_flood_forged_in_a_clients_name_proves_nothing)
 {
     arp_ask(&scene, device, server, 0, true);
@@ -228,6 +242,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_local_scanner_is_named_within_a_second_and_proven_by_its_mac, set_up),
         cmocka_unit_test_setup(a_flood_from_forged_addresses_is_named_within_a_second_and_proves_nothing, set_up),
+        cmocka_unit_test_setup(a_client_is_not_named_among_forged_addresses, set_up),
         cmocka_unit_test_setup(a_flood_forged_in_a_clients_name_proves_nothing, set_up),
         cmocka_unit_test_setup(a_remote_guesser_is_proven_by_its_handshakes, set_up),
         cmocka_unit_test_setup(handshakes_prove_nothing_when_one_sender_made_up_both_sides, set_up),

@@ -163,6 +163,14 @@ static void worsen(struct fog_sight *sight, struct fog_sight other)
     sight->sampling = FOG_MAX(sight->sampling, other.sampling);
 }
 
+/* Where every suspect comes once, as forged addresses do, the peers are just the latest.  An ordinary client must not
+ * be among them. */
+static bool is_bystander(const struct fog_subject *subject, enum fog_standing standing)
+{
+    const struct fog_tally *tally = subject->tally[FOG_SHORT];
+    return standing == FOG_ORDINARY && subject->peers.worn && tally[FOG_SUSPECT].flows > tally[FOG_ORDINARY].flows;
+}
+
 void fog_subject_add(struct fog_subject *subject, const struct fog_scope *scope, const struct fog_event *event,
                      int64_t now)
 {
@@ -181,7 +189,7 @@ void fog_subject_add(struct fog_subject *subject, const struct fog_scope *scope,
     if (is_worth_noting(subject->tally[FOG_SHORT], standing, tally.packets)) {
         note_sample(subject, scope, event, standing);
     }
-    if ((scope->any_actor || scope->any_target) && tally.last) {
+    if ((scope->any_actor || scope->any_target) && tally.last && !is_bystander(subject, standing)) {
         const struct fog_address *peer = &event->flow->tuple.address[scope->any_actor ? event->actor : !event->actor];
         fog_peers_add(&subject->peers, peer, peer_weight[standing] * (1 + FOG_MIN(tally.packets / 16, 1024)));
     }

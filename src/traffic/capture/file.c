@@ -86,7 +86,8 @@ static bool read_header(struct fog_capture_file *file, struct fog_error *err)
     }
     if (!fog_capture_recognise(file->window)) {
         const char *what = fog_foreign_file(file->window);
-        return fog_fail_at(err, name, 0, "is not a pcap or pcapng capture, nor a flow log%s%s",
+        return fog_fail_at(err, name, 0,
+                           "is not a pcap or pcapng capture, nor a flow log of Zeek, Suricata or fogbell%s%s",
                            what ? ": it looks like " : "", what ? what : "");
     }
     struct fog_cursor head = file->window;

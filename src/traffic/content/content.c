@@ -44,7 +44,8 @@ static uint32_t digest_start(const uint8_t *bytes, size_t size)
     return (uint32_t)(digest ^ digest >> 32) | 1U << 31;
 }
 
-void fog_content_read(struct fog_packet *packet, const uint8_t *bytes, size_t size)
+/* As one function, since a cursor that is passed on must wait for the stores that made it. */
+__attribute__((flatten)) void fog_content_read(struct fog_packet *packet, const uint8_t *bytes, size_t size)
 {
     struct fog_cursor payload = fog_cursor_over(bytes, size);
     struct fog_content *content = &packet->content;
