@@ -64,7 +64,6 @@ static void change_packet(struct trial_packet *item, enum stress stress, int64_t
 {
     struct fog_packet *packet = &item->packet;
     bool quotes = packet->kind == FOG_PACKET_ERROR;
-    packet->hash = 0;
     if (stress == STRESS_SLOW) {
         packet->time = start + (packet->time - start) * SLOWDOWN;
     } else if (stress == STRESS_IPV6 && packet->kind != FOG_PACKET_ARP) {

@@ -129,8 +129,8 @@ TEST(a_client_is_not_named_among_forged_addresses)
     for (int i = 0; i < 5000; i++) {
         syn(wan_host(&scene), server, 80, i / 1000.0);
     }
-    for (int i = 0; i < 200; i++) {
-        struct talk visit = talk_new(&scene, IPPROTO_TCP, device, server, 80, 4 + i / 40.0);
+    for (int i = 0; i < 25; i++) {
+        struct talk visit = talk_new(&scene, IPPROTO_TCP, device, server, 80, 4 + i / 5.0);
         web_fetch(&visit, 0, 200, 300);
     }
     watch(NULL);

@@ -13,7 +13,7 @@ static struct fog_packet read_payload(int protocol, int from, int to, const void
                 : protocol == IPPROTO_UDP ? FOG_PACKET_PLAIN
                                           : FOG_PACKET_ECHO,
     };
-    fog_content_read(&packet, fog_cursor_over(bytes, size));
+    fog_content_read(&packet, (const uint8_t *)bytes, size);
     return packet;
 }
 
@@ -102,7 +102,7 @@ TEST(a_host_is_named_by_the_mdns_record_of_its_own_address)
                                   "\5la\x1bmp\xc0\x12\0\x10\x80\1ttl.\0\1\0"
                                   "\xc0\x27\0\1\x80\1ttl.\0\4\x0a\0\0\5";
     struct fog_packet packet = {.tuple = {{fog_address_v4(0x0a000005)}, {5353, 5353}, .protocol = IPPROTO_UDP}};
-    fog_content_read(&packet, fog_cursor_over(records, sizeof records - 1));
+    fog_content_read(&packet, (const uint8_t *)records, sizeof records - 1);
     assert_int_equal(packet.kind, FOG_PACKET_NAMING);
     assert_string_equal(packet.naming.name, "la?mp");
 }
