@@ -116,7 +116,7 @@ static double number_of(const struct reading *reading, enum fog_log_field field)
     }
     char text[LONGEST_VALUE], *rest;
     double number = strtod(text_of(reading, field, text), &rest);
-    return rest == text + value.size ? number : NAN;
+    return (size_t)(rest - text) == value.size ? number : NAN;
 }
 
 static uint64_t checked_count(struct reading *reading, enum fog_log_field field, uint64_t most)
