@@ -101,7 +101,14 @@ static void pass(struct fog_stage *stage, struct fog_archive *archive)
 static void score(const struct fog_stage *stage, struct fog_frame in, struct fog_arena *scratch, float *probs)
 {
     const struct mlp *mlp = stage->state;
-    fog_net_score(&mlp->net, fog_encode(&mlp->encoder, in, scratch), in.n_rows, FOG_TILE_ROWS, scratch, probs);
+    for (size_t row = 0; row < in.n_rows; row += FOG_TILE_ROWS) {
+        struct fog_arena before = *scratch;
+        size_t count = FOG_MIN(FOG_TILE_ROWS, in.n_rows - row);
+        const float *inputs =
+            fog_encode(&mlp->encoder, fog_frame_slice(in, stage->in.count, row, count, scratch), scratch);
+        fog_net_score(&mlp->net, inputs, count, count, scratch, probs + row * stage->n_classes);
+        fog_arena_rewind(scratch, before);
+    }
     fog_softmax(probs, in.n_rows, stage->n_classes);
 }
 
