@@ -11,7 +11,7 @@
 
 enum {
     CELL = 64,   /* Rows.  A cell is stored column by column, so that its distances vectorise. */
-    SAMPLE = 32, /* Rows that choose the column to split by. */
+    SAMPLE = 16, /* Rows that choose the column to split by. */
     AROUND = 9,  /* Cells that a query visits first. */
     QUERIES = 32,
     MOST_NEIGHBOURS = 1000
