@@ -7,6 +7,15 @@
 
 enum { PAGE = 4096, LARGE_PAGE = 2 << 20, MOST_SLOTS = 1 << 27 };
 
+/* Lookups jump all over a pool, so large pages save both faults and address translations.  It is only advice. */
+static void ask_for_large_pages(char *start, const char *end)
+{
+    size_t to_first = -(uintptr_t)start % LARGE_PAGE, size = (size_t)(end - start);
+    if (size >= to_first + LARGE_PAGE) {
+        madvise(start + to_first, (size - to_first) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
+    }
+}
+
 void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
 {
     size_t capacity = FOG_MIN(budget / fog_pool_bytes_per_slot(slot_size), MOST_SLOTS);
@@ -22,12 +31,11 @@ void fog_pool_init(struct fog_pool *pool, size_t slot_size, size_t budget)
     size_t alignment = index_bytes >= LARGE_PAGE ? LARGE_PAGE : PAGE;
     pool->memory = fog_alloc(alignment + size, 1);
     char *start = pool->memory + -(uintptr_t)pool->memory % alignment;
-    /* Lookups jump all over it, so large pages save both faults and address translations.  It is only advice. */
-    if (size >= LARGE_PAGE) {
-        madvise(start, size / PAGE * PAGE, MADV_HUGEPAGE);
-    }
     pool->index = (struct fog_pool_entry *)start;
     pool->slots = start + FOG_CACHE_LINES(index_bytes);
+    /* A small input must not wait for large pages to be cleared, so the first slots get none. */
+    ask_for_large_pages(start, pool->slots);
+    ask_for_large_pages(FOG_MIN(pool->slots + LARGE_PAGE / 2, start + size), start + size);
     arc4random_buf(&pool->secret, sizeof pool->secret);
 }
 

@@ -6,8 +6,12 @@
 
 static bool reads_rows_of(const struct fog_model *model, unsigned witness)
 {
+    if (model->n_inputs > FOG_MOST_FEATURES) {
+        return false;
+    }
     struct fog_feature_column columns[FOG_MOST_FEATURES];
-    size_t count = fog_witness_columns(witness, fog_dialect_of_model(model), columns);
+    unsigned dialect = witness == FOG_WITNESS_FLOW ? fog_dialect_of_model(model) : FOG_OWN_DIALECT;
+    size_t count = fog_witness_columns(witness, dialect, columns);
     return !fog_columns_lacking(model, columns, count, NULL);
 }
 
