@@ -136,7 +136,7 @@ with-test-tools:
 
 # The programs that only benchmarks use.
 bench-tools: all
-	@cmake --build build -j $(JOBS) --target fogbell-workload fogbell-feed fogbell-marks
+	@cmake --build build -j $(JOBS) --target fogbell-workload fogbell-feed fogbell-marks fogbell-embedded
 
 # Times everything, or the cases that CASES names: make bench CASES="'read/*' '*/wide'"
 bench:
