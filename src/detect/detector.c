@@ -8,6 +8,9 @@
 #include "traffic/records/intake.h"
 #include "traffic/twins.h"
 
+/* In a file, ended flows wait this long for their batch to fill.  A few at a time cost ten times as much each. */
+#define FLOW_PATIENCE (30 * FOG_SECOND)
+
 struct fog_detector {
     struct fog_listener listener;
     struct fog_home home;
@@ -25,7 +28,7 @@ struct fog_detector {
     struct fog_flow_reader to_activity;
     struct fog_judges *judges;
     bool reads_flows;
-    int64_t next_second;
+    int64_t next_second, next_flush;
 };
 
 static void advance(void *context, int64_t now)
@@ -38,7 +41,10 @@ static void advance(void *context, int64_t now)
     if (detector->activity) {
         detector->to_activity.advance(detector->activity, now);
     }
-    fog_judges_flush(detector->judges);
+    if (now >= detector->next_flush) {
+        detector->next_flush = now + FLOW_PATIENCE;
+        fog_judges_flush(detector->judges);
+    }
     fog_device_watch_advance(detector->devices, now);
     fog_incidents_advance(detector->incidents, now);
 }
@@ -51,7 +57,7 @@ static void restart(void *context)
     }
     fog_arp_watch_restart(detector->arp);
     fog_device_watch_advance(detector->devices, INT64_MAX);
-    detector->next_second = 0;
+    detector->next_second = detector->next_flush = 0;
 }
 
 static bool concerns_arp_rule(const struct fog_detector *detector, const struct fog_flow *flow,
@@ -296,6 +302,7 @@ void fog_detector_advance(struct fog_detector *detector, int64_t now)
     }
     fog_flow_table_advance(detector->flows, now);
     fog_intake_advance(&detector->intake, detector->flows, now);
+    fog_judges_flush(detector->judges);
 }
 
 void fog_detector_close_incidents(struct fog_detector *detector, fog_incident_test *test, void *context)

@@ -181,8 +181,8 @@ static bool hold_out_benign(struct fog_rows *rows, const struct fog_training *tr
 
 /* A new benign row is as likely as each of the n held-out ones to take any rank among them.  So a threshold that k of
  * them exceed flags (k + 1) / (n + 1) of new rows, and it is that which must be within the rate. */
-static void set_threshold(struct fog_model *model, const struct fog_rows *benign, double rate,
-                          struct fog_arena *scratch)
+static bool set_threshold(struct fog_model *model, const struct fog_rows *benign, double rate,
+                          struct fog_arena *scratch, struct fog_error *err)
 {
     size_t count = benign->frame.n_rows, n_classes = model->classes.count;
     float *scores = fog_stage_score_all(model->first, benign->frame, scratch);
@@ -198,6 +198,11 @@ static void set_threshold(struct fog_model *model, const struct fog_rows *benign
     }
     model->false_alarms = (float)rate;
     model->threshold = sorted[count - 1].value;
+    return model->threshold < 1 ||
+           fog_fail(err,
+                    "at a false-alarm rate of %g the model could flag nothing, since it is certain that too many "
+                    "benign rows are attacks; raise the rate, or use a learner with finer scores, such as 'default'",
+                    rate);
 }
 
 static void remember_rows(struct fog_model *model, struct fog_frame offered, struct fog_arena *scratch)
@@ -229,8 +234,8 @@ static bool fit(struct fog_model *model, const struct fog_task *task, struct fog
     if (!model->first) {
         return false;
     }
-    if (held.frame.n_rows) {
-        set_threshold(model, &held, training->false_alarms, scratch);
+    if (held.frame.n_rows && !set_threshold(model, &held, training->false_alarms, scratch, err)) {
+        return false;
     }
     struct fog_buffer text = {0};
     fog_recipe_write(training->recipe, &text);

@@ -103,6 +103,9 @@ holds() { jq -e "$@" >/dev/null; }
     fogbell eval m test.csv --json | holds '.binary.detection_rate == 1'
     run -1 fogbell train train.csv -o m --false-alarms 0.00001
     [[ $output == *"needs at least"* ]]
+    seq 1000 | awk 'BEGIN { print "x,label" } { print $1 "," ($1 > 500 && $1 % 4 ? "dos" : "benign") }' >mixed.csv
+    run -1 fogbell train mixed.csv -o m -r tree --false-alarms 0.01
+    [[ $output == *"could flag nothing"* ]]
 }
 
 @test "compare expands grids, reports each fold and tells a real difference" {
