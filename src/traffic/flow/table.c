@@ -139,8 +139,9 @@ static void add_packet(struct fog_flow_table *table, const void *item, uint32_t 
     if (table->details) {
         fog_flow_detail_add(&table->details[flow->slot.number], flow, packet, side);
     }
-    if (fog_flow_add(flow, packet, side) && table->reader.packet &&
-        (fog_flow_has_first_packet(flow, side) | fog_packet_is_notable(packet))) {
+    bool is_original = fog_flow_add(flow, packet, side);
+    bool is_first = fog_flow_has_first_packet(flow, side), is_notable = fog_packet_is_notable(packet);
+    if (is_original && table->reader.packet && is_first | is_notable) {
         table->reader.packet(table->reader.context, flow, packet, side);
     }
     if (packet->kind == FOG_PACKET_ERROR) {
