@@ -30,12 +30,14 @@ static void point_ahead(struct fog_flow_table *table, const struct fog_flow *flo
 
 FOG_PREFETCHER prefetch_after(const struct fog_flow_table *table, const struct fog_flow *head)
 {
-    fog_lifetime_prefetch(table, head->ahead);
     fog_lifetime_prefetch(table, head->slot.next); /* In case the flow that should have pointed to it has moved. */
-    if (!fog_lifetime_has_news(head)) {            /* Only flows that end leave the index. */
-        fog_pool_prefetch_index(&table->pool,
-                                ((const struct fog_slot *)fog_pool_slot(&table->pool, head->slot.next))->hash);
+    uint32_t ahead = head->ahead;
+    if (!fog_lifetime_has_news(head)) { /* Flows that end also leave the index, which takes one more step. */
+        const struct fog_flow *soon = fog_pool_slot(&table->pool, ahead);
+        fog_pool_prefetch_index(&table->pool, soon->slot.hash);
+        ahead = soon->ahead;
     }
+    fog_lifetime_prefetch(table, ahead);
 }
 
 static void schedule(struct fog_flow_table *table, struct fog_flow *flow)
