@@ -94,6 +94,6 @@ hides_all_of() {
         run -1 grep -aF -e "$DEVICE" -e "$LAN" alerts.json eve.json sensor.log state/incidents* state/devices.json
     done
     jq -es 'map(.src_ip) | unique | length == 1' alerts.json
-    jq -e '.devices[0].address' state/devices.json
+    holds '.devices[0].address' state/devices.json
     [[ $(stat -c %a state/anonymize.key) == 600 ]]
 }

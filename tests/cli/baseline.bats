@@ -34,7 +34,8 @@ intrusion() { "$RELEASE/fogbell-lab" intrusion "$1" --device "$DEVICE" --mac "$M
 @test "an anomaly's filter finds its packets, and --anonymize hides both parties" {
     intrusion lateral >intrusion.pcap
     filter=$(fogbell scan --json --baseline city.baseline second.pcap intrusion.pcap | jq -r .fogbell.filter)
-    [[ $(tshark -r intrusion.pcap -Y "$filter" | wc -l) == "$(tshark -r intrusion.pcap | wc -l)" ]]
+    [[ $filter == *"$DEVICE"* ]]
+    [[ $(tshark -r intrusion.pcap -Y "$filter" | wc -l) == "$(capinfos -TrMc intrusion.pcap | cut -f2)" ]]
     run -0 fogbell scan --json --anonymize --baseline city.baseline second.pcap intrusion.pcap
     [[ $output == *anomaly* && $output != *"$DEVICE"* && $output != *"$MAC"* && $output != *unit-* && $output != *10.0.1.* ]]
 }
@@ -97,9 +98,10 @@ intrusion() { "$RELEASE/fogbell-lab" intrusion "$1" --device "$DEVICE" --mac "$M
 @test "watch goes on from the baseline in its state folder, and sets aside one that it cannot read" {
     watch_once() {
         fogbell watch --state state --collect "$COLLECTOR" 2>sensor.log 3>&- &
-        until_collector 1
-        until grep -q watching sensor.log; do sleep .05; done
-        kill -TERM $! && wait $!
+        await collector_shows 1
+        await grep -q watching sensor.log
+        kill -TERM $!
+        wait $!
     }
     mkdir state
     cp city.baseline state/baseline
@@ -116,7 +118,8 @@ intrusion() { "$RELEASE/fogbell-lab" intrusion "$1" --device "$DEVICE" --mac "$M
 @test "no benign public log raises an incident, and infected devices that call home are named" {
     need_data
     for log in "$DATA"/flow-logs/iot-23/CTU-Honeypot-*; do
-        [[ -z $(fogbell scan --json "$log") ]]
+        run -0 --separate-stderr fogbell scan --json "$log"
+        [[ -z $output ]]
     done
     [[ $(fogbell scan --json "$DATA"/flow-logs/iot-23/*-8-1.* | jq -r '"\(.fogbell.kind) \(.src_ip)"') == "beacon 192.168.100.113" ]]
 }

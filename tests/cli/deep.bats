@@ -32,17 +32,17 @@ table() {
 @test "cyborg reports its map, its search and its training" {
     table 300 >train.csv
     "$RELEASE/fogbell" train train.csv -o m -r 'qidi | csom | rmml(epochs=1, validation=0.4)' --json --report r.html >out
-    jq -e '[.findings[] | select(.values | length >= 5) | .measure] ==
+    holds '[.findings[] | select(.values | length >= 5) | .measure] ==
         ["quantisation error", "R²", "best cost", "mean cost", "training loss", "validation loss"]' out
-    jq -e '.findings[0].values | last < first' out
+    holds '.findings[0].values | last < first' out
     grep -q 'quantisation error' r.html
-    fogbell select train.csv -r 'qidi(3) | csom(max=1, rounds=2)' --json | jq -e '.features == ["size"]'
+    fogbell select train.csv -r 'qidi(3) | csom(max=1, rounds=2)' --json | holds '.features == ["size"]'
 }
 
 @test "one compare runs a grid of layers by units" {
     table 200 >train.csv
     "$RELEASE/fogbell" compare train.csv --split 0.3 -r 'bilstm(layers={1,2}, hidden={8,16})' --json >out
-    jq -e '(.results | length) == 4 and all(.results[]; .accuracy > 0.7)' out
+    holds '(.results | length) == 4 and all(.results[]; .accuracy > 0.7)' out
 }
 
 @test "an interrupt keeps the best model so far, and says so" {
@@ -58,6 +58,6 @@ table() {
     wait $!
     grep -q 'xception: interrupted in round .* keeping the best model so far' err
     grep -q 'keeping 1 of 2 members' err
-    jq -e .interrupted out
-    fogbell eval m train.csv --json | jq -e '.accuracy > 0.8'
+    holds .interrupted out
+    fogbell eval m train.csv --json | holds '.accuracy > 0.8'
 }

@@ -16,7 +16,7 @@ alerts() { fogbell scan --json "$@" | jq -c 'select(.fogbell.kind | IN("beacon",
 selects() {
     alerts "$1" | jq -s '.[0].fogbell' >incident.json
     tshark -n -r "$1" -Y "$(jq -r .filter incident.json)" -T fields -e frame.time_epoch >selected
-    jq -e --arg kind "$2" --arg part "$3" --slurpfile times selected '
+    holds --arg kind "$2" --arg part "$3" --slurpfile times selected '
         def epoch: (.[:19] + "Z" | fromdate) + (.[19:26] | tonumber);
         .kind == $kind and (.filter | contains($part)) and ($times | length) >= .packets and ($times | length) <= 1.1 * .packets + 10
         and all(.samples[]?.start | epoch; . as $start | any($times[]; . - $start | fabs < 1e-5))' incident.json ||
@@ -66,7 +66,7 @@ END
     need_data
     zstdcat "$DATA/traffic/attack/arp-spoof/pcaphunt_na-arpSpoofing.pcap.zst" >a.pcap
     selects a.pcap arp-spoof arp.src.hw_mac
-    jq -e 'has("evidence") | not' incident.json
+    holds 'has("evidence") | not' incident.json
     zstdcat "$DATA/traffic/attack/scan/pcaphunt_hs-arpScan.pcap.zst" >a.pcap
     selects a.pcap scan arp.src.proto_ipv4
 }
@@ -83,18 +83,18 @@ END
     done
     mergecap -w a.pcap tagged-*.pcap
     selects a.pcap flood 'vlan.id == 10'
-    jq -e '.attacker_count > 100 and (.samples | length > 0 and all(.src_ip | startswith("11.")))' incident.json
+    holds '.attacker_count > 100 and (.samples | length > 0 and all(.src_ip | startswith("11.")))' incident.json
 }
 
 @test "an attack that is over before its verdict has samples, and its evidence is a row that the model flags" {
     { port_scan 40; echo "600 10.0.0.5 1 10.0.0.6 7 udp 9"; } | craft >a.pcap
     alerts a.pcap | jq .fogbell >incident.json
     has_real_samples a.pcap
-    jq -e '.evidence as $it | $it.rows == "ports" and $it.features.probes == 40 and ($it.drivers | length) > 0 and
+    holds '.evidence as $it | $it.rows == "ports" and $it.features.probes == 40 and ($it.drivers | length) > 0 and
         all($it.drivers[]; .value == $it.features[.feature] and .value != .usual and .contribution > 0) and
         (.reasons[2:] | length == ($it.drivers | length) and all(contains(" (usually ")))' incident.json
     jq -r '.evidence.features | keys_unsorted, map(.) | @csv' incident.json | fogbell predict "$ROOT/models/ports.model" - --explain --json |
-        jq -e --slurpfile incident incident.json '.class == "scan" and .drivers == $incident[0].evidence.drivers'
+        holds --slurpfile incident incident.json '.class == "scan" and .drivers == $incident[0].evidence.drivers'
     [[ $(fogbell scan a.pcap) == *"    $(jq -r '.reasons[-1]' incident.json)"* ]]
 }
 
@@ -105,7 +105,7 @@ END
              t = (port - 40000) / 100; packet(t, 0, "S", 0, 0); packet(t + .001, 1, "SA", 0, 0); packet(t + .002, 0, "A", 0, 1)
              for (k = 0; k < (port > 40120 ? 24 : 4); k++) packet(t + .003 + 10 * k, 0, "PA", 10, 1 + 10 * k)
              packet(t + 10 * k, 0, "R", 0, 1 + 10 * k) } }' | sort -n | craft | alerts - >alert.json
-    jq -e '.fogbell | .kind == "slow-dos" and (.reasons[0] | startswith("held 200 connections"))' alert.json
+    holds '.fogbell | .kind == "slow-dos" and (.reasons[0] | startswith("held 200 connections"))' alert.json
 }
 
 @test "a model of flow rows that is no tree gives reasons too" {
@@ -113,7 +113,7 @@ END
         sort -n | craft >a.pcap
     fogbell flows a.pcap | awk -F, '{ print $0 "," (NR == 1 ? "label" : $3 == "10.0.0.5" ? "benign" : "probe") }' >a.csv
     fogbell train a.csv -o m -r 'keep(rst_toclient, bytes_toclient) | knn'
-    alerts -m m a.pcap | jq -e '.fogbell | .evidence.rows == "flows" and (.samples | length) == 4 and
+    alerts -m m a.pcap | holds '.fogbell | .evidence.rows == "flows" and (.samples | length) == 4 and
         any(.reasons[]; . == "traffic from the server: 60 B (usually 132 B)")'
 }
 
@@ -137,7 +137,7 @@ END
 @test "eval is quiet on more of the same, and names a column that was scaled" {
     table 1 600 >train.csv
     fogbell train train.csv -o m -r tree
-    table 2 600 | fogbell eval m - --json | jq -e '.drift == {state: "steady", columns: []}'
+    table 2 600 | fogbell eval m - --json | holds '.drift == {state: "steady", columns: []}'
     table 2 600 3 >scaled.csv
     run -0 fogbell eval m scaled.csv
     [[ ${lines[-1]} == "Drift: the rows have left the training distribution, in '@noise' (0."??")." ]]
@@ -147,8 +147,8 @@ END
     need_data
     zstdcat -f "$DATA"/tables/nsl-kdd/KDDTrain+.txt* | awk '{ print >(NR % 5 ? "train.txt" : "held.txt") }'
     "$RELEASE/fogbell" train train.txt -o m -r 'tree(3)'
-    "$RELEASE/fogbell" eval m held.txt --json | jq -e '.drift.state == "steady"'
-    "$RELEASE/fogbell" eval m "$DATA"/tables/nsl-kdd/KDDTest+.txt* --json | jq -e 'any(.drift.columns[]; .name == "service")'
+    "$RELEASE/fogbell" eval m held.txt --json | holds '.drift.state == "steady"'
+    "$RELEASE/fogbell" eval m "$DATA"/tables/nsl-kdd/KDDTest+.txt* --json | holds 'any(.drift.columns[]; .name == "service")'
 }
 
 @test "watch warns of drift once, and tells of it in its health" {

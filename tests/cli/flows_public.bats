@@ -58,7 +58,8 @@ accounted_for() {
     for listing in "$FORMATS"/pcapng/*.txt; do
         [[ $(accounted_for "${listing%.txt}.pcapng") == $(awk '/^\t[ES]PB:/ { n += $2 } END { print n }' "$listing") ]]
     done
-    cmp <(fogbell flows "$FORMATS/pcapng/test001_be.pcapng") <(fogbell flows "$FORMATS/pcapng/test001_le.pcapng")
+    fogbell flows "$FORMATS/pcapng/test001_be.pcapng" >expected
+    fogbell flows "$FORMATS/pcapng/test001_le.pcapng" | cmp - expected
 }
 
 @test "nanosecond times agree with tcpdump's listing" {

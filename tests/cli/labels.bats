@@ -96,7 +96,7 @@ refuses() {
     for rows in "" --activity; do
         fogbell flows $rows --labels rules a.pcap >a.csv
         "$RELEASE/fogbell" train a.csv -o a.model --json |
-            jq -e '.features | length > 20 and all(test("^(src|dest)_|^(start|end|subject|vlan|community_id)$") | not)'
+            holds '.features | length > 20 and all(test("^(src|dest)_|^(start|end|subject|vlan|community_id)$") | not)'
         [[ $(fogbell scan --json --model a.model b.pcap | jq -r '[.fogbell.kind, .dest_ip] | join(" ")' | sort) == \
             $'guessing 10.0.0.12\nprobe 10.0.0.9\nstorm 10.0.0.5' ]]
     done

@@ -1,14 +1,15 @@
 #!/usr/bin/env bats
 # train --live, and the meaning that each dataset's columns have in traffic.
-# shellcheck disable=SC2154  # `run --separate-stderr` sets $stderr.
+# shellcheck disable=SC2016  # The dollars are jq's.
 load ../support/common
 
 # Three like connections: 5 packets and 100 bytes of data from the client and 4 packets back, 10 ms apart.
 setup_file() {
+    set -o pipefail
     local port
     for port in 40000 40001 40002; do
         awk -v at=$((port % 10 * 10)) -v port=$port 'function send(flags, size, from_client) {
-            print at + n++ / 100, from_client ? "10.0.0.5 " port " 192.0.2.10 80" : "192.0.2.10 80 10.0.0.5 " port,
+            print at + (n++) / 100, from_client ? "10.0.0.5 " port " 192.0.2.10 80" : "192.0.2.10 80 10.0.0.5 " port,
                 flags, size, sent[from_client] + 0, sent[!from_client] + 0
             sent[from_client] += size + (flags ~ /[SF]/) }
             BEGIN { send("S", 0, 1); send("SA", 0, 0); send("A", 0, 1); send("PA", 100, 1); send("A", 0, 0)
@@ -16,8 +17,8 @@ setup_file() {
     done | craft >"$BATS_FILE_TMPDIR/a.pcap"
 }
 
-# sees HEADER EXPECTED: trains on a table with those columns, in which port 80 or a short flow is an attack, and checks
-# the row that the model is given for the connections.  The first column decides.
+# sees HEADER EXPECTED: trains on a table with those columns, in which a small first one means an attack, and checks the
+# row that the model is given for the connections.
 sees() {
     awk -v header="$1" 'BEGIN { n = split(header, names, ","); print header ",unheard_of,label"
         for (row = 0; row < 200; row++) { line = row % 2 ? 0 : 1e9
@@ -26,7 +27,7 @@ sees() {
     fogbell train --live --target label a.csv -o a.model 2>log
     grep -x 'fogbell: --live drops the others (1): unheard_of' log
     fogbell scan --json --model a.model "$BATS_FILE_TMPDIR/a.pcap" >alert.json
-    jq -ec --argjson expected "$2" '.fogbell.evidence.features as $row | $expected | to_entries |
+    holds -c --argjson expected "$2" '.fogbell.evidence.features as $row | $expected | to_entries |
         map(select($row[.key] != .value and ((.value | type) != "number" or ($row[.key] - .value | fabs) > .value / 1e4 + .01)) |
             {(.key): $row[.key]}) | if . == [] then true else error end' alert.json
 }
@@ -37,8 +38,9 @@ sees() {
 }
 
 @test "UNSW-NB15 counts IP bytes, BoT-IoT frames, and both count gaps for rates" {
+    # The server's side, since padding can be told from IP bytes only where all of a side's frames are short.
     sees dur,proto,state,spkts,sbytes,sload,smean,rate \
-        '{"dur":0.08,"state":"FIN","spkts":5,"sbytes":300,"dbytes":160,"sload":24000,"smean":60,"rate":100}'
+        '{"dur":0.08,"state":"FIN","spkts":5,"dbytes":160,"dload":12000,"dmean":40,"rate":100}'
     sees dur,proto,state,spkts,sbytes,pkts,bytes,srate '{"sbytes":394,"pkts":9,"bytes":634,"srate":50,"dport":80}'
 }
 

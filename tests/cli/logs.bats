@@ -138,7 +138,8 @@ END
 @test "the honeypots' logs are quiet, and a bot's flood is found" {
     need_data
     for log in "$DATA"/flow-logs/iot-23/*Honeypot*; do
-        [[ -z $(fogbell scan --json "$log") ]]
+        run -0 --separate-stderr fogbell scan --json "$log"
+        [[ -z $output ]]
     done
     [[ $(fogbell scan --json "$DATA"/flow-logs/iot-23/*44-1* | jq -r '.fogbell.kind + " " + .src_ip') == 'flood 192.168.1.199' ]]
 }

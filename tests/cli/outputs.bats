@@ -46,8 +46,8 @@ scan() { on attacker nmap -n -Pn -sS -p1-400 --host-timeout 20s "$WAN" >/dev/nul
 scrape() { on gateway curl -sf http://127.0.0.1:9469/metrics; }
 measures() { scrape | grep -qx "fogbell_$1"; }
 
-# holds FILE STATE...: whether its alerts are just these.
-holds() { [[ -s $1 && $(jq -r 'select(.alert).fogbell.state' "$1" | xargs) == "${*:2}" ]]; }
+# has_states FILE STATE...: whether its alerts are just these.
+has_states() { [[ -s $1 && $(jq -r 'select(.alert).fogbell.state' "$1" | xargs) == "${*:2}" ]]; }
 
 # The account "gw" may publish under city/gw-07 only.
 start_broker() {
@@ -91,7 +91,7 @@ start_webhook() {
 
     run -0 test_alert
     [[ $(grep -c ': delivered$' <<<"$output") == 6 ]]
-    jq -e '.host == "gw-07" and .fogbell.kind == "test"' eve.json
+    holds '.host == "gw-07" and .fogbell.kind == "test"' eve.json
     record=$(<eve.json)
     [[ $(subscribe -t 'city/+/alert' -C 1 -F '%t %q %p') == "city/gw-07/alert 1 $record" ]]
     cmp eve.json posted.json
@@ -145,7 +145,7 @@ start_webhook() {
     add_output mute 'to = http://127.0.0.1:8080/'
     watch_wan
     scan
-    await holds eve.json open
+    await has_states eve.json open
     await measures 'output_backlog{output="eve"} 0'
     await measures 'output_backlog{output="broker"} 1'
     await measures 'output_up{output="hook"} 0'
@@ -158,12 +158,12 @@ start_webhook() {
     echo 200 >status
     start_broker
     subscribe -t 'city/+/alert' -C 2 >published.json
-    holds published.json open closed
+    has_states published.json open closed
     jq -es '.[0].fogbell.id == .[1].fogbell.id and .[1].fogbell.interrupted' published.json
-    subscribe -t 'city/+/health' -C 1 | jq -e 'select(.event_type == "health").fogbell.metrics.store_up == 1'
+    subscribe -t 'city/+/health' -C 1 | holds 'select(.event_type == "health").fogbell.metrics.store_up == 1'
     await measures 'output_backlog{output="hook"} 0'
-    holds posted.json open
-    holds eve.json open closed
+    has_states posted.json open
+    has_states eve.json open closed
     await logged 'output broker works again'
     [[ $(sqlite3 -readonly state/incidents.db 'SELECT host, kind, state, src_ip FROM incidents') == 'gw-07|scan|closed|198.51.100.66' ]]
 }
@@ -205,7 +205,7 @@ END
     logged 'output hook: one alert record is left out: .*422'
     echo 204 >status
     stop_sensor
-    holds posted.json closed
+    has_states posted.json closed
 }
 
 @test "a suppressed scan is counted and nothing else, and promtool accepts the metrics" {
@@ -236,5 +236,5 @@ END
     rm state/filler
     stop_sensor
     logged 'the store works again'
-    holds state/eve.json open closed
+    has_states state/eve.json open closed
 }

@@ -11,7 +11,7 @@ sse2() { qemu-x86_64 -cpu qemu64 "$RELEASE/fogbell" "$@"; }
 
 setup() {
     [[ $(uname -m) == x86_64 ]] || skip "compares with an x86-64 release"
-    [[ -x $RELEASE/arm64/fogbell || -n ${CI:-} ]] || skip "needs 'make arm64'"
+    [[ -x $RELEASE/arm64/fogbell ]] || unmet "needs 'make arm64'"
     cd "$BATS_TEST_TMPDIR" || return
     # Ten noisy classes, from numbers, a category of two windows, and missing cells.
     awk 'BEGIN {

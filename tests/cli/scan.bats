@@ -52,7 +52,7 @@ flood many 10.0.0.5" ]]
 @test "a scan is one incident, counted whole, at any speed" {
     for seconds in 0.01 10 100 10000; do
         [[ $(port_scan 1000 $seconds | craft | incidents -) == "scan $X 10.0.0.9" ]]
-        jq -e '.fogbell.flows == 1000' alerts.json
+        holds '.fogbell.flows == 1000' alerts.json
     done
 }
 
@@ -72,7 +72,8 @@ scan $X 10.0.0.9" ]]
     editcap -t 0.00002 a.pcap b.pcap
     run -0 fogbell scan a.pcap
     [[ $output == "No incidents in "* ]]
-    [[ -z $(incidents a.pcap b.pcap) ]]
+    run -0 fogbell scan a.pcap b.pcap
+    [[ $output == "No incidents in "* ]]
 }
 
 @test "threads, compression, a pipe and rotated files change nothing" {
@@ -145,7 +146,7 @@ scan $X 10.0.0.9" ]]
 
 @test "inspect describes a capture" {
     port_scan 100 5 RA | craft | gzip >a.pcap.gz
-    fogbell inspect --json a.pcap.gz | jq -e '.packets == 200 and .flows == 100 and ([.services[].packets] | add) == 200'
+    fogbell inspect --json a.pcap.gz | holds '.packets == 200 and .flows == 100 and ([.services[].packets] | add) == 200'
     run -0 fogbell inspect a.pcap.gz
     [[ ${lines[0]} == "A capture of 200 packets, 100 flows." ]]
 }

@@ -15,8 +15,6 @@ table() {
     }'
 }
 
-holds() { jq -e "$@" >/dev/null; }
-
 @test "train, predict and eval agree, and columns are found by name" {
     table 0 600 >train.csv
     table 600 300 >test.csv

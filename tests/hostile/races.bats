@@ -4,6 +4,7 @@ load ../support/common
 load ../support/network
 
 setup() {
+    [[ -x $RELEASE/race/fogbell ]] || unmet "needs 'make race-build'"
     cd "$BATS_TEST_TMPDIR" || return
     PATH=$RELEASE/race:$PATH
     OMP_TOOL_LIBRARIES=$(clang -print-resource-dir)/../../libarcher.so

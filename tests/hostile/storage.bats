@@ -2,7 +2,6 @@
 # What a full disk, a closed pipe or a signal does to stored files, and to the exit status.
 # shellcheck disable=SC2317  # for_each_file calls each check().
 load ../support/common
-load ../support/network
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

@@ -25,7 +25,7 @@ guard() {
 blocks() { on gateway fogbell blocks --state state "$@"; }
 
 # listed CONDITION: whether any block meets it.
-listed() { blocks --json | jq -e "any(.blocks[]; $1)" >/dev/null; }
+listed() { blocks --json | holds "any(.blocks[]; $1)"; }
 
 # The seconds left on each block, by the firewall's own word.
 in_firewall() {

@@ -46,7 +46,7 @@ refuses() {
     mkdir etc
     printf '\xef\xbb\xbf[sensor]\r\n  name = gw-07  # the roof\r\n[output log]\r\n\tto = file:eve.json\r\n' >etc/f.conf
     fogbell watch --test-alert -c etc/f.conf
-    jq -e '.host == "gw-07" and .fogbell.kind == "test"' etc/eve.json
+    holds '.host == "gw-07" and .fogbell.kind == "test"' etc/eve.json
 }
 
 @test "wrong usage is status 2" {
@@ -64,7 +64,7 @@ refuses() {
 @test "quotes keep a value as it is" {
     printf '[sensor]\nname = "gw #7; roof"  # north\n[output log]\nto = file:eve#1.json ; all\n' >f.conf
     fogbell watch --test-alert -c f.conf
-    jq -e '.host == "gw #7; roof"' 'eve#1.json'
+    holds '.host == "gw #7; roof"' 'eve#1.json'
 }
 
 @test "a secret travels without TLS only on loopback, or where that is asked for" {

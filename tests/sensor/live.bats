@@ -248,7 +248,7 @@ fake_time() {
     await metric_is flows_total '>' 400
     metric_is flows_held '>' 400
     not alerted '.fogbell.state == "closed"'
-    fogbell blocks --state state --json | jq -e '.blocks[0] | .state == "held" and .seconds_left > 550 and .seconds_left <= 600'
+    fogbell blocks --state state --json | holds '.blocks[0] | .state == "held" and .seconds_left > 550 and .seconds_left <= 600'
     stop_sensor
     [[ $(incidents) == "scan $DEVICE $LAN" ]]
     jq -es '(.[1].fogbell.last[:4] | tonumber) - (.[0].fogbell.last[:4] | tonumber) | . == 49 or . == 50' alerts.json

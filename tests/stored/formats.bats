@@ -24,7 +24,7 @@ start() {
 }
 
 api() { curl -sSf --noproxy '*' -H "Authorization: Bearer $(<token)" "http://127.0.0.1:18471/api/$1" "${@:2}"; }
-gives() { api "$1" | jq -e "$2" >/dev/null; }
+gives() { api "$1" | holds "$2"; }
 
 @test "a model of trees, and one of every step, learner and combiner, give the probabilities that they gave" {
     for name in trees methods; do
@@ -33,8 +33,8 @@ gives() { api "$1" | jq -e "$2" >/dev/null; }
             END { exit far || NR < 30 }'
     done
     fogbell predict trees.model rows.csv --explain | grep '^brute-force,.*usually'
-    fogbell eval trees.model rows.csv --json | jq -e '.accuracy > .95 and .drift.state'
-    fogbell eval methods.model rows.csv --json | jq -e '.audit.seen_in_training == 1'
+    fogbell eval trees.model rows.csv --json | holds '.accuracy > .95 and .drift.state'
+    fogbell eval methods.model rows.csv --json | holds '.audit.seen_in_training == 1'
 }
 
 @test "a baseline has its devices, and knows what is new for one" {
@@ -57,7 +57,7 @@ gives() { api "$1" | jq -e "$2" >/dev/null; }
     gives log '[.actions[].action] | contains(["mark", "block", "promote", "rollback"])'
     gives models '.candidates[0].report.marks.candidate == 2'
     gives sensors ".console_key == \"$key\" and .sensors[0].name == \"gw-07\""
-    api login --json '{"name": "analyst", "password": "lantern harbour 7"}' | jq -e '.role == "analyst"'
+    api login --json '{"name": "analyst", "password": "lantern harbour 7"}' | holds '.role == "analyst"'
     fogbell predict console/candidate-1/flows.model rows.csv | sort -u | xargs | grep -x 'benign brute-force class'
 }
 
@@ -68,7 +68,7 @@ gives() { api "$1" | jq -e "$2" >/dev/null; }
     rm sensor/devices.json
     "${THEN[@]}" blocks --state sensor | grep -E '^drop +all from 192.0.2.0/25 +7 days +by hand'
     start watch
-    await jq -e "$devices > 10 and (.devices | length) == $devices" sensor/devices.json
+    await holds "$devices > 10 and (.devices | length) == $devices" sensor/devices.json
 
     # A new console knows only what the sensor tells it.
     mv console old

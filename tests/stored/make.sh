@@ -37,7 +37,7 @@ make_baseline() {
 }
 
 api() { curl -sS --fail-with-body --noproxy '*' -b cookies -c cookies -H "X-CSRF-Token: ${csrf:-}" "http://127.0.0.1:18470/api/$1" "${@:2}"; }
-gives() { api "$1" | jq -e "$2" >/dev/null; }
+gives() { api "$1" | holds "$2"; }
 number_of() { api "incidents?kind=$1" | jq '.incidents[0].number'; }
 is_done() { await gives log 'all(.actions[].commands[]?; .state == "done")'; }
 

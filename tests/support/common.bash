@@ -1,5 +1,7 @@
 # Loaded by every bats suite: puts the build under test on PATH and runs each test in a folder of its own.
 bats_require_minimum_version 1.5.0
+# shellcheck source=tests/support/checks.bash
+source "$(dirname "${BASH_SOURCE[0]}")/checks.bash"
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 DATA=${FOGBELL_DATA:-$ROOT/../shared/data}
@@ -13,18 +15,15 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# The public data sets are not part of the repository.  CI has them, so there their absence is a failure.
-need_data() {
-    [[ -d $DATA ]] && return
-    [[ -z ${CI:-} ]] && skip "no public data: set FOGBELL_DATA"
-    echo "no public data at $DATA" >&2
+# unmet REASON: skips the test.  CI has all that tests need, so there it fails.
+unmet() {
+    [[ ${CI:-} ]] || skip "$1"
+    echo "$1" >&2
     return 1
 }
 
-# Likewise for tests that make network namespaces.
-need_root() {
-    ((EUID == 0)) && return
-    [[ -z ${CI:-} ]] && skip "needs root"
-    echo "this test needs root" >&2
-    return 1
-}
+# The public data sets are not part of the repository.
+need_data() { [[ -d $DATA ]] || unmet "no public data at $DATA: set FOGBELL_DATA"; }
+
+# For tests that make network namespaces.
+need_root() { ((EUID == 0)) || unmet "needs root"; }

@@ -1,24 +1,11 @@
 # Hosts in network namespaces, with a sensor on one of them.  No link leaves them.  Call remove_hosts at the end.
 # shellcheck disable=SC2034
 
+# shellcheck source=tests/support/checks.bash
+source "$(dirname "${BASH_SOURCE[0]}")/checks.bash"
 PATH=$PATH:/usr/sbin:/sbin
 LAB=fogbell-$$-$RANDOM
 HOSTS=()
-
-# await COMMAND...: tries it for up to 20 s.
-await() {
-    local end=$((SECONDS + 20))
-    until "$@"; do
-        if ((SECONDS > end)); then
-            echo "Gave up waiting for: $*" >&2
-            return 1
-        fi
-        sleep .05
-    done
-}
-
-# A plain `!` does not fail a test.
-not() { ! "$@"; }
 
 make_hosts() {
     local host

@@ -6,10 +6,7 @@ unset MAKEFLAGS DESTDIR LIBDIR
 # need_package PATTERN TARGET: sets PACKAGE.
 need_package() {
     PACKAGE=$(find "$PACKAGES" -maxdepth 1 -name "$1")
-    [[ $PACKAGE ]] && return
-    [[ -z ${CI:-} ]] && skip "needs 'make $2'"
-    echo "no $1 in $PACKAGES" >&2
-    return 1
+    [[ $PACKAGE ]] || unmet "no $1 in $PACKAGES: needs 'make $2'"
 }
 
 # finds_the_demo PROGRAM...

@@ -5,12 +5,7 @@ PYTHON=$RELEASE/spark/bin/python
 PYTEST=("$PYTHON" -m pytest -q -p no:cacheprovider --capture=sys --tb=short --basetemp=pytest)
 export PYTHONPATH=$ROOT/spark PYSPARK_PYTHON=$PYTHON OMP_WAIT_POLICY=passive
 
-need_python() {
-    [[ -x $PYTHON ]] && return
-    [[ -z ${CI:-} ]] && skip "needs 'make spark'"
-    echo "no Python at $PYTHON" >&2
-    return 1
-}
+need_python() { [[ -x $PYTHON ]] || unmet "no Python at $PYTHON: needs 'make spark'"; }
 
 # Runs a command with a network of its own, which has only loopback.  All that it starts ends with it.
 isolated() {

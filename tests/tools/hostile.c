@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/sketch.h"
 #include "sim/render.h"
 #include "traffic/content/content.h"
@@ -31,9 +30,7 @@ static void put(struct sim_packet packet, uint16_t fragment)
     if (fragment) {
         memcpy(bytes + 20, &(uint16_t){htons(fragment)}, sizeof fragment);
     }
-    uint32_t header[] = {frame.time / FOG_SECOND, frame.time % FOG_SECOND / 1000, frame.captured, frame.on_wire};
-    fwrite(header, sizeof header, 1, stdout);
-    fwrite(bytes, frame.captured, 1, stdout);
+    render_pcap_frame(&frame, stdout);
     scene.texts.size = 0;
 }
 
@@ -99,6 +96,7 @@ static void attacks(uint32_t step)
 /* A tunnel whose names would all look the same to a sketch with a known hash. */
 static void same_names(uint32_t step)
 {
+    (void)step;
     static uint64_t tried;
     struct name name;
     struct fog_sketch sketch;
@@ -108,7 +106,6 @@ static void same_names(uint32_t step)
         fog_sketch_add(&sketch, fog_hash_number(fog_digest(name.text, strlen(name.text), 0)));
     } while (sketch.pairs[0] != 1);
     look_up(LAN + 67, name);
-    (void)step;
 }
 
 /* Exchanges that the flow table takes for good ones, between ever new hosts. */
@@ -166,7 +163,7 @@ int main(int argc, char **argv)
                   {"neighbours", neighbours}, {"devices", devices},       {"fragments", fragments}};
     for (size_t i = 0; argc == 3 && i < FOG_COUNT(scenes); i++) {
         if (strcmp(argv[1], scenes[i].name) == 0) {
-            fwrite((uint32_t[]){0xa1b2c3d4, 0x00040002, 0, 0, UINT16_MAX, 1}, sizeof(uint32_t), 6, stdout);
+            render_pcap_header(stdout);
             for (uint32_t step = 0, count = strtoul(argv[2], NULL, 10); step < count; step++) {
                 now = (double)SECONDS * step / count;
                 scenes[i].step(step);

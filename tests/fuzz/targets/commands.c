@@ -8,19 +8,13 @@
 #include "sensor/fleet/effects.h"
 
 static struct fog_signer signer;
-static char folder[] = "/tmp/fogbell-fuzz-XXXXXX";
-
-static void remove_folder(void)
-{
-    rmdir(folder);
-}
 
 /* libFuzzer's own files stay where it was started. */
 static void prepare_in_folder(json_t *command, struct fog_span attached, json_t *book)
 {
     struct fog_error err;
     char *before = get_current_dir_name();
-    REQUIRE(chdir(folder) == 0);
+    REQUIRE(chdir(in_scratch("")) == 0);
     fog_effect_prepare(command, attached, book, &err);
     fog_book_tidy(NULL);
     REQUIRE(chdir(before) == 0);
@@ -55,7 +49,6 @@ void fuzz(struct fog_cursor input)
     struct fog_error err;
     if (!*signer.key) {
         REQUIRE(fog_signer_open(&signer, as_file(fog_cursor_over(key, strlen(key)), 0), &err));
-        REQUIRE(mkdtemp(folder) && atexit(remove_folder) == 0);
     }
     json_t *book = json_pack("{s{} s[] s[]}", "last", "suppressions", "installed");
     for (struct fog_cursor piece; next_piece(&input, &piece);) {

@@ -1,4 +1,4 @@
-/* The file of `flows --label`: rules that a person typed, or a labelled log. */
+/* The file of `flows --labels`: rules that a person typed, or a labelled log. */
 #include "fuzz.h"
 #include "traffic/labels/labeller.h"
 
