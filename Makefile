@@ -162,9 +162,7 @@ bench-tables: with-test-tools
 bench-deep: with-test-tools
 	bench/deep.sh
 
-bench-sources:
-	@scripts/deps.sh build test
-	@$(MAKE) bench-tools
+bench-sources: with-test-tools
 	bench/sources.sh
 
 bench-live:

@@ -12,13 +12,12 @@ scan_all() {
     while IFS=$'\t' read -r file kind attacker victim use counted _; do
         [[ $kind != kind ]] || continue # The heading.
         alerts=$(build/fogbell scan --json "$@" "$TRAFFIC/$file" 2>build/detection.log) || { cat build/detection.log >&2; exit 1; }
-        jq -rs --arg kind "$kind" --arg attacker "$attacker" --arg victim "$victim" --arg file "$file" \
+        jq -L bench -rs --arg kind "$kind" --arg attacker "$attacker" --arg victim "$victim" --arg file "$file" \
             --arg use "$use" --arg counted "$counted" '
-            def names($list): any(IN($list | split(",")[]));
+            include "attack";
             map(.fogbell) |
             [$use, $counted, $kind, length,
-             (map(select(.kind == $kind and
-                  if $attacker == "many" then .victims | names($victim) else .attackers | names($attacker) end)) | length),
+             (map(select(.kind == $kind and names_attack($attacker; $victim))) | length),
              $file, (map(.kind) | join(","))] | @tsv' <<<"$alerts"
     done <"$TRAFFIC/MANIFEST.tsv"
 }

@@ -14,11 +14,10 @@ scan_all() {
         [[ $counted == yes ]] || continue
         build/fogbell scan --json --model "$WORK/model" "$DATA/traffic/$file" >"$WORK/alerts" 2>"$WORK/log" ||
             { cat "$WORK/log" >&2; exit 1; }
-        jq -nc --arg kind "$kind" --arg attacker "$attacker" --arg victim "$victim" --slurpfile alerts "$WORK/alerts" '
-            def names($list): any(IN($list | split(",")[]));
+        jq -L bench -nc --arg kind "$kind" --arg attacker "$attacker" --arg victim "$victim" --slurpfile alerts "$WORK/alerts" '
+            include "attack";
             $alerts | map(.fogbell | select(.evidence.rows == "flows")) |
-            [$kind, length, (map(select(
-                if $attacker == "many" then .victims | names($victim) else .attackers | names($attacker) end)) | length)]'
+            [$kind, length, (map(select(names_attack($attacker; $victim))) | length)]'
     done <"$DATA/traffic/MANIFEST.tsv"
 }
 

@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 source tests/support/exports.bash
 TRAFFIC=$(realpath "${FOGBELL_DATA:-../shared/data}/traffic")
 PATH=$PWD/build:$PATH
+BENCH=$PWD/bench
 WAYS=${WAYS:-packets netflow5 netflow9 ipfix sampled log}
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
@@ -32,12 +33,11 @@ measure_all() {
         zstd -qdcf "$TRAFFIC/$file" >capture.pcap
         for way in $WAYS; do
             alerts_of "$way" >found.json 2>log || { echo "$file, as $way: $(tail -n 1 log)" >&2; continue; }
-            jq -rs --arg way "$way" --arg kind "$kind" --arg attacker "$attacker" --arg victim "$victim" --arg file "$file" '
-                def names($list): any(IN($list | split(",")[]));
+            jq -L "$BENCH" -rs --arg way "$way" --arg kind "$kind" --arg attacker "$attacker" --arg victim "$victim" --arg file "$file" '
+                include "attack";
                 map(.fogbell | select(.state == "closed")) |
                 [$way, $kind, $file, length,
-                 (map(select(.kind == $kind and
-                      if $attacker == "many" then .victims | names($victim) else .attackers | names($attacker) end)) | length),
+                 (map(select(.kind == $kind and names_attack($attacker; $victim))) | length),
                  (map(.kind) | join(","))] | @tsv' found.json
         done
     done 3<"$TRAFFIC/MANIFEST.tsv"

@@ -48,7 +48,7 @@ time_all() {
     measure "fogbell scan --model" fogbell scan --json --model "$scratch/flows.model" "$file"
     measure "fogbell scan --memory 16" fogbell scan --json --memory 16 "$file"
     measure "fogbell scan, one core" taskset -c "$(first_core)" fogbell scan --json --threads 1 "$file"
-    measure "fogbell scan" fogbell scan --json "$file"
+    measure "fogbell scan" fogbell scan --json "$file" # Last, since its output is checked.
 }
 
 first_core() {

@@ -1,5 +1,4 @@
-/* Stores sensors' messages, one a line, in a console's database, by the code that stores them when a link brings them.
- */
+/* Stores sensors' messages, one a line, in a console's database, as if a link had brought them. */
 #include <stdio.h>
 #include <stdlib.h>
 
