@@ -145,7 +145,6 @@ static void tell_offence(void *context, const struct fog_incident *incident, con
     detector->listener.offence(detector->listener.context, &offence);
 }
 
-/* The default budget holds some 2,500 devices. */
 static size_t budget_for_devices(const struct fog_detector *detector)
 {
     return FOG_MIN(detector->budget / 3, FOG_MAX(detector->budget / 7, 7 << 20));
