@@ -170,6 +170,9 @@ static void encode_categories(const struct fog_model_column *as, const struct fo
             recent[slot].cell = fog_float_bits(cell);
             uint32_t mark = text ? mark_of(text) : 0;
             recent[slot].code = text && marks[mark / 8] >> mark % 8 & 1 ? fog_model_code(as, text) : NAN;
+            if (isnan(recent[slot].code) && (cell == 0 || cell == 1)) { /* Tools write truth either way. */
+                recent[slot].code = fog_model_code(as, cell == 1 ? "true" : "false");
+            }
         }
         codes[i] = recent[slot].code;
     }

@@ -92,6 +92,13 @@ table() {
     fogbell train a.csv -o m --binary --drop noise,site --json | holds '.classes == ["benign", "attack"] and (.features | length) == 2'
 }
 
+@test "a model that learned True and False takes 1 and 0 for them" {
+    seq 400 | awk 'BEGIN { print "size,ok,label" } { print $1 % 7 "," ($1 % 2 ? "True,benign" : "False,dos") }' >words.csv
+    sed 's/True/1/; s/False/0/' words.csv >digits.csv
+    fogbell train words.csv -o m
+    fogbell eval m digits.csv --json | holds '.accuracy == 1'
+}
+
 @test "class weights and a false-alarm rate move the decision" {
     table 0 4000 >train.csv
     table 4000 2000 >test.csv
