@@ -1,8 +1,5 @@
 #include "learn/deep/deep.h"
 
-/* Every layer's output is kept for a whole shard, so a shard of very long rows has fewer. */
-enum { SHARD_POSITIONS = 4096 };
-
 void fog_deep_embed(struct fog_deep *deep, size_t length, struct fog_arena *arena)
 {
     fog_net_add(&deep->net, fog_layer_embedding(deep->knots.shape.count, deep->knots.slots, FOG_DEEP_CHANNELS, length),
@@ -66,7 +63,7 @@ bool fog_deep_fit(struct fog_stage *stage, const struct fog_recipe *recipe, cons
         .validation = options[FOG_DEEP_VALIDATION],
         .warm_up = 0.05,
         .least_rounds = 10,
-        .shard_rows = FOG_MIN(design->shard_rows, FOG_MAX(SHARD_POSITIONS / deep->net.layers[0].out.length, 2)),
+        .shard_rows = design->shard_rows,
     };
     const float *places = fog_knots_places(&deep->knots, thinned.frame, fitting->scratch);
     return fog_net_train(&deep->net, &schedule, places, &thinned, fitting);

@@ -175,7 +175,7 @@ FOG_INLINE void share_out(const struct walk *walk, struct traveller traveller, d
     sets[0] = traveller.references;
     for (size_t slot = 0; slot < walk->n_slots; slot++) {
         uint64_t moved = 0;
-        for (size_t a = 0; traveller.references & walk->failing[slot] && a <= most; a++) {
+        for (size_t a = 0; a <= most; a++) {
             uint64_t failing = sets[a] & walk->failing[slot];
             sets[a] = (sets[a] ^ failing) | moved;
             moved = failing;
@@ -190,7 +190,7 @@ FOG_INLINE void share_out(const struct walk *walk, struct traveller traveller, d
     }
     for (size_t slot = 0; slot < walk->n_slots; slot++) {
         double given = 0;
-        for (size_t a = 1; traveller.references & walk->failing[slot] && a <= most; a++) {
+        for (size_t a = 1; a <= most; a++) {
             given += weights[b][a - 1] * __builtin_popcountll(sets[a] & walk->failing[slot]);
         }
         credits[slot] = value * (traveller.failed >> slot & 1 ? -taken : given);
