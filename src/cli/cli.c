@@ -170,10 +170,12 @@ int cli_parse(const struct cli_syntax *syntax, int argc, char **argv, struct cli
 
 int cli_run(int (*command)(int argc, char **argv), int argc, char **argv, const struct cli_option *options)
 {
+    const char **outer_space = list_space; /* An engine may run a worker's command on the driver's thread. */
+    list_space = NULL;
     added_options = options;
     int status = command(argc, argv);
     free(list_space);
-    list_space = NULL;
+    list_space = outer_space;
     return status;
 }
 
