@@ -8,7 +8,7 @@
 #include "traffic/records/intake.h"
 #include "traffic/twins.h"
 
-/* In a file, ended flows wait this long for their batch to fill.  A few at a time cost ten times as much each. */
+/* In a file, ended flows wait this long for their batch to fill.  Scoring a few at a time costs far more for each. */
 #define FLOW_PATIENCE (30 * FOG_SECOND)
 
 struct fog_detector {

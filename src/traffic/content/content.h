@@ -13,7 +13,7 @@ enum fog_mark {
 };
 
 /* Fills 'content' and, for DNS, 'dns' and 'role'; for DHCP and mDNS, 'kind' and 'naming'.  The rest of 'packet' is
- * already decoded and those are zero. 'bytes' are the captured part of its payload, and are not none. */
+ * already decoded and those are zero. 'bytes' are the captured part of its payload; there is at least one. */
 void fog_content_read(struct fog_packet *packet, const uint8_t *bytes, size_t size);
 
 /* The readers behind it.  Each returns whether the payload was its to read. */
